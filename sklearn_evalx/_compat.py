@@ -1,0 +1,48 @@
+"""Every use of scikit-learn's private names."""
+
+from collections.abc import Callable
+from inspect import signature
+from typing import Any
+
+from sklearn import get_config
+from sklearn.metrics._scorer import _BaseScorer, _Scorer
+from sklearn.utils import _safe_indexing as safe_indexing
+
+__all__ = ["ScorerBase", "is_sklearn_scorer", "routing_enabled", "safe_indexing", "scorer_takes_weights"]
+
+
+class ScorerBase(_Scorer):
+    """A scorer that scikit-learn accepts as one of its own, and that still sees the estimator.
+
+    `make_scorer` hides `classes_` from the function, and a plain callable has no metadata routing and is
+    refused by `TunedThresholdClassifierCV`. That class takes `on_labels` and calls it at each threshold.
+    """
+
+    def __init__(self, on_labels: Callable[..., float], keywords: dict[str, Any], methods: tuple[str, ...]) -> None:
+        super().__init__(on_labels, 1, keywords, methods)
+
+    def _value(self, estimator: Any, X: Any, y: Any, sample_weight: Any, predict: Callable[[], Any]) -> float:
+        raise NotImplementedError
+
+    def __call__(self, estimator: Any, X: Any, y_true: Any = None, sample_weight: Any = None) -> float:
+        return self._value(estimator, X, y_true, sample_weight, lambda: estimator.predict(X))
+
+    def _score(self, method_caller: Any, estimator: Any, X: Any, y_true: Any = None, **metadata: Any) -> float:
+        # Only `predict` may come from the cache that scorers share: it holds scores for whichever class came first.
+        def predict() -> Any:
+            return method_caller(estimator, "predict", X, pos_label=None)
+
+        return self._value(estimator, X, y_true, metadata.get("sample_weight"), predict)
+
+
+def is_sklearn_scorer(candidate: Any) -> bool:
+    return isinstance(candidate, _BaseScorer)
+
+
+def scorer_takes_weights(scorer: Any) -> bool:
+    parameters = signature(scorer._score_func if is_sklearn_scorer(scorer) else scorer).parameters
+    return "sample_weight" in parameters or any(p.kind is p.VAR_KEYWORD for p in parameters.values())
+
+
+def routing_enabled() -> bool:
+    return bool(get_config()["enable_metadata_routing"])

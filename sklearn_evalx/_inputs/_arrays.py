@@ -1,0 +1,107 @@
+"""Containers become arrays; their shapes, gaps and row order are checked."""
+
+from collections.abc import Mapping, Set
+from typing import Any, NoReturn
+
+import numpy as np
+from scipy.sparse import issparse
+
+from .._typing import Array, BoolArray, Data
+
+
+def as_array(values: Data, name: str) -> Array:
+    if type(values) is np.ndarray:
+        array = values
+    elif values is None or isinstance(values, str | bytes | Set | Mapping) or not hasattr(values, "__len__"):
+        raise _not_a_sequence(values, name)
+    elif issparse(values):
+        raise TypeError(f"{name} is a sparse matrix. Pass {name}.toarray().")
+    elif np.ma.is_masked(values):
+        refuse_missing(np.ma.getmaskarray(values), name)
+    else:
+        try:
+            array = np.asarray(values)
+        except ValueError as error:
+            raise ValueError(f"{name} has rows of different lengths. Give every row the same length.") from error
+        if array.dtype.kind in "US" and not isinstance(values, np.ndarray):
+            array = np.asarray(values, dtype=object)  # NumPy would turn a stray number or NaN into text
+    if array.ndim == 0:
+        raise _not_a_sequence(values, name)
+    if array.size == 0:
+        raise ValueError(f"{name} is empty. Pass at least one row.")
+    return array
+
+
+def _not_a_sequence(values: Data, name: str) -> TypeError:
+    given = "None" if values is None else f"a {type(values).__name__}"
+    return TypeError(f"{name} must hold one value per row, and is {given}. Pass a list, an array or a Series.")
+
+
+def as_vector(values: Data, name: str) -> Array:
+    array = as_array(values, name)
+    if array.ndim == 2 and array.shape[1] == 1:
+        return array[:, 0]
+    if array.ndim != 1:
+        hint = " If its columns are class probabilities, pass the predicted labels." if array.dtype.kind == "f" else ""
+        raise ValueError(f"{name} has shape {array.shape}, and must have shape ({len(array)},): one column.{hint}")
+    return array
+
+
+def is_missing(value: Any) -> bool:
+    if isinstance(value, str):
+        return not value.strip()
+    return value is None or type(value).__name__ == "NAType" or bool(value != value)
+
+
+def refuse_missing(missing: BoolArray, name: str) -> NoReturn:
+    count, first = int(missing.sum()), np.argwhere(missing)[0].tolist()
+    raise ValueError(
+        f"{name} has {count:,} missing value{'s' * (count > 1)} (None, NaN, NA or blank), the first at position "
+        f"{first[0] if len(first) == 1 else tuple(first)}. Drop those rows from every argument, or fill them in."
+    )
+
+
+def refuse_any_missing(array: Array, name: str) -> Array:
+    if array.dtype.kind not in "biu":
+        missing = np.isnan(array) if array.dtype.kind == "f" else np.frompyfunc(is_missing, 1, 1)(array).astype(bool)
+        if missing.any():
+            refuse_missing(missing, name)
+    return array
+
+
+def _shape(values: Data) -> tuple[int, ...]:
+    return tuple(values.shape) if hasattr(values, "shape") else (len(values),)
+
+
+def count_rows(values: Data, name: str) -> int:
+    if isinstance(values, str | bytes | Set | Mapping) or not hasattr(values, "__len__") or not _shape(values):
+        raise _not_a_sequence(values, name)
+    if _shape(values)[0] == 0:
+        raise ValueError(f"{name} is empty. Pass at least one row.")
+    return _shape(values)[0]
+
+
+def check_aligned(arguments: Mapping[str, Data]) -> int:
+    """Check that the arguments describe the same rows in the same order, and count the rows."""
+    (first_name, first), *others = [item for i, item in enumerate(arguments.items()) if not i or item[1] is not None]
+    n_rows = count_rows(first, first_name)
+    for name, values in others:
+        if count_rows(values, name) != n_rows:
+            raise ValueError(
+                f"{first_name} has shape {_shape(first)} and {name} has shape {_shape(values)}. "
+                "They must describe the same rows, so pass the same number of each."
+            )
+    indexed = [(name, v.index) for name, v in arguments.items() if hasattr(v, "iloc")]
+    for name, index in indexed[1:]:
+        _check_index(*indexed[0], name, index)
+    return n_rows
+
+
+def _check_index(first_name: str, first: Any, name: str, index: Any) -> None:
+    # Indexes with other entries, such as a fresh one on predictions, say nothing about the order.
+    if not first.equals(index) and first.isin(index).all() and index.isin(first).all():
+        raise ValueError(
+            f"{first_name} and {name} have the same pandas index in a different order, and rows are paired by "
+            f"position. Pass {name}.loc[{first_name}.index] to pair them by index, or {name}.to_numpy() to keep "
+            "their present order."
+        )

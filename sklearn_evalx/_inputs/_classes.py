@@ -1,0 +1,152 @@
+"""Several columns of labels get one list of classes, with its order and its positive class."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from .._text import listing, sentence
+from .._typing import Array, Data, IntArray, Label
+from ..exceptions import _warn
+from ._labels import Encoded, check_spellings, encode, plain, refuse_mixed, spelling
+
+MAX_CLASSES = 25_000
+
+
+@dataclass(frozen=True)
+class Classes:
+    labels: tuple[Label, ...]
+    positive: int | None
+    scale: tuple[float, ...] | None  # each class's place on an ordered scale, if there is one
+    n_reported: int  # per-class results cover this many leading classes; the others only count as "the rest"
+
+    def __len__(self) -> int:
+        return len(self.labels)
+
+    def require_positive(self, needed_by: str) -> int:
+        if self.positive is None:
+            choices = sentence([f"pos_label={label!r}" for label in self.labels[:4]], "or")
+            raise ValueError(
+                f"{needed_by} needs a positive class, and the labels are {listing(self.labels)}.\nPass {choices}."
+            )
+        return self.positive
+
+    def with_positive(self, pos_label: Label) -> "Classes":
+        return replace(self, positive=_find_positive(self.labels, pos_label))
+
+    def decode(self, codes: IntArray) -> Array:
+        return np.array(self.labels, dtype=object if isinstance(self.labels[0], str) else None)[codes]
+
+    def positions(self, labels: Iterable[Label]) -> IntArray:
+        position = {label: code for code, label in enumerate(self.labels)}
+        try:
+            return np.array([position[label] for label in map(plain, labels)], dtype=np.intp)
+        except KeyError as error:
+            raise ValueError(f"The label {error.args[0]!r} is not among the classes, {listing(self.labels)}.") from None
+
+
+def read_classes(
+    columns: Mapping[str, Data],
+    *,
+    labels: Data = None,
+    pos_label: Label = None,
+    known: Sequence[Label] | None = None,
+    allow_subset: bool = False,
+) -> tuple[list[IntArray], Classes]:
+    """Code each column by shared classes. `known` are a model's classes, which these rows may lack."""
+    encoded = {name: encode(values, name) for name, values in columns.items()}
+    seen = {name: column.labels for name, column in encoded.items()}
+    if known is not None:
+        seen["the model's classes_"] = [plain(label) for label in known]
+    declared = None if labels is None else _read_declared(labels)
+    _check_kinds(seen, declared)
+    present = sorted({label for column in seen.values() for label in column})
+    scale: list[Any] | None
+
+    if declared is not None:
+        others = sorted(set(present).difference(declared))
+        if others and not (allow_subset and len(others) < len(present)):
+            raise ValueError(f"labels lacks {listing(others)}, which the data hold. List every class in labels.")
+        order, n_reported, scale = declared + others, len(declared), list(range(len(declared) + len(others)))
+    else:
+        check_spellings(present, sentence(list(seen)), " If this is meant, list the classes in labels=.")
+        order, scale = _natural_order(present, columns.values())
+        n_reported = len(order)
+    _warn_if_disjoint(encoded)
+
+    if pos_label is None and (set(order) <= {0, 1} or set(order) <= {-1, 1}):
+        pos_label = True if isinstance(order[0], bool) else 1
+    if _is_absent_class(order, pos_label):
+        order, scale = [*order, plain(pos_label)], [0, 1]
+    positive = None if pos_label is None else _find_positive(order, pos_label)
+    classes = Classes(tuple(order), positive, None if scale is None else tuple(scale), n_reported)
+    return [c.codes if c.labels == order else classes.positions(c.labels)[c.codes] for c in encoded.values()], classes
+
+
+def _read_declared(labels: Data) -> list[Label]:
+    encoded = encode(labels, "labels")
+    if len(encoded.labels) < len(encoded.codes):
+        raise ValueError("labels names a class twice. List each class once.")
+    return [encoded.labels[code] for code in encoded.codes]
+
+
+def _check_kinds(seen: dict[str, list[Label]], declared: list[Label] | None) -> None:
+    for name, labels in seen.items():
+        fraction = next((label for label in labels if isinstance(label, float)), None)
+        if fraction is not None and fraction not in (declared or ()):
+            raise ValueError(
+                f"{name} must hold class labels, and holds continuous values such as {fraction:g}. If they are "
+                "probabilities or scores, turn them into labels with a threshold, or use a measure of scores such "
+                "as roc_auc, with the truth first. If they are classes, list them in labels=."
+            )
+    everything = seen if declared is None else {**seen, "labels": declared}
+    for name, labels in everything.items():
+        if len(labels) > MAX_CLASSES:
+            raise ValueError(
+                f"{name} holds {len(labels):,} different labels, and the limit is {MAX_CLASSES:,} classes. "
+                "Is it an ID column or a continuous target? Pass the column of classes."
+            )
+    refuse_mixed(everything)
+
+
+def _natural_order(present: list[Label], columns: Iterable[Data]) -> tuple[list[Label], list[Any] | None]:
+    for values in columns:
+        categories = _ordered_categories(values)
+        if categories is not None and set(present) <= set(categories):
+            places = sorted(map(categories.index, present))
+            return [categories[place] for place in places], places
+    return present, None if isinstance(present[0], str) else present
+
+
+def _ordered_categories(values: Data) -> list[Label] | None:
+    dtype: Any = getattr(values, "dtype", None)
+    if getattr(dtype, "ordered", False) or type(dtype).__name__ == "Enum":  # pandas, polars
+        return [plain(category) for category in dtype.categories]
+    return None
+
+
+def _warn_if_disjoint(encoded: dict[str, Encoded]) -> None:
+    (first_name, first), *others = encoded.items()
+    for name, column in others:
+        if min(len(first.labels), len(column.labels)) > 1 and set(first.labels).isdisjoint(column.labels):
+            _warn(
+                f"{first_name} holds {listing(first.labels)} and {name} holds {listing(column.labels)}, so no "
+                "prediction can be right. Write both with the same labels."
+            )
+
+
+def _is_absent_class(order: list[Label], pos_label: Label) -> bool:
+    """Rows of one class may lack the positive one. Among two or more, an unknown pos_label is a slip."""
+    return (
+        pos_label is not None
+        and len(order) == 1
+        and isinstance(pos_label, str) == isinstance(order[0], str)
+        and spelling(plain(pos_label)) != spelling(order[0])
+    )
+
+
+def _find_positive(labels: Sequence[Label], pos_label: Label) -> int:
+    if plain(pos_label) not in labels:
+        raise ValueError(f"pos_label={pos_label!r} is not among the labels, {listing(labels)}. Pass one of them.")
+    return labels.index(plain(pos_label))

@@ -1,0 +1,56 @@
+"""Checks for options."""
+
+import difflib
+import math
+from collections.abc import Iterable, Sequence
+from numbers import Integral, Real
+from typing import Any
+
+import numpy as np
+from sklearn.utils import check_random_state
+
+from .._text import listing
+from .._typing import Seed
+
+
+def suggestion(given: Any, choices: Iterable[Any]) -> str:
+    near = difflib.get_close_matches(str(given).lower(), [c for c in choices if isinstance(c, str)], n=3)
+    return f" Did you mean {listing(near, 'or')}?" if near else ""
+
+
+def check_choice(value: Any, name: str, choices: Sequence[Any]) -> None:
+    if not (value is None or isinstance(value, str)) or value not in choices:
+        raise ValueError(f"{name} must be {listing(choices, 'or', 20)}, and is {value!r}.{suggestion(value, choices)}")
+
+
+def check_flag(value: Any, name: str) -> None:
+    if not isinstance(value, bool | np.bool_):
+        raise TypeError(f"{name} must be True or False, and is {value!r}.")
+
+
+def check_count(value: Any, name: str, least: int = 1, most: int = 10_000_000) -> int:
+    if isinstance(value, bool) or not isinstance(value, Integral) or not least <= int(value) <= most:
+        raise ValueError(f"{name} must be a whole number from {least} to {most:,}, and is {value!r}.")
+    return int(value)
+
+
+def check_number(value: Any, name: str, low: float, high: float = math.inf, *, ends: str = "()") -> float:
+    """`ends` says which bounds are allowed, in interval notation."""
+    number = float(value) if isinstance(value, Real) and not isinstance(value, bool) else math.nan
+    if not (low < number < high or (number == low and ends[0] == "[") or (number == high and ends[1] == "]")):
+        hint = f" For {number:g}%, pass {number / 100:g}." if high == 1 and 1 < number <= 100 else ""
+        raise ValueError(f"{name} must be a number in {ends[0]}{low:g}, {high:g}{ends[1]}, and is {value!r}.{hint}")
+    return number
+
+
+def check_level(level: Any) -> float:
+    return check_number(level, "level", 0, 1)
+
+
+def draw_seed(random_state: Seed) -> int:
+    """One integer, which can be recorded, from any of the forms that `random_state` takes."""
+    if isinstance(random_state, np.random.Generator):
+        return int(random_state.integers(2**31))
+    if random_state is None or isinstance(random_state, np.random.RandomState):
+        return int(check_random_state(random_state).randint(2**31 - 1))
+    return check_count(random_state, "random_state", 0, 2**32 - 1)

@@ -1,0 +1,141 @@
+"""The Table: tidy values, and how they print."""
+
+import csv
+import html
+import io
+import os
+import textwrap
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+from . import _text
+from ._optional import require
+
+_MOST_PRINTED = 60
+_Path = str | os.PathLike[str] | None
+
+
+def _cell(value: Any) -> str:
+    if value is None:
+        return ""
+    return _text.number(value) if isinstance(value, float) else str(value)
+
+
+def _written(text: str, path: _Path) -> str:
+    if path is not None:
+        Path(path).write_text(text, encoding="utf-8", newline="")
+    return text
+
+
+class Table:
+    """A result that prints well in a terminal and a notebook.
+
+    Tables come from the package's functions; you do not build them. ``print``, :meth:`to_markdown` and
+    :meth:`to_latex` give the layout for readers, with its caption and notes. :meth:`to_pandas`, :meth:`to_csv`
+    and :meth:`to_dicts` give one record a row at full precision. ``table["column"]`` is a list of values.
+    """
+
+    def __init__(
+        self,
+        _records: Sequence[dict[str, Any]],
+        *,
+        _caption: str = "",
+        _notes: Sequence[str] = (),
+        _layout: Sequence[Sequence[Any]] | None = None,
+    ) -> None:
+        self._records, self._caption, self._notes = list(_records), _caption, tuple(_notes)
+        self._layout = _layout
+
+    @property
+    def columns(self) -> list[str]:
+        """The names of the records' fields."""
+        return list(self._records[0]) if self._records else []
+
+    def __len__(self) -> int:
+        return len(self._records)
+
+    def __iter__(self) -> Iterator[dict[str, Any]]:
+        return iter(self.to_dicts())
+
+    def __getitem__(self, column: str) -> list[Any]:
+        if column not in self.columns:
+            raise KeyError(f"The table has no column {column!r}. It has {_text.listing(self.columns, most=30)}.")
+        return [record[column] for record in self._records]
+
+    def _grid(self, most: int | None = None) -> list[list[str]]:
+        """The header and the rows, as text."""
+        header, *rows = self._layout or [self.columns, *(list(record.values()) for record in self._records)]
+        grid = [[_cell(value) for value in row] for row in [header, *rows[:most]]]
+        if most is not None and len(rows) > most:
+            grid.append([f"... {len(rows) - most:,} more"] + [""] * (len(grid[0]) - 1))
+        return grid
+
+    def _printed(self) -> list[list[str]]:
+        # A layout was made to be read whole; plain records can run to millions.
+        return self._grid(None if self._layout else _MOST_PRINTED)
+
+    def __repr__(self) -> str:
+        grid = [[_text.one_line(cell) for cell in row] for row in self._printed()]
+        widths = [max(map(len, column)) for column in zip(*grid, strict=True)]
+        grid.insert(1, ["-" * width for width in widths])
+        body = "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in grid)
+        notes = "\n".join(textwrap.fill(_text.one_line(note), 100, subsequent_indent="  ") for note in self._notes)
+        return "\n\n".join(filter(None, [textwrap.fill(_text.one_line(self._caption), 100), body, notes]))
+
+    def _repr_html_(self) -> str:
+        def row(cells: list[str], tag: str) -> str:
+            return "<tr>" + "".join(f"<{tag}>{html.escape(cell)}</{tag}>" for cell in cells) + "</tr>"
+
+        header, *rows = self._printed()
+        notes = "".join(f"<p><small>{html.escape(note)}</small></p>" for note in self._notes)
+        # The two classes stop notebooks from reading dollar signs in names as mathematics.
+        return (
+            f'<div class="evalx-table tex2jax_ignore mathjax_ignore"><p>{html.escape(self._caption)}</p>'
+            f'<div style="overflow-x:auto"><table><thead>{row(header, "th")}</thead>'
+            f"<tbody>{''.join(row(cells, 'td') for cells in rows)}</tbody></table></div>{notes}</div>"
+        )
+
+    def to_dicts(self) -> list[dict[str, Any]]:
+        """The records, as a list of dictionaries."""
+        return [dict(record) for record in self._records]
+
+    def to_pandas(self) -> Any:
+        """The records, as a data frame. The caption and the notes are in its ``attrs``."""
+        frame = require("pandas", "Table.to_pandas").DataFrame(self._records)
+        frame.attrs.update(caption=self._caption, notes=list(self._notes))
+        return frame
+
+    def to_csv(self, path: _Path = None) -> str:
+        """The records as CSV, also written to ``path`` if given.
+
+        Text that a spreadsheet would run as a formula gets a leading apostrophe.
+        """
+        buffer = io.StringIO()
+        rows = [self.columns, *(list(record.values()) for record in self._records)]
+        csv.writer(buffer).writerows([_text.spreadsheet(v) if isinstance(v, str) else v for v in row] for row in rows)
+        return _written(buffer.getvalue(), path)
+
+    def to_markdown(self, path: _Path = None) -> str:
+        """The table as Markdown, also written to ``path`` if given."""
+        grid = [[_text.markdown(cell) for cell in row] for row in self._grid()]
+        grid.insert(1, ["---"] * len(grid[0]))
+        body = "\n".join("| " + " | ".join(row) + " |" for row in grid)
+        parts = [_text.markdown(self._caption), body, *map(_text.markdown, self._notes)]
+        return _written("\n\n".join(filter(None, parts)) + "\n", path)
+
+    def to_latex(self, path: _Path = None) -> str:
+        """The table as a LaTeX ``table`` that needs no package, also written to ``path`` if given."""
+        grid = self._grid()
+        header, *rows = (" & ".join(map(_text.latex, row)) + r" \\" for row in grid)
+        lines = [
+            r"\begin{table}",
+            r"\centering",
+            *([rf"\caption{{{_text.latex(self._caption)}}}"] if self._caption else []),
+            rf"\begin{{tabular}}{{{'l' * len(grid[0])}}}",
+            *(r"\hline", header, r"\hline", *rows, r"\hline"),
+            r"\end{tabular}",
+            *(rf"\par{{\footnotesize {_text.latex(note)}}}" for note in self._notes),
+            r"\end{table}",
+        ]
+        return _written("\n".join(lines) + "\n", path)

@@ -1,0 +1,94 @@
+"""Agreement beyond chance, between two raters or many."""
+
+import numpy as np
+
+from .._inputs import as_array, check_choice, read_classes, refuse_any_missing
+from .._text import listing
+from .._typing import Data, FloatArray
+from ..exceptions import UndefinedMeasureWarning, _warn
+from ._measure import measure
+from ._quantity import compute
+from ._summaries import Confusion, dot
+from ._undefined import ratio
+
+
+def _cohen_kappa(c: Confusion, weights: str | None) -> FloatArray:
+    check_choice(weights, "weights", (None, "linear", "quadratic"))
+    if weights is None:
+        observed = c.one_vs_all.fn.sum(axis=-1)
+        expected = dot(c.actual, c.predicted.sum(axis=-1, keepdims=True) - c.predicted)
+    else:
+        if c.classes.scale is None:
+            raise ValueError(
+                f"weights={weights!r} needs the order of the classes, and {listing(c.classes.labels)} are plain text. "
+                "Pass labels=[...] from the lowest class to the highest, or an ordered Categorical."
+            )
+        scale, power = np.array(c.classes.scale, dtype=float), 1 if weights == "linear" else 2
+        observed = dot(c.counts, np.abs(scale[c.true_class] - scale[c.predicted_class]) ** power)
+        blocks = [slice(start, start + 256) for start in range(0, len(scale), 256)]  # never a whole k×k matrix
+        expected = np.sum(
+            [dot(c.actual @ np.abs(scale[:, None] - scale[b]) ** power, c.predicted[..., b]) for b in blocks], axis=0
+        )
+    return 1 - ratio(observed * c.total, expected, undefined="y_true and y_pred hold one and the same class")
+
+
+@measure(_cohen_kappa, "labels", range=(-1.0, 1.0), chance=0.0, symmetric=True)
+def cohen_kappa(
+    y_true: Data,
+    y_pred: Data,
+    *,
+    weights: str | None = None,
+    labels: Data = None,
+    sample_weight: Data = None,
+    zero_division: float | str = "warn",
+) -> float:
+    """Cohen's kappa: 1 − observed disagreement / disagreement expected by chance.
+
+    It ranges from −1 to 1, is 0 without skill, and is undefined if both sides hold one and the same class.
+
+    Parameters
+    ----------
+    weights : {None, 'linear', 'quadratic'}
+        Count a disagreement by its distance on the scale, or by the square of it. Numbers are their own scale, gaps
+        included. Text needs ``labels`` or an ordered Categorical.
+    labels : array-like, optional
+        Every grade from the lowest to the highest. They count as evenly spaced.
+
+    Examples
+    --------
+    >>> cohen_kappa([1, 2, 5, 5, 1], [2, 1, 5, 2, 1], weights="quadratic")
+    0.625...
+    """
+    return compute(cohen_kappa, locals())
+
+
+@measure(None, "ratings", range=(-1.0, 1.0), chance=0.0, better=None, best=1.0)
+def fleiss_kappa(ratings: Data) -> float:
+    """Fleiss' kappa for many raters: (P − Pe) / (1 − Pe).
+
+    P is the share of pairs of raters who agree on a subject, and Pe the sum of the squared shares of the categories.
+    It ranges from −1 to 1, is 0 for chance agreement, and is undefined if every rating is the same.
+
+    Parameters
+    ----------
+    ratings : array-like of shape (n_subjects, n_raters)
+        The label that each rater gave each subject; not a table of counts.
+
+    Examples
+    --------
+    >>> fleiss_kappa([["a", "a", "a"], ["b", "b", "a"], ["b", "b", "b"]])
+    0.55
+    """
+    table = as_array(ratings, "ratings")
+    if table.ndim != 2 or table.shape[1] < 2:
+        raise ValueError(f"ratings has shape {table.shape}. Pass a row per subject and a column per rater, 2 or more.")
+    refuse_any_missing(table, "ratings")  # here, so that the position is a subject and a rater
+    (codes,), classes = read_classes({"ratings": table.ravel()})
+    if codes.min() == codes.max():
+        _warn("fleiss_kappa is undefined: every rating is the same. The result is NaN.", UndefinedMeasureWarning)
+        return np.nan
+    n_subjects, n_raters = table.shape
+    votes = np.unique(np.arange(n_subjects).repeat(n_raters) * len(classes) + codes, return_counts=True)[1]
+    agreement = (votes * (votes - 1.0)).sum() / (n_subjects * n_raters * (n_raters - 1))
+    by_chance = np.square(np.bincount(codes) / codes.size).sum()
+    return float((agreement - by_chance) / (1 - by_chance))

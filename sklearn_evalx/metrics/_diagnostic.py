@@ -1,0 +1,118 @@
+"""Measures that combine sensitivity with specificity."""
+
+import numpy as np
+
+from .._typing import Data, FloatArray, Label
+from ._averaging import per_class_measure
+from ._quantity import compute
+from ._rates import FALSE_NEGATIVE_RATE, FALSE_POSITIVE_RATE, SENSITIVITY, SPECIFICITY
+from ._summaries import BinaryCounts
+from ._undefined import ratio
+
+
+def _geometric_mean(c: BinaryCounts) -> FloatArray:
+    return np.sqrt(SENSITIVITY(c) * SPECIFICITY(c))
+
+
+def _youden_index(c: BinaryCounts) -> FloatArray:
+    return SENSITIVITY(c) + SPECIFICITY(c) - 1
+
+
+def _positive_likelihood_ratio(c: BinaryCounts) -> FloatArray:
+    return ratio(SENSITIVITY(c), FALSE_POSITIVE_RATE(c), undefined="there are no false positives")
+
+
+def _negative_likelihood_ratio(c: BinaryCounts) -> FloatArray:
+    return ratio(FALSE_NEGATIVE_RATE(c), SPECIFICITY(c), undefined="there are no true negatives")
+
+
+@per_class_measure(_geometric_mean, symmetric=True, within_class=True)
+def geometric_mean(
+    y_true: Data,
+    y_pred: Data,
+    *,
+    pos_label: Label = None,
+    average: str | None = "binary",
+    labels: Data = None,
+    sample_weight: Data = None,
+    zero_division: float | str = "warn",
+) -> float | FloatArray:
+    """The geometric mean of the two rates: √(sensitivity × specificity).
+
+    It ranges from 0 to 1, and is undefined unless ``y_true`` holds both classes.
+
+    Examples
+    --------
+    >>> geometric_mean([1, 1, 1, 1, 0, 0, 0, 0, 0, 0], [1, 1, 1, 0, 1, 1, 0, 0, 0, 0])
+    0.707...
+    """
+    return compute(geometric_mean, locals())
+
+
+@per_class_measure(_youden_index, range=(-1.0, 1.0), chance=0.0, symmetric=True, within_class=True)
+def youden_index(
+    y_true: Data,
+    y_pred: Data,
+    *,
+    pos_label: Label = None,
+    average: str | None = "binary",
+    labels: Data = None,
+    sample_weight: Data = None,
+    zero_division: float | str = "warn",
+) -> float | FloatArray:
+    """Youden's J: sensitivity + specificity − 1.
+
+    It ranges from −1 to 1, is 0 without skill, and is undefined unless ``y_true`` holds both classes.
+
+    Examples
+    --------
+    >>> youden_index([1, 1, 1, 1, 0, 0, 0, 0, 0, 0], [1, 1, 1, 0, 1, 1, 0, 0, 0, 0])
+    0.416...
+    """
+    return compute(youden_index, locals())
+
+
+@per_class_measure(_positive_likelihood_ratio, range=(0.0, np.inf), chance=1.0, within_class=True)
+def positive_likelihood_ratio(
+    y_true: Data,
+    y_pred: Data,
+    *,
+    pos_label: Label = None,
+    average: str | None = "binary",
+    labels: Data = None,
+    sample_weight: Data = None,
+    zero_division: float | str = "warn",
+) -> float | FloatArray:
+    """How much a positive result raises the odds: sensitivity / (1 − specificity).
+
+    It ranges from 0 to infinity, is 1 without skill, and is undefined without positive rows or false positives.
+
+    Examples
+    --------
+    >>> positive_likelihood_ratio([1, 1, 1, 1, 0, 0, 0, 0, 0, 0], [1, 1, 1, 0, 1, 1, 0, 0, 0, 0])
+    2.25
+    """
+    return compute(positive_likelihood_ratio, locals())
+
+
+@per_class_measure(_negative_likelihood_ratio, range=(0.0, np.inf), better="lower", chance=1.0, within_class=True)
+def negative_likelihood_ratio(
+    y_true: Data,
+    y_pred: Data,
+    *,
+    pos_label: Label = None,
+    average: str | None = "binary",
+    labels: Data = None,
+    sample_weight: Data = None,
+    zero_division: float | str = "warn",
+) -> float | FloatArray:
+    """How much a negative result lowers the odds: (1 − sensitivity) / specificity.
+
+    It ranges from 0 (best) to infinity, is 1 without skill, and is undefined without positive rows or true negatives.
+
+    Examples
+    --------
+    >>> negative_likelihood_ratio([1, 1, 1, 1, 0, 0, 0, 0, 0, 0], [1, 1, 1, 0, 1, 1, 0, 0, 0, 0])
+    0.375
+    """
+    return compute(negative_likelihood_ratio, locals())

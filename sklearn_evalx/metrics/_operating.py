@@ -1,0 +1,131 @@
+"""Measures of scores at their best operating points."""
+
+import numpy as np
+from scipy.special import betainc
+
+from .._inputs import check_number
+from .._typing import Data, FloatArray, Label
+from ._measure import measure
+from ._quantity import compute
+from ._ranking import class_sizes
+from ._summaries import Ranking, dot
+
+SLACK = 1e-12  # 19 of 20 meets a target of 0.95, whatever the rounding
+
+
+def _sensitivity_at_specificity(r: Ranking, specificity: float) -> FloatArray:
+    check_number(specificity, "specificity", 0, 1, ends="[]")
+    allowed = (1 - specificity + SLACK) * r.n_negative[..., None]
+    return dot(r.positives, r.fp <= allowed) / class_sizes(r)[0]
+
+
+def _specificity_at_sensitivity(r: Ranking, sensitivity: float) -> FloatArray:
+    check_number(sensitivity, "sensitivity", 0, 1, ends="[]")
+    needed = (r.tp - r.positives < (sensitivity - SLACK) * r.n_positive[..., None]) & (r.positives > 0)
+    return 1 - np.where(needed, r.fp, 0.0).max(axis=-1, initial=0.0) / class_sizes(r)[1]
+
+
+def _expected_loss(edges: tuple[FloatArray, FloatArray], b: float, a: float = 2) -> float:
+    """The loss at the best threshold, over Beta(a, b) costs. An edge is positive at costs below its precision."""
+    positives, negatives = edges
+    precision = positives / (positives + negatives)
+    false_alarms = negatives * a * betainc(a + 1, b, precision)
+    return float(np.sum(false_alarms + positives * b * betainc(b + 1, a, 1 - precision)) / (a + b))
+
+
+def _h_measure(r: Ranking, severity_ratio: float | None) -> FloatArray:
+    if severity_ratio is not None:
+        check_number(severity_ratio, "severity_ratio", 0)
+    positives, negatives = map(np.asarray, class_sizes(r))
+    result = np.full(positives.shape, np.nan)
+    for i in np.ndindex(result.shape):
+        if not np.isnan(positives[i]):
+            b = 1 + 1 / float(severity_ratio or positives[i] / negatives[i])
+            result[i] = 1 - _expected_loss(r.item(i).hull(), b) / _expected_loss((positives[i], negatives[i]), b)
+    return result
+
+
+@measure(_h_measure, "scores", several_classes=False)
+def h_measure(
+    y_true: Data,
+    y_score: Data,
+    *,
+    severity_ratio: float | None = None,
+    pos_label: Label = None,
+    labels: Data = None,
+    sample_weight: Data = None,
+    zero_division: float | str = "warn",
+) -> float:
+    """Hand's H measure: 1 − expected loss at the best threshold / expected loss without the scores.
+
+    The cost of a false positive, as a share of both costs, follows Beta(2, 1 + 1 / severity_ratio). It ranges from
+    0 to 1, and is undefined unless ``y_true`` holds both classes. In small samples it is above 0 even without skill.
+
+    Parameters
+    ----------
+    severity_ratio : float, optional
+        The likeliest cost of a false positive over that of a false negative. By default, positives over negatives.
+
+    Examples
+    --------
+    >>> h_measure([1, 1, 0, 0], [0.9, 0.4, 0.6, 0.1])
+    0.5
+    """
+    return compute(h_measure, locals())
+
+
+@measure(_sensitivity_at_specificity, "scores", within_class=True, several_classes=False)
+def sensitivity_at_specificity(
+    y_true: Data,
+    y_score: Data,
+    specificity: float = 0.95,
+    *,
+    pos_label: Label = None,
+    labels: Data = None,
+    sample_weight: Data = None,
+    zero_division: float | str = "warn",
+) -> float:
+    """The highest sensitivity among real thresholds: max sensitivity(t) where specificity(t) ≥ the target.
+
+    It ranges from 0 to 1, and is undefined unless ``y_true`` holds both classes. No threshold divides tied rows, so
+    nothing is interpolated.
+
+    Parameters
+    ----------
+    specificity : float
+        The specificity to reach.
+
+    Examples
+    --------
+    >>> sensitivity_at_specificity([1, 1, 0, 0], [0.9, 0.4, 0.6, 0.1], specificity=0.9)
+    0.5
+    """
+    return compute(sensitivity_at_specificity, locals())
+
+
+@measure(_specificity_at_sensitivity, "scores", within_class=True, several_classes=False)
+def specificity_at_sensitivity(
+    y_true: Data,
+    y_score: Data,
+    sensitivity: float = 0.95,
+    *,
+    pos_label: Label = None,
+    labels: Data = None,
+    sample_weight: Data = None,
+    zero_division: float | str = "warn",
+) -> float:
+    """The highest specificity among real thresholds: max specificity(t) where sensitivity(t) ≥ the target.
+
+    It ranges from 0 to 1, and is undefined unless ``y_true`` holds both classes.
+
+    Parameters
+    ----------
+    sensitivity : float
+        The sensitivity to reach.
+
+    Examples
+    --------
+    >>> specificity_at_sensitivity([1, 1, 0, 0], [0.9, 0.4, 0.6, 0.1], sensitivity=0.9)
+    0.5
+    """
+    return compute(specificity_at_sensitivity, locals())

@@ -1,0 +1,104 @@
+"""Measures of the whole confusion matrix."""
+
+import numpy as np
+
+from .._typing import Data, FloatArray
+from ._averaging import averaged
+from ._measure import measure
+from ._quantity import compute
+from ._rates import SENSITIVITY
+from ._regression import NO_WEIGHT
+from ._summaries import Confusion, dot
+from ._undefined import ratio, undefined_where
+
+
+def _right(c: Confusion) -> tuple[FloatArray, FloatArray]:
+    return c.one_vs_all.tp.sum(axis=-1), c.total
+
+
+def _wrong(c: Confusion) -> tuple[FloatArray, FloatArray]:
+    return c.one_vs_all.fn.sum(axis=-1), c.total
+
+
+def _balanced_accuracy(c: Confusion) -> FloatArray:
+    one_class = (c.actual > 0).sum(axis=-1) < 2
+    if one_class.all():
+        return undefined_where(True, c.total, "y_true holds only one class")
+    return undefined_where(one_class, averaged(SENSITIVITY, c, "macro"), "y_true holds only one class")
+
+
+def _mcc(c: Confusion) -> FloatArray:
+    def spread(sizes: FloatArray, name: str) -> FloatArray:
+        value = dot(sizes, sizes.sum(axis=-1, keepdims=True) - sizes)
+        return np.sqrt(undefined_where(value == 0, value, f"{name} holds only one class"))
+
+    t = c.one_vs_all
+    return (dot(t.tp, t.tn) - dot(t.fp, t.fn)) / (spread(c.actual, "y_true") * spread(c.predicted, "y_pred"))
+
+
+@measure(lambda c: ratio(*_right(c), undefined=NO_WEIGHT), "labels", symmetric=True, row_mean=True, fraction=_right)
+def accuracy(y_true: Data, y_pred: Data, *, labels: Data = None, sample_weight: Data = None) -> float:
+    """The share of rows that are predicted right: right / n.
+
+    It ranges from 0 to 1, and is never undefined. Read it beside the share of the commonest class.
+
+    Examples
+    --------
+    >>> accuracy(["ill", "ill", "well", "well"], ["ill", "well", "well", "well"])
+    0.75
+    """
+    return compute(accuracy, locals())
+
+
+@measure(
+    lambda c: ratio(*_wrong(c), undefined=NO_WEIGHT),
+    "labels",
+    better="lower",
+    symmetric=True,
+    row_mean=True,
+    fraction=_wrong,
+)
+def error_rate(y_true: Data, y_pred: Data, *, labels: Data = None, sample_weight: Data = None) -> float:
+    """The share of rows that are predicted wrong: 1 − accuracy.
+
+    It ranges from 0 (best) to 1, and is never undefined.
+
+    Examples
+    --------
+    >>> error_rate(["ill", "ill", "well", "well"], ["ill", "well", "well", "well"])
+    0.25
+    """
+    return compute(error_rate, locals())
+
+
+@measure(_balanced_accuracy, "labels", symmetric=True, within_class=True)
+def balanced_accuracy(
+    y_true: Data, y_pred: Data, *, labels: Data = None, sample_weight: Data = None, zero_division: float | str = "warn"
+) -> float:
+    """The mean of the classes' sensitivities; for two classes, (sensitivity + specificity) / 2.
+
+    It ranges from 0 to 1, is 1 / k without skill, and is undefined if ``y_true`` holds only one class.
+
+    Examples
+    --------
+    >>> balanced_accuracy([1, 0, 0, 0], [0, 0, 0, 0])
+    0.5
+    """
+    return compute(balanced_accuracy, locals())
+
+
+@measure(_mcc, "labels", range=(-1.0, 1.0), chance=0.0, symmetric=True)
+def mcc(
+    y_true: Data, y_pred: Data, *, labels: Data = None, sample_weight: Data = None, zero_division: float | str = "warn"
+) -> float:
+    """Matthews' correlation: (TP × TN − FP × FN) / √((TP + FP)(TP + FN)(TN + FP)(TN + FN)).
+
+    Several classes take Gorodkin's generalisation. It ranges from −1 to 1, is 0 without skill, and is undefined if
+    ``y_true`` or ``y_pred`` holds only one class.
+
+    Examples
+    --------
+    >>> mcc([1, 1, 0, 0], [1, 0, 0, 0])
+    0.577...
+    """
+    return compute(mcc, locals())

@@ -1,0 +1,156 @@
+"""Overlap between the true and the predicted positives: in labels, masks and sets."""
+
+from collections.abc import Set
+from typing import Any
+
+import numpy as np
+
+from .._inputs import as_array
+from .._typing import Data, FloatArray, Label
+from ._averaging import Proportion, averaged, per_class_measure
+from ._measure import measure
+from ._quantity import compute
+from ._rates import PPV, SENSITIVITY
+from ._summaries import BinaryCounts, Confusion
+from ._undefined import ratio
+
+_BOTH_EMPTY = "neither y_true nor y_pred holds a positive"
+
+
+def _f1(c: BinaryCounts) -> FloatArray:
+    return ratio(2 * c.tp, 2 * c.tp + c.fp + c.fn, undefined=_BOTH_EMPTY)
+
+
+def _f1_of_averages(confusion: Confusion) -> FloatArray:
+    ppv, sensitivity = averaged(PPV, confusion, "macro"), averaged(SENSITIVITY, confusion, "macro")
+    return 2 * ppv * sensitivity / np.where(ppv + sensitivity == 0, 1, ppv + sensitivity)
+
+
+def _as_rows(arguments: dict[str, Any]) -> dict[str, Any]:
+    """Sets and masks become two columns of labels, with a row for each member or pixel."""
+    truth, prediction, weight = arguments["y_true"], arguments["y_pred"], arguments["sample_weight"]
+    if isinstance(truth, Set) and isinstance(prediction, Set):
+        if weight is not None or arguments["pos_label"] is not None or arguments["average"] != "binary":
+            raise ValueError("Sets have no rows or classes. Leave out sample_weight, pos_label and average.")
+        members = [*(truth | prediction)] or [None]
+        return {**arguments, "y_true": [m in truth for m in members], "y_pred": [m in prediction for m in members]}
+    if isinstance(truth, Set) or isinstance(prediction, Set):
+        raise TypeError("Only one of y_true and y_pred is a set. Pass two sets, or two arrays.")
+    given = {name: arguments[name] for name in ("y_true", "y_pred", "sample_weight") if arguments[name] is not None}
+    arrays = {"y_true": as_array(truth, "y_true"), **{name: as_array(values, name) for name, values in given.items()}}
+    if all(array.size == len(array) and array.ndim <= 2 for array in arrays.values()):
+        return arguments
+    for name, array in arrays.items():
+        if array.shape != arrays["y_true"].shape:
+            raise ValueError(
+                f"y_true has shape {arrays['y_true'].shape} and {name} has shape {array.shape}. "
+                "Pass masks of the same shape."
+            )
+    return {**arguments, **{name: array.ravel() for name, array in arrays.items()}}
+
+
+@per_class_measure(_f1)
+def f1(
+    y_true: Data,
+    y_pred: Data,
+    *,
+    pos_label: Label = None,
+    average: str | None = "binary",
+    labels: Data = None,
+    sample_weight: Data = None,
+    zero_division: float | str = "warn",
+) -> float | FloatArray:
+    """The harmonic mean of PPV and sensitivity: 2 TP / (2 TP + FP + FN).
+
+    It ranges from 0 to 1, and is undefined if no row is positive or predicted positive.
+    ``average='macro'`` is the mean of the classes' F1; compare :func:`f1_of_averages`.
+
+    Examples
+    --------
+    >>> f1([1, 1, 1, 1, 0, 0, 0, 0, 0, 0], [1, 1, 1, 0, 1, 1, 0, 0, 0, 0])
+    0.666...
+    """
+    return compute(f1, locals())
+
+
+@measure(_f1_of_averages, "labels", symmetric=True)
+def f1_of_averages(
+    y_true: Data, y_pred: Data, *, labels: Data = None, sample_weight: Data = None, zero_division: float | str = "warn"
+) -> float:
+    """The F1 of the macro averages P of PPV and S of sensitivity: 2 P S / (P + S).
+
+    It ranges from 0 to 1. It is also called "macro F1", but differs from ``f1(average="macro")``. A class whose
+    PPV or sensitivity is undefined is left out of that average, with a warning.
+
+    Examples
+    --------
+    >>> f1_of_averages(["a", "a", "b", "b"], ["a", "b", "b", "b"])
+    0.789...
+    """
+    return compute(f1_of_averages, locals())
+
+
+@per_class_measure(_f1)
+def dice(
+    y_true: Data,
+    y_pred: Data,
+    *,
+    pos_label: Label = None,
+    average: str | None = "binary",
+    labels: Data = None,
+    sample_weight: Data = None,
+    zero_division: float | str = "warn",
+) -> float | FloatArray:
+    """Dice's coefficient: 2 TP / (2 TP + FP + FN), which for labels is :func:`f1`.
+
+    It ranges from 0 to 1. It is undefined if both sides are empty; a false positive on an empty truth gives 0.
+    To leave the background out of an average over several labels, list the others in ``labels``.
+
+    Parameters
+    ----------
+    y_true : array-like or set
+        The true labels, a segmentation mask of any dimension, or a set.
+    y_pred : array-like or set
+        The prediction, in the same form and shape.
+
+    Examples
+    --------
+    >>> dice({"TP53", "BRCA1", "EGFR"}, {"TP53", "BRCA1", "KRAS"})
+    0.666...
+    >>> dice([[1, 1], [0, 0]], [[1, 1], [1, 0]])
+    0.8
+    """
+    return compute(dice, _as_rows(locals()))
+
+
+@per_class_measure(Proportion(lambda c: (c.tp, c.tp + c.fp + c.fn), _BOTH_EMPTY))
+def jaccard(
+    y_true: Data,
+    y_pred: Data,
+    *,
+    pos_label: Label = None,
+    average: str | None = "binary",
+    labels: Data = None,
+    sample_weight: Data = None,
+    zero_division: float | str = "warn",
+) -> float | FloatArray:
+    """Jaccard's index, the intersection over the union: TP / (TP + FP + FN).
+
+    It ranges from 0 to 1. It is undefined if both sides are empty; a false positive on an empty truth gives 0.
+    To leave the background out of an average over several labels, list the others in ``labels``.
+
+    Parameters
+    ----------
+    y_true : array-like or set
+        The true labels, a segmentation mask of any dimension, or a set.
+    y_pred : array-like or set
+        The prediction, in the same form and shape.
+
+    Examples
+    --------
+    >>> jaccard({"TP53", "BRCA1", "EGFR"}, {"TP53", "BRCA1", "KRAS"})
+    0.5
+    >>> jaccard([[1, 1], [0, 0]], [[1, 1], [1, 0]])
+    0.666...
+    """
+    return compute(jaccard, _as_rows(locals()))

@@ -1,0 +1,131 @@
+"""Agreement between a clustering and the true classes."""
+
+from collections.abc import Callable
+
+import numpy as np
+from scipy.stats import entropy
+from sklearn.metrics import mutual_info_score, pair_confusion_matrix
+
+from .._typing import Array, Data, FloatArray
+from ._measure import measure
+from ._quantity import compute
+from ._summaries import BinaryCounts, Rows
+from ._undefined import ratio
+
+_NO_PAIRS = "neither labelling puts two rows together"
+
+
+def _on_pairs(formula: Callable[[BinaryCounts], FloatArray]) -> Callable[[Rows], FloatArray]:
+    """A pair of rows is positive when they are together."""
+
+    def of_labels(truth: Array, found: Array) -> FloatArray:
+        (tn, fp), (fn, tp) = pair_confusion_matrix(truth, found).astype(float)
+        return formula(BinaryCounts(tp, fp, fn, tn))
+
+    return lambda rows: rows.each_repeated(of_labels)
+
+
+def _rand(c: BinaryCounts) -> FloatArray:
+    return ratio(c.tp + c.tn, c.tp + c.fp + c.fn + c.tn, undefined="there is only one row")
+
+
+def _adjusted_rand(c: BinaryCounts) -> FloatArray:
+    spread = (c.tp + c.fn) * (c.fn + c.tn) + (c.tp + c.fp) * (c.fp + c.tn)
+    return ratio(2 * (c.tp * c.tn - c.fn * c.fp), spread, undefined="both labellings join all rows, or both join none")
+
+
+def _pair_jaccard(c: BinaryCounts) -> FloatArray:
+    return ratio(c.tp, c.tp + c.fp + c.fn, undefined=_NO_PAIRS)
+
+
+def _pair_dice(c: BinaryCounts) -> FloatArray:
+    return ratio(2 * c.tp, 2 * c.tp + c.fp + c.fn, undefined=_NO_PAIRS)
+
+
+def _normalized_mutual_info(truth: Array, found: Array) -> FloatArray:
+    mean_entropy = (entropy(np.bincount(truth)) + entropy(np.bincount(found))) / 2
+    return ratio(mutual_info_score(truth, found), mean_entropy, undefined="both labellings have one cluster")
+
+
+@measure(lambda rows: rows.each_repeated(mutual_info_score), "partition", range=(0.0, np.inf))
+def mutual_info(labels_true: Data, labels_pred: Data) -> float:
+    """Mutual information in nats: Σ p(i, j) log(p(i, j) / (p(i) p(j))), over classes i and clusters j.
+
+    It ranges from 0 to the smaller of the two entropies, and is never undefined.
+
+    Examples
+    --------
+    >>> mutual_info(["a", "a", "a", "b", "b", "b"], [0, 0, 1, 1, 2, 2])
+    0.462...
+    """
+    return compute(mutual_info, locals())
+
+
+@measure(lambda rows: rows.each_repeated(_normalized_mutual_info), "partition")
+def normalized_mutual_info(labels_true: Data, labels_pred: Data, *, zero_division: float | str = "warn") -> float:
+    """Mutual information over the mean of the two entropies: 2 I / (H(true) + H(found)).
+
+    It ranges from 0 to 1, and is undefined if both labellings have one cluster.
+
+    Examples
+    --------
+    >>> normalized_mutual_info(["a", "a", "a", "b", "b", "b"], [0, 0, 1, 1, 2, 2])
+    0.515...
+    """
+    return compute(normalized_mutual_info, locals())
+
+
+@measure(_on_pairs(_rand), "partition")
+def rand_index(labels_true: Data, labels_pred: Data, *, zero_division: float | str = "warn") -> float:
+    """The share of pairs of rows on which the labellings agree: (together in both + apart in both) / pairs.
+
+    It ranges from 0 to 1, and is undefined for one row.
+
+    Examples
+    --------
+    >>> rand_index(["a", "a", "a", "b", "b", "b"], [0, 0, 1, 1, 2, 2])
+    0.666...
+    """
+    return compute(rand_index, locals())
+
+
+@measure(_on_pairs(_adjusted_rand), "partition", range=(-0.5, 1.0), chance=0.0)
+def adjusted_rand_index(labels_true: Data, labels_pred: Data, *, zero_division: float | str = "warn") -> float:
+    """The Rand index corrected for chance: (index − expected) / (maximum − expected).
+
+    It ranges from −0.5 to 1, and is undefined if both labellings join all rows, or both join none.
+
+    Examples
+    --------
+    >>> adjusted_rand_index(["a", "a", "a", "b", "b", "b"], [0, 0, 1, 1, 2, 2])
+    0.242...
+    """
+    return compute(adjusted_rand_index, locals())
+
+
+@measure(_on_pairs(_pair_jaccard), "partition")
+def pair_jaccard(labels_true: Data, labels_pred: Data, *, zero_division: float | str = "warn") -> float:
+    """Jaccard's index on pairs of rows: together in both / together in either.
+
+    It ranges from 0 to 1, and is undefined if neither labelling puts two rows together.
+
+    Examples
+    --------
+    >>> pair_jaccard(["a", "a", "a", "b", "b", "b"], [0, 0, 1, 1, 2, 2])
+    0.285...
+    """
+    return compute(pair_jaccard, locals())
+
+
+@measure(_on_pairs(_pair_dice), "partition")
+def pair_dice(labels_true: Data, labels_pred: Data, *, zero_division: float | str = "warn") -> float:
+    """Dice's coefficient on pairs of rows: 2 × together in both / (together in one + together in the other).
+
+    It ranges from 0 to 1, and is undefined if neither labelling puts two rows together.
+
+    Examples
+    --------
+    >>> pair_dice(["a", "a", "a", "b", "b", "b"], [0, 0, 1, 1, 2, 2])
+    0.444...
+    """
+    return compute(pair_dice, locals())

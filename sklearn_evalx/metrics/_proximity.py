@@ -1,0 +1,114 @@
+"""Sums of proximities from each point to each cluster, in bounded memory."""
+
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import numpy as np
+from scipy.sparse import issparse
+from scipy.spatial.distance import cdist
+from sklearn.metrics.pairwise import pairwise_distances, pairwise_kernels
+
+from .._inputs import as_array, check_aligned, read_numbers
+from .._typing import Data, FloatArray, IntArray
+from ._reading import read_clusters
+
+SIMILARITIES = ("cosine_similarity", "linear", "rbf", "laplacian")
+_TILE = 256  # a tile of float64 distances stays in the processor's cache
+_MOST_SUMS = 20_000_000
+
+Metric = str | Callable[..., float]
+
+
+class Proximities:
+    """Points sorted by cluster, so that a cluster's share of a tile is a slice."""
+
+    def __init__(self, X: Data, labels: Data, metric: Metric) -> None:
+        if not (isinstance(metric, str) or callable(metric)):
+            raise TypeError(f"metric must be a name or a function of two points, and is {metric!r}.")
+        self.n = check_aligned({"X": X, "labels": labels})
+        codes = read_clusters(labels, "labels")
+        self.order = np.argsort(codes, kind="stable")
+        self.codes, self.sizes = codes[self.order], np.bincount(codes)
+        self.metric = metric
+        # A user's matrix or function may depend on the direction.
+        self.symmetric = isinstance(metric, str) and metric != "precomputed"
+        self.tile = self._tiler(_read_points(X, metric))
+
+    def _tiler(self, X: Any) -> Callable[[slice, slice], FloatArray]:
+        metric, order = self.metric, self.order
+        if metric == "precomputed":
+            return lambda rows, columns: X[np.ix_(order[rows], order[columns])]
+        X = X[order]
+        if metric in ("euclidean", "l2", "sqeuclidean") and not issparse(X):
+            return _euclidean(X, squared=metric == "sqeuclidean")
+        if metric in SIMILARITIES:
+            kernel = str(metric).removesuffix("_similarity")
+            return lambda rows, columns: pairwise_kernels(X[rows], X[columns], metric=kernel)
+        options: dict[str, Any] = {}  # these two scale by the whole data, not by a tile
+        if metric == "seuclidean":
+            options["V"] = X.var(axis=0, ddof=1)
+        elif metric == "mahalanobis":
+            options["VI"] = np.linalg.inv(np.atleast_2d(np.cov(X.T)))
+        return lambda rows, columns: pairwise_distances(X[rows], X[columns], metric=metric, **options)
+
+    def sums(self) -> Iterator[tuple[slice, FloatArray]]:
+        """Stretches of the sorted points, with each point's total proximity to the *other* points of each cluster."""
+        k = len(self.sizes)
+        size = _TILE if self.metric in ("euclidean", "l2", "sqeuclidean") else 4 * _TILE
+        blocks = [slice(start, min(start + size, self.n)) for start in range(0, self.n, size)]
+        parts = [self._parts(block) for block in blocks]
+        mirrored = self.symmetric and self.n * k <= _MOST_SUMS  # each tile then serves twice
+        kept = np.zeros((self.n if mirrored else 0, k))
+        for i, rows in enumerate(blocks):
+            totals = kept[rows] if mirrored else np.zeros((rows.stop - rows.start, k))
+            for j in range(i if mirrored else 0, len(blocks)):
+                tile = self.tile(rows, blocks[j])
+                if i == j:
+                    np.fill_diagonal(tile, 0)
+                totals[:, parts[j][0]] += _add_up(tile, parts[j][1])
+                if mirrored and i != j:
+                    kept[blocks[j], parts[i][0]] += _add_up(tile.T, parts[i][1])
+            if not np.isfinite(totals).all():
+                raise ValueError(f"metric={self.metric!r} is not finite for some points of X. Use another metric.")
+            yield rows, totals
+
+    def _parts(self, block: slice) -> tuple[slice, IntArray]:
+        """The clusters in a block, and where each starts."""
+        codes = self.codes[block]
+        return slice(codes[0], codes[-1] + 1), np.flatnonzero(np.diff(codes, prepend=-1))
+
+
+def _add_up(tile: FloatArray, starts: IntArray) -> FloatArray:
+    return (tile @ np.ones(tile.shape[1]))[:, None] if len(starts) == 1 else np.add.reduceat(tile, starts, axis=1)
+
+
+def _read_points(X: Data, metric: Metric) -> Any:
+    if issparse(X) and metric != "precomputed":
+        return X.tocsr().astype(float)
+    points = read_numbers(as_array(X, "X"), "X", matrix=True)
+    points = points.reshape(len(points), -1)
+    if metric == "precomputed" and points.shape[0] != points.shape[1]:
+        raise ValueError(f"With metric='precomputed', X must be square, and has shape {points.shape}.")
+    return points
+
+
+def _euclidean(X: FloatArray, squared: bool) -> Callable[[slice, slice], FloatArray]:
+    """|x|² + |y|² − 2 x·y as one matrix product.
+
+    The subtraction loses the digits of points that are close beside their distance from the centre, so a tile that
+    holds such a pair takes the exact route.
+    """
+    centred = X - X.mean(axis=0)
+    norms, ones = np.square(centred).sum(axis=1, keepdims=True), np.ones((len(X), 1))
+    left, right = np.hstack([centred, norms, ones]), np.hstack([-2 * centred, ones, norms])
+
+    def tile(rows: slice, columns: slice) -> FloatArray:
+        squares = left[rows] @ right[columns].T
+        doubtful = 1e-7 * norms[rows].max()
+        if rows == columns:
+            np.fill_diagonal(squares, doubtful)
+        if squares.min() < doubtful:
+            squares = cdist(X[rows], X[columns], "sqeuclidean")
+        return squares if squared else np.sqrt(squares, out=squares)
+
+    return tile

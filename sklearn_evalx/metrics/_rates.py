@@ -1,0 +1,151 @@
+"""The rates of a two-by-two table."""
+
+from .._typing import Data, FloatArray, Label
+from ._averaging import NO_NEGATIVES, NO_POSITIVES, Proportion, per_class_measure
+from ._quantity import compute
+
+SENSITIVITY = Proportion(lambda c: (c.tp, c.tp + c.fn), NO_POSITIVES)
+SPECIFICITY = Proportion(lambda c: (c.tn, c.tn + c.fp), NO_NEGATIVES)
+FALSE_NEGATIVE_RATE = Proportion(lambda c: (c.fn, c.tp + c.fn), NO_POSITIVES)
+FALSE_POSITIVE_RATE = Proportion(lambda c: (c.fp, c.tn + c.fp), NO_NEGATIVES)
+PPV = Proportion(lambda c: (c.tp, c.tp + c.fp), "no row is predicted positive")
+NPV = Proportion(lambda c: (c.tn, c.tn + c.fn), "no row is predicted negative")
+
+
+@per_class_measure(SENSITIVITY, aliases=("recall", "tpr"), within_class=True)
+def sensitivity(
+    y_true: Data,
+    y_pred: Data,
+    *,
+    pos_label: Label = None,
+    average: str | None = "binary",
+    labels: Data = None,
+    sample_weight: Data = None,
+    zero_division: float | str = "warn",
+) -> float | FloatArray:
+    """The share of positive rows that are found: TP / (TP + FN).
+
+    It ranges from 0 to 1, and is undefined without positive rows. Also named ``recall`` and ``tpr``.
+
+    Examples
+    --------
+    >>> sensitivity([1, 1, 1, 1, 0, 0, 0, 0, 0, 0], [1, 1, 1, 0, 1, 1, 0, 0, 0, 0])
+    0.75
+    """
+    return compute(sensitivity, locals())
+
+
+@per_class_measure(SPECIFICITY, aliases=("tnr",), within_class=True)
+def specificity(
+    y_true: Data,
+    y_pred: Data,
+    *,
+    pos_label: Label = None,
+    average: str | None = "binary",
+    labels: Data = None,
+    sample_weight: Data = None,
+    zero_division: float | str = "warn",
+) -> float | FloatArray:
+    """The share of negative rows that are cleared: TN / (TN + FP).
+
+    It ranges from 0 to 1, and is undefined without negative rows. Also named ``tnr``.
+
+    Examples
+    --------
+    >>> specificity([1, 1, 1, 1, 0, 0, 0, 0, 0, 0], [1, 1, 1, 0, 1, 1, 0, 0, 0, 0])
+    0.666...
+    """
+    return compute(specificity, locals())
+
+
+@per_class_measure(FALSE_NEGATIVE_RATE, aliases=("fnr",), better="lower", within_class=True)
+def false_negative_rate(
+    y_true: Data,
+    y_pred: Data,
+    *,
+    pos_label: Label = None,
+    average: str | None = "binary",
+    labels: Data = None,
+    sample_weight: Data = None,
+    zero_division: float | str = "warn",
+) -> float | FloatArray:
+    """The share of positive rows that are missed: FN / (TP + FN).
+
+    It ranges from 0 (best) to 1, and is undefined without positive rows. Also named ``fnr``.
+
+    Examples
+    --------
+    >>> false_negative_rate([1, 1, 1, 1, 0, 0, 0, 0, 0, 0], [1, 1, 1, 0, 1, 1, 0, 0, 0, 0])
+    0.25
+    """
+    return compute(false_negative_rate, locals())
+
+
+@per_class_measure(FALSE_POSITIVE_RATE, aliases=("fpr",), better="lower", within_class=True)
+def false_positive_rate(
+    y_true: Data,
+    y_pred: Data,
+    *,
+    pos_label: Label = None,
+    average: str | None = "binary",
+    labels: Data = None,
+    sample_weight: Data = None,
+    zero_division: float | str = "warn",
+) -> float | FloatArray:
+    """The share of negative rows that raise a false alarm: FP / (TN + FP).
+
+    It ranges from 0 (best) to 1, and is undefined without negative rows. Also named ``fpr``.
+
+    Examples
+    --------
+    >>> false_positive_rate([1, 1, 1, 1, 0, 0, 0, 0, 0, 0], [1, 1, 1, 0, 1, 1, 0, 0, 0, 0])
+    0.333...
+    """
+    return compute(false_positive_rate, locals())
+
+
+@per_class_measure(PPV, aliases=("precision",))
+def ppv(
+    y_true: Data,
+    y_pred: Data,
+    *,
+    pos_label: Label = None,
+    average: str | None = "binary",
+    labels: Data = None,
+    sample_weight: Data = None,
+    zero_division: float | str = "warn",
+) -> float | FloatArray:
+    """Positive predictive value, the share of positive predictions that are right: TP / (TP + FP).
+
+    It ranges from 0 to 1, depends on the prevalence, and is undefined if no row is predicted positive.
+    Also named ``precision``.
+
+    Examples
+    --------
+    >>> ppv([1, 1, 1, 1, 0, 0, 0, 0, 0, 0], [1, 1, 1, 0, 1, 1, 0, 0, 0, 0])
+    0.6
+    """
+    return compute(ppv, locals())
+
+
+@per_class_measure(NPV)
+def npv(
+    y_true: Data,
+    y_pred: Data,
+    *,
+    pos_label: Label = None,
+    average: str | None = "binary",
+    labels: Data = None,
+    sample_weight: Data = None,
+    zero_division: float | str = "warn",
+) -> float | FloatArray:
+    """Negative predictive value, the share of negative predictions that are right: TN / (TN + FN).
+
+    It ranges from 0 to 1, depends on the prevalence, and is undefined if no row is predicted negative.
+
+    Examples
+    --------
+    >>> npv([1, 1, 1, 1, 0, 0, 0, 0, 0, 0], [1, 1, 1, 0, 1, 1, 0, 0, 0, 0])
+    0.8
+    """
+    return compute(npv, locals())

@@ -1,0 +1,131 @@
+"""Errors of a continuous prediction."""
+
+import numpy as np
+
+from .._typing import Array, Data, FloatArray
+from ._measure import measure
+from ._quantity import compute
+from ._summaries import Rows
+from ._undefined import ratio
+
+NO_WEIGHT = "the rows have no weight"
+_LOSS = {"range": (0.0, np.inf), "better": "lower"}
+
+
+def absolute_error(truth: Array, prediction: Array) -> FloatArray:
+    return np.abs(truth - prediction)
+
+
+def squared_error(truth: Array, prediction: Array) -> FloatArray:
+    return np.square(truth - prediction)
+
+
+def _sae(r: Rows) -> FloatArray:
+    return r.sum(absolute_error(r.truth, r.prediction))
+
+
+def _sse(r: Rows) -> FloatArray:
+    return r.sum(squared_error(r.truth, r.prediction))
+
+
+def _mae(r: Rows) -> FloatArray:
+    return ratio(_sae(r), r.size, undefined=NO_WEIGHT)
+
+
+def _mse(r: Rows) -> FloatArray:
+    return ratio(_sse(r), r.size, undefined=NO_WEIGHT)
+
+
+def _rmse(r: Rows) -> FloatArray:
+    return np.sqrt(_mse(r))
+
+
+def _r2(r: Rows) -> FloatArray:
+    # Measured from a row that is in use, a constant target has exactly no variance, whatever the rounding.
+    shifted = r.truth - r.truth[r.weight.argmax(axis=-1)][..., None]
+    mean = ratio(r.sum(shifted), r.size, undefined=NO_WEIGHT)
+    return 1 - ratio(_sse(r), r.sum(np.square(shifted - mean[..., None])), undefined="y_true is constant")
+
+
+@measure(_sae, "values", loss=absolute_error, additive=True, **_LOSS)
+def sae(y_true: Data, y_pred: Data, *, sample_weight: Data = None) -> float:
+    """The sum of absolute errors: Σ abs(y − ŷ).
+
+    It ranges from 0 (best) to infinity, and is never undefined.
+
+    Examples
+    --------
+    >>> sae([1, 3, 5, 7], [1, 4, 3, 7])
+    3.0
+    """
+    return compute(sae, locals())
+
+
+@measure(_sse, "values", loss=squared_error, additive=True, **_LOSS)
+def sse(y_true: Data, y_pred: Data, *, sample_weight: Data = None) -> float:
+    """The sum of squared errors: Σ (y − ŷ)².
+
+    It ranges from 0 (best) to infinity, and is never undefined.
+
+    Examples
+    --------
+    >>> sse([1, 3, 5, 7], [1, 4, 3, 7])
+    5.0
+    """
+    return compute(sse, locals())
+
+
+@measure(_mae, "values", loss=absolute_error, row_mean=True, **_LOSS)
+def mae(y_true: Data, y_pred: Data, *, sample_weight: Data = None) -> float:
+    """The mean absolute error: Σ abs(y − ŷ) / n.
+
+    It ranges from 0 (best) to infinity, and is never undefined.
+
+    Examples
+    --------
+    >>> mae([1, 3, 5, 7], [1, 4, 3, 7])
+    0.75
+    """
+    return compute(mae, locals())
+
+
+@measure(_mse, "values", loss=squared_error, row_mean=True, **_LOSS)
+def mse(y_true: Data, y_pred: Data, *, sample_weight: Data = None) -> float:
+    """The mean squared error: Σ (y − ŷ)² / n.
+
+    It ranges from 0 (best) to infinity, and is never undefined.
+
+    Examples
+    --------
+    >>> mse([1, 3, 5, 7], [1, 4, 3, 7])
+    1.25
+    """
+    return compute(mse, locals())
+
+
+@measure(_rmse, "values", loss=squared_error, power=0.5, **_LOSS)
+def rmse(y_true: Data, y_pred: Data, *, sample_weight: Data = None) -> float:
+    """The root mean squared error: √(Σ (y − ŷ)² / n).
+
+    It ranges from 0 (best) to infinity, and is never undefined.
+
+    Examples
+    --------
+    >>> rmse([1, 3, 5, 7], [1, 4, 3, 7])
+    1.118...
+    """
+    return compute(rmse, locals())
+
+
+@measure(_r2, "values", range=(-np.inf, 1.0), chance=0.0)
+def r2(y_true: Data, y_pred: Data, *, sample_weight: Data = None, zero_division: float | str = "warn") -> float:
+    """The share of variance explained: 1 − Σ (y − ŷ)² / Σ (y − ȳ)².
+
+    It ranges from minus infinity to 1, is 0 for predicting the mean, and is undefined if ``y_true`` is constant.
+
+    Examples
+    --------
+    >>> r2([1, 3, 5, 7], [1, 4, 3, 7])
+    0.75
+    """
+    return compute(r2, locals())

@@ -1,0 +1,216 @@
+"""Checked truth and predictions, ready to be summarised under any weighting of the rows.
+
+Each row falls in one *cell*, and a summary is made from the cells' total weights. Sample weights, resamples,
+jackknives and folds differ only in those totals.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any, TypeVar
+
+import numpy as np
+
+from .._inputs import Classes
+from .._typing import Array, FloatArray, IntArray
+from ._summaries import Confusion, Ranking, Rows, sum_by
+
+_Self = TypeVar("_Self", bound="Sample")
+
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    """Each row is its own cell: for probabilities, values and partitions."""
+
+    truth: Array
+    prediction: Array
+    weight: FloatArray | None = None
+    classes: Classes | None = None
+
+    def __len__(self) -> int:
+        return len(self.truth)
+
+    @property
+    def weights(self) -> FloatArray:
+        return np.ones(len(self)) if self.weight is None else self.weight
+
+    def take(self: _Self, rows: Any) -> _Self:
+        weight = None if self.weight is None else self.weight[rows]
+        return replace(self, truth=self.truth[rows], prediction=self.prediction[rows], weight=weight)
+
+    def weighted(self: _Self, weight: FloatArray | None) -> _Self:
+        return replace(self, weight=weight)
+
+    @cached_property
+    def cells(self) -> tuple[IntArray, int]:
+        """Each row's cell, and the number of cells."""
+        return np.arange(len(self)), len(self)
+
+    def summarize(self, counts: FloatArray) -> Any:
+        return Rows(self.truth, self.prediction, counts)
+
+    def _whole(self) -> Any:
+        cells, n_cells = self.cells
+        return self.summarize(np.bincount(cells, self.weight, n_cells).astype(float, copy=False))
+
+    @cached_property
+    def summary(self) -> Any:
+        return self.summarize(self.weights) if type(self) is Sample else self._whole()
+
+    def summaries(self, bounds: IntArray) -> Iterator[Any]:
+        """Batched summaries of the consecutive parts `bounds[i]:bounds[i + 1]`, such as folds."""
+        n_parts = len(bounds) - 1
+        step = max(1, int((30_000 * n_parts / len(self)) ** 0.5))  # a batch has parts × rows cells
+        for start in range(0, n_parts, step):
+            edges = bounds[start : start + step + 1]
+            chunk = self.take(slice(edges[0], edges[-1]))
+            (cells, n_cells), size = chunk.cells, len(edges) - 1
+            part = np.repeat(np.arange(size), np.diff(edges))
+            counts = np.bincount(part * n_cells + cells, chunk.weight, size * n_cells)
+            yield chunk.summarize(counts.reshape(size, n_cells).astype(float, copy=False))
+
+
+@dataclass(frozen=True, eq=False)
+class LabelSample(Sample):
+    """A cell is a pair of a true and a predicted class."""
+
+    classes: Classes = field(kw_only=True)
+
+    @cached_property
+    def _is_dense(self) -> bool:
+        return len(self.classes) ** 2 <= max(len(self), 256)
+
+    @cached_property
+    def cells(self) -> tuple[IntArray, int]:
+        if not self._is_dense:
+            return np.arange(len(self)), len(self)
+        cells = self.truth * len(self.classes)
+        cells += self.prediction
+        return cells, len(self.classes) ** 2
+
+    def summarize(self, counts: FloatArray) -> Confusion:
+        k = len(self.classes)
+        true, predicted = np.divmod(np.arange(k * k), k) if self._is_dense else (self.truth, self.prediction)
+        return Confusion(true, predicted, counts, self.classes)
+
+
+@dataclass(frozen=True, eq=False)
+class ScoreSample(Sample):
+    """`truth` marks the positive rows. The cells are: positives by step, negatives by gap, tied negatives by step."""
+
+    @cached_property
+    def _layout(self) -> tuple[IntArray, int, bool]:
+        order = np.argsort(self.prediction)[::-1]
+        scores, positive = self.prediction[order], self.truth[order]
+        new_score = np.append(True, scores[1:] != scores[:-1])
+        if new_score.all():
+            on_step, steps_so_far = positive, positive.cumsum()
+        else:
+            level = new_score.cumsum() - 1
+            is_step = np.zeros(level[-1] + 1, dtype=bool)
+            is_step[level[positive]] = True
+            on_step, steps_so_far = is_step[level], is_step.cumsum()[level]
+        n_steps, tied = int(steps_so_far[-1]), on_step & ~positive
+        cells = np.empty(len(self), dtype=np.intp)
+        cells[order] = steps_so_far + np.where(positive, -1, n_steps) + tied * n_steps
+        return cells, n_steps, bool(tied.any())
+
+    @cached_property
+    def cells(self) -> tuple[IntArray, int]:
+        cells, n_steps, has_ties = self._layout
+        return cells, (3 if has_ties else 2) * n_steps + 1
+
+    def summarize(self, counts: FloatArray) -> Ranking:
+        _, n_steps, has_ties = self._layout
+        passed = counts[..., n_steps : 2 * n_steps + 1].cumsum(axis=-1)
+        tied = counts[..., 2 * n_steps + 1 :] if has_ties else None
+        if tied is not None:
+            passed[..., 1:] += tied.cumsum(axis=-1)
+        return Ranking(counts[..., :n_steps], passed[..., :-1], tied, passed[..., -1])
+
+    def _whole(self) -> Ranking:
+        if self.weight is not None:
+            return super()._whole()
+        # Without weights no row need be traced to its cell, and sorting values is much quicker than an argsort.
+        positives, negatives = self.prediction.compress(self.truth), self.prediction.compress(~self.truth)
+        positives.sort()
+        negatives.sort()
+        new_score = positives[1:] != positives[:-1]
+        if new_score.all():
+            steps, counts = positives, np.ones(len(positives))
+        else:
+            starts = np.flatnonzero(np.append(True, new_score))
+            steps, counts = positives[starts], np.diff(starts, append=len(positives)).astype(float)
+        not_above, tied = _search_sorted(negatives, steps), None
+        if len(negatives) and (shared := negatives[not_above - 1] == steps).any():
+            tied = np.zeros(len(steps))
+            tied[shared] = not_above[shared] - negatives.searchsorted(steps[shared])
+            tied = tied[::-1]
+        return Ranking(counts[::-1], float(len(negatives)) - not_above[::-1], tied, np.array(float(len(negatives))))
+
+
+def _search_sorted(haystack: FloatArray, needles: FloatArray, block: int = 1024) -> IntArray:
+    """`searchsorted(side="right")` for sorted needles. Each block looks only in its own stretch, in the cache."""
+    if len(needles) <= 4 * block:
+        return haystack.searchsorted(needles, "right")
+    edges = [*haystack.searchsorted(needles[::block], "right").tolist(), len(haystack)]
+    found = np.empty(len(needles), dtype=np.intp)
+    for i, start in enumerate(range(0, len(needles), block)):
+        within = haystack[edges[i] : edges[i + 1]].searchsorted(needles[start : start + block], "right")
+        np.add(within, edges[i], out=found[start : start + block])
+    return found
+
+
+@dataclass(frozen=True, eq=False)
+class ClassScoreSample(Sample):
+    """One column of scores for each of several classes."""
+
+    classes: Classes = field(kw_only=True)
+
+    @cached_property
+    def kept(self) -> dict[tuple[int, int | None], tuple[Any, ScoreSample]]:
+        """Two-class samples, sorted once for all the batches of a bootstrap."""
+        return {}
+
+    def summarize(self, counts: FloatArray) -> "ClassRankings":
+        return ClassRankings(self, counts)
+
+    def _whole(self) -> "ClassRankings":
+        return ClassRankings(self, self.weight)
+
+
+@dataclass(frozen=True, eq=False)
+class ClassRankings:
+    """The rankings that several classes' scores give, made on demand."""
+
+    sample: ClassScoreSample
+    weight: FloatArray | None
+
+    @property
+    def actual(self) -> FloatArray:
+        weight = np.ones(len(self.sample)) if self.weight is None else self.weight
+        return sum_by(self.sample.truth, weight, len(self.sample.classes))
+
+    def ranking(self, positive: int, against: int | None = None) -> Ranking:
+        truth, kept = self.sample.truth, self.sample.kept
+        if (positive, against) in kept:
+            rows, binary = kept[positive, against]
+        else:
+            pair = None if against is None else (truth == positive) | (truth == against)
+            rows = pair if pair is not None and pair.any() else slice(None)
+            binary = ScoreSample(truth[rows] == positive, self.sample.prediction[rows, positive])
+            if self.weight is not None and self.weight.ndim > 1:
+                kept[positive, against] = rows, binary
+        return _ranking(binary, None if self.weight is None else self.weight[..., rows])
+
+    def pooled(self) -> Ranking:
+        k = len(self.sample.classes)
+        binary = ScoreSample((self.sample.truth[:, None] == np.arange(k)).ravel(), self.sample.prediction.ravel())
+        return _ranking(binary, None if self.weight is None else self.weight.repeat(k, axis=-1))
+
+
+def _ranking(binary: ScoreSample, weight: FloatArray | None) -> Ranking:
+    if weight is None:
+        return binary.summary
+    cells, n_cells = binary.cells
+    return binary.summarize(sum_by(cells, weight, n_cells))

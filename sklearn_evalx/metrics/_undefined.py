@@ -1,0 +1,77 @@
+"""Undefined values are NaN, and their causes are collected for whoever runs the formula."""
+
+from collections.abc import Sequence
+from contextvars import ContextVar
+from typing import Any
+
+import numpy as np
+
+from .._text import listing
+from .._typing import FloatArray, Label
+
+_CURRENT: ContextVar["Causes | None"] = ContextVar("causes", default=None)
+
+
+class Causes:
+    """Collects, within a `with` block, why values were undefined.
+
+    With `strict`, an average over classes is undefined as soon as one class is: the means of folds that cover
+    different classes are not comparable. `fill` stands in for undefined values of single classes.
+    """
+
+    def __init__(self, *, strict: bool = False, fill: float | None = None) -> None:
+        self.strict, self.fill = strict, fill
+        self.found: dict[str, None] = {}
+        self.classes: list[Label] = []
+        self.left_out = False
+
+    def __enter__(self) -> "Causes":
+        self._token = _CURRENT.set(self)
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        _CURRENT.reset(self._token)
+
+    def __str__(self) -> str:
+        return "; ".join(self.found)
+
+    def describe(self, name: str) -> str:
+        where = f" for class {listing(self.classes)}" if self.classes else ""
+        outcome = "The average covers the other classes only." if self.left_out else "The result is NaN."
+        return f"{name} is undefined{where}: {self}. {outcome}"
+
+
+def _current() -> Causes:
+    return _CURRENT.get() or Causes()
+
+
+def undefined_where(condition: Any, values: Any, cause: str) -> FloatArray:
+    if not np.asarray(condition).any():
+        return values
+    _current().found[cause] = None
+    return np.where(condition, np.nan, values)
+
+
+def ratio(numerator: Any, denominator: Any, *, undefined: str) -> FloatArray:
+    return numerator / undefined_where(denominator == 0, denominator, undefined)
+
+
+def over_classes(values: FloatArray, labels: Sequence[Label], weights: FloatArray | None, average: bool) -> FloatArray:
+    """Per-class values, or their mean. A class that has no value is named, and left out of the mean."""
+    causes, missing = _current(), np.isnan(values)
+    if causes.fill is not None and not np.isnan(causes.fill):
+        values, missing = np.where(missing, causes.fill, values), np.zeros_like(missing)
+    if missing.any():
+        lacking = missing.reshape(-1, len(labels)).any(axis=0)
+        causes.classes += [labels[i] for i in np.flatnonzero(lacking).tolist() if labels[i] not in causes.classes]
+    if not average:
+        return values
+    share = np.ones(values.shape) if weights is None else weights
+    dropped = (missing & (share > 0)).any(axis=-1)
+    share = np.where(missing, 0.0, share)
+    total = share.sum(axis=-1)
+    unusable = (total == 0) | (dropped & causes.strict)
+    causes.left_out |= bool((missing.any(axis=-1) & ~unusable).any())
+    if not causes.found and unusable.any():
+        causes.found["y_true holds none of the classes in labels"] = None
+    return (np.where(missing, 0.0, values) * share).sum(axis=-1) / np.where(unusable, np.nan, total)

@@ -1,0 +1,151 @@
+"""Fawcett's three ways to combine the ROC curves of several folds."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.integrate import trapezoid
+from scipy.special import stdtrit
+
+from .._inputs import check_aligned, check_choice, check_level, read_classes, read_numbers
+from .._typing import Data, FloatArray, Label
+from ..metrics._samples import Sample, ScoreSample
+from ._counts import Curve, has_both_classes, read_binary
+from ._roc import RocCurve, roc_of
+
+METHODS = ("vertical", "threshold", "merge")
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class AverageRoc(Curve):
+    """The ``fpr`` and ``tpr`` of ``n_curves`` folds, combined by ``method``, and the ``auc`` of the whole curve.
+
+    ``tpr_low`` and ``tpr_high`` come with vertical and threshold averaging; ``fpr_low``, ``fpr_high`` with threshold
+    averaging. They are mean ± t × sd / √folds at ``level``, which shows the spread between folds. Folds share training
+    rows, so this is narrower than a confidence band for the true curve.
+    """
+
+    method: str
+    n_curves: int
+    auc: float
+    level: float
+    fpr: FloatArray
+    tpr: FloatArray
+    tpr_low: FloatArray | None = None
+    tpr_high: FloatArray | None = None
+    fpr_low: FloatArray | None = None
+    fpr_high: FloatArray | None = None
+    thresholds: FloatArray | None = None
+
+
+def _mean_and_band(rates: Iterable[FloatArray], level: float) -> tuple[FloatArray, FloatArray, FloatArray]:
+    """Welford's update: one fold at a time, so that memory does not grow with their number."""
+    mean = squares = np.zeros(1)
+    for n, rate in enumerate(rates, 1):
+        step = rate - mean
+        mean = mean + step / n
+        squares = squares + step * (rate - mean)
+    margin = stdtrit(n - 1, (1 + level) / 2) * np.sqrt(squares / (n - 1) / n) if n > 1 else np.nan
+    return mean, np.clip(mean - margin, 0, 1), np.clip(mean + margin, 0, 1)
+
+
+def _tpr_at(curve: RocCurve, fpr: FloatArray, foot: bool = False) -> FloatArray:
+    """At a vertical step: its top, or its foot."""
+    on_step = np.searchsorted(curve.fpr, fpr + (-1e-12 if foot else 1e-12)) - (not foot)
+    return np.where(np.abs(curve.fpr[on_step] - fpr) <= 1e-12, curve.tpr[on_step], np.interp(fpr, curve.fpr, curve.tpr))
+
+
+def _vertical(curves: list[RocCurve], at: FloatArray | None, level: float) -> AverageRoc:
+    if at is None:
+        # Every corner of every fold, at both ends of its step, so that the area under the mean is the mean area.
+        corners = np.unique(np.concatenate([[0.0, 1.0], *(_corners(curve) for curve in curves)]))
+        fpr = corners.repeat(2)
+        rates = (np.column_stack([_tpr_at(c, corners, foot=True), _tpr_at(c, corners)]).ravel() for c in curves)
+    elif at.min() < 0 or at.max() > 1:
+        raise ValueError(f"at must hold false positive rates in [0, 1], and runs from {at.min():g} to {at.max():g}.")
+    else:
+        fpr, rates = at, (_tpr_at(curve, at) for curve in curves)
+    area = float(np.mean([curve.auc for curve in curves]))
+    return AverageRoc(curves[0].pos_label, "vertical", len(curves), area, level, fpr, *_mean_and_band(rates, level))
+
+
+def _corners(curve: RocCurve) -> FloatArray:
+    rises = np.diff(curve.tpr) > 0
+    return np.append(curve.fpr[:-1][rises], curve.fpr[1:][rises])
+
+
+def _by_threshold(curves: list[RocCurve], at: FloatArray | None, level: float) -> AverageRoc:
+    def mean_rates(rate: str, cuts: FloatArray) -> tuple[FloatArray, FloatArray, FloatArray]:
+        return _mean_and_band(
+            (getattr(c, rate)[(-c.thresholds).searchsorted(-cuts, "right") - 1] for c in curves), level
+        )
+
+    cuts = np.unique(np.concatenate([curve.thresholds for curve in curves]))[::-1]
+    fpr, tpr = mean_rates("fpr", cuts), mean_rates("tpr", cuts)
+    area = float(trapezoid(tpr[0], fpr[0]))
+    if at is not None:
+        cuts, fpr, tpr = at, mean_rates("fpr", at), mean_rates("tpr", at)
+    return AverageRoc(curves[0].pos_label, "threshold", len(curves), area, level, fpr[0], *tpr, fpr[1], fpr[2], cuts)
+
+
+def average_of(folds: Sequence[Sample], method: str, at: Data, level: float) -> AverageRoc:
+    check_choice(method, "method", METHODS)
+    check_level(level)
+    if method == "merge":
+        if at is not None:
+            raise ValueError("at has no meaning for method='merge', which uses every score. Leave it out.")
+        columns = zip(*((fold.truth, fold.prediction, fold.weights) for fold in folds), strict=True)
+        truth, scores, weight = map(np.concatenate, columns)
+        one = roc_of(ScoreSample(truth, scores, weight, folds[0].classes))
+        return AverageRoc(
+            one.pos_label, method, len(folds), one.auc, level, one.fpr, one.tpr, thresholds=one.thresholds
+        )
+    if lacking := [i for i, fold in enumerate(folds) if not has_both_classes(fold)]:
+        raise ValueError(
+            f"y_true holds only one class in {len(lacking)} of {len(folds)} folds, first in fold {lacking[0]}, so "
+            "they have no ROC curve. Use stratified folds, or method='merge'."
+        )
+    points = None if at is None else read_numbers(at, "at")
+    return (_vertical if method == "vertical" else _by_threshold)([roc_of(fold) for fold in folds], points, level)
+
+
+def average_roc(
+    y_true: Sequence[Data],
+    y_score: Sequence[Data],
+    *,
+    method: str = "vertical",
+    at: Data = None,
+    level: float = 0.95,
+    pos_label: Label = None,
+) -> AverageRoc:
+    """Combine the ROC curves of several folds.
+
+    Parameters
+    ----------
+    y_true, y_score : list of array-like
+        The labels and the scores of each fold.
+    method : {'vertical', 'threshold', 'merge'}
+        Average the true positive rate at fixed false positive rates; average both rates at fixed thresholds; or pool
+        the folds into one curve. The last two assume that the folds' scores are on one scale.
+    at : array-like, optional
+        The false positive rates or the thresholds to average at. By default, all that the folds have. At a vertical
+        step a fold counts with its highest true positive rate.
+    level : float
+        The level of the bands, which show the spread between folds and are no confidence bands.
+    pos_label : label, optional
+        The positive class.
+
+    Examples
+    --------
+    >>> average_roc([[1, 0, 0], [1, 1, 0]], [[0.9, 0.2, 0.1], [0.8, 0.3, 0.5]]).auc
+    0.75
+    """
+    y_true, y_score = (list(folds) if isinstance(folds, Iterable) else folds for folds in (y_true, y_score))
+    check_aligned({"y_true": y_true, "y_score": y_score})
+    if np.ndim(y_true[0]) == 0:
+        raise ValueError("y_true must be a list with one array of labels per fold. For one curve, use roc_curve.")
+    # The folds are read together first: one alone may lack a class, or spell it differently.
+    _, classes = read_classes({f"y_true[{i}]": fold for i, fold in enumerate(y_true)}, pos_label=pos_label)
+    positive = classes.labels[classes.require_positive("average_roc")]
+    pairs = zip(y_true, y_score, strict=True)
+    return average_of([read_binary("scores", "average_roc", y, s, positive, None) for y, s in pairs], method, at, level)

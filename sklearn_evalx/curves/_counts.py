@@ -1,0 +1,60 @@
+"""What every curve starts from: a two-class sample, and its class counts at each threshold."""
+
+from dataclasses import dataclass, fields
+
+import numpy as np
+
+from .. import _text
+from .._typing import Data, FloatArray, Label
+from ..exceptions import UndefinedMeasureWarning, _warn
+from ..metrics._reading import read_sample
+from ..metrics._samples import Sample
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Curve:
+    pos_label: Label
+
+    def __repr__(self) -> str:
+        def brief(value: object) -> str:
+            if isinstance(value, np.ndarray):
+                return f"<{len(value):,} values>"
+            return _text.number(value) if isinstance(value, float) else repr(value)
+
+        values = ((field.name, getattr(self, field.name)) for field in fields(self))
+        return f"{type(self).__name__}({', '.join(f'{k}={brief(v)}' for k, v in values if v is not None)})"
+
+
+def read_binary(needs: str, name: str, y_true: Data, values: Data, pos_label: Label, weight: Data) -> Sample:
+    sample = read_sample(needs, y_true, values, needed_by=name, pos_label=pos_label, sample_weight=weight)
+    assert sample.classes is not None
+    sample.classes.require_positive(name)
+    return sample
+
+
+def positive_label(sample: Sample) -> Label:
+    assert sample.classes is not None
+    return sample.classes.labels[sample.classes.require_positive("A curve")]
+
+
+def has_both_classes(sample: Sample) -> bool:
+    counted = sample.truth if sample.weight is None else sample.truth[sample.weight > 0]
+    return bool(counted.any() and not counted.all())
+
+
+def warn_one_class(name: str) -> None:
+    _warn(f"{name} is undefined: y_true holds only one class. Its rates are NaN.", UndefinedMeasureWarning)
+
+
+def counts_by_threshold(sample: Sample) -> tuple[FloatArray, FloatArray, FloatArray]:
+    """The distinct scores from the highest down, with the positives and negatives at or above each."""
+    if sample.weight is not None:
+        sample = sample.take(sample.weight > 0)
+    order = np.argsort(sample.prediction)[::-1]
+    scores, positive, weight = sample.prediction[order], sample.truth[order], sample.weights[order]
+    last = np.append(scores[1:] != scores[:-1], True)
+    return scores[last], (weight * positive).cumsum()[last], (weight * ~positive).cumsum()[last]
+
+
+def share_of_total(cumulative: FloatArray) -> FloatArray:
+    return cumulative / (cumulative[-1] or np.nan)

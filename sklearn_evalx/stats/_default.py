@@ -1,0 +1,193 @@
+"""The default intervals, one for each kind of measure. `benchmarks/coverage.py` is their evidence.
+
+Each starts from an interval for independent rows that stays honest when the sample shows no errors at all, and
+divides the number of rows by a design effect for groups, weights and refitting.
+"""
+
+import math
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+from scipy.special import gammaincinv
+
+from ..metrics._samples import ScoreSample
+from ..metrics._summaries import Confusion
+from ._auc import delong_variance, newcombe, newcombe_variance
+from ._binomial import modified_wilson
+from ._evidence import Evidence
+from ._resampling import percentile
+from ._results import Estimate, critical_value
+
+_Bounds = tuple[float, float, float]  # low, high, standard error
+
+
+class _Intervals:
+    def __init__(self, evidence: Evidence, estimate: float, level: float, n_resamples: int, seed: int) -> None:
+        self.evidence, self.estimate, self.level, self.n_resamples, self.seed = (
+            evidence,
+            estimate,
+            level,
+            n_resamples,
+            seed,
+        )
+        self.quantity, self.sample = evidence.quantity, evidence.sample
+        self.n_undefined = 0
+
+    def observed_variance(self, has_formula: bool = True) -> float:
+        """The variance between folds or resamples. A formula for independent rows makes resampling needless."""
+        e = self.evidence
+        variance = e.fold_variance or 0.0
+        if e.grouped or e.row_weight is not None or not (has_formula or variance):
+            draws = e.resampler().bootstrap(lambda s: self.quantity.quietly(s)[0], self.n_resamples, self.seed)
+            self.n_undefined = int(np.isnan(draws).sum())
+            return float(np.fmax(e.variance_of(draws), variance))
+        return variance
+
+    def _score_interval(self, p: float, n: float, variance: float) -> _Bounds:
+        spread = p * (1 - p)
+        n /= self.evidence.design_effect(variance, spread / n, spread * n, self.level)
+        return *modified_wilson(p, n, self.level), math.sqrt(spread / n)
+
+    def modified_wilson(self) -> _Bounds:
+        assert self.evidence.fraction is not None
+        successes, trials = map(float, self.evidence.fraction)
+        return self._score_interval(min(successes / trials, 1), self.evidence.n_rows, self.observed_variance())
+
+    def scaled_wilson(self) -> _Bounds:
+        low, high = self.quantity.measure.range
+        if not self.quantity.settings.get("standardize", True):
+            high = self.quantity.settings["max_fpr"]
+        span, variance = high - low, self.observed_variance(has_formula=False)
+        bounds = self._score_interval(min((self.estimate - low) / span, 1), self.evidence.n_rows, variance / span**2)
+        return low + span * bounds[0], low + span * bounds[1], span * bounds[2]
+
+    def newcombe_delong(self) -> _Bounds:
+        e, low = self.evidence, self.quantity.measure.range[0]
+        span, ranking = 1 - low, self.sample.summary
+        area = (self.estimate - low) / span
+        m, n = (float(size) * e.per_weight for size in (ranking.n_positive, ranking.n_negative))
+        independent = newcombe_variance(area, m, n)
+        observed = self.observed_variance() / span**2
+        if e.row_weight is None:
+            observed = float(np.fmax(observed, e.inflation * delong_variance(ranking)))
+        scale = e.design_effect(observed, independent, 2 * area * (1 - area) * min(m, n), self.level)
+        bounds = newcombe(area, m, n, scale, self.level)
+        return low + span * bounds[0], low + span * bounds[1], span * math.sqrt(scale * independent)
+
+    def _posterior(self, effect: float) -> np.ndarray:
+        """Draws of the measure. Each class has a little prior weight on one right and one wrong cell."""
+        c: Confusion = self.sample.summary
+        k = len(c.classes)
+        used = np.flatnonzero(c.actual + c.predicted) if k > 2 else np.arange(k)
+        cells = np.concatenate([c.true_class * k + c.predicted_class, used * k + used, used * k + np.roll(used, 1)])
+        shape = np.append(c.counts * self.evidence.per_weight / effect, np.full(2 * len(used), 1 / len(used)))
+        cells, merged = np.unique(cells[shape > 0], return_inverse=True)
+        shape = np.bincount(merged, shape[shape > 0])
+        rng, batch = np.random.default_rng(self.seed), max(1, 2**18 // max(len(cells), k))
+        sizes = np.diff([*range(0, self.n_resamples, batch), self.n_resamples])
+        tables = (Confusion(*np.divmod(cells, k), rng.standard_gamma(shape, (b, len(shape))), c.classes) for b in sizes)
+        draws = np.concatenate([self.quantity.quietly(table)[0] for table in tables])
+        return draws[~np.isnan(draws)]
+
+    def dirichlet(self) -> _Bounds:
+        e, observed = self.evidence, self.observed_variance()
+        draws = self._posterior(e.inflation)
+        if observed and len(draws):
+            counts = self.sample.summary.one_vs_all
+            n_errors = float(min(counts.tp.sum(), counts.fn.sum(), e.n_rows))
+            effect = e.design_effect(observed, float(draws.var()) / e.inflation, n_errors, self.level)
+        else:
+            effect = e.design_effect(0, 0, 0, self.level)
+        if effect > e.inflation:
+            draws = self._posterior(effect)
+        return (*percentile(draws, self.level), float(draws.std())) if len(draws) else (math.nan,) * 3
+
+    def gamma(self) -> _Bounds:
+        """Losses are skewed, and the sample may lack a large one: the upper bound makes room for half of one more."""
+        e, sample, measure = self.evidence, self.sample, self.quantity.measure
+        assert measure.loss is not None
+        losses, share = measure.loss(sample.truth, sample.prediction), sample.weights / sample.weights.sum()
+        mean = float(share @ losses)
+        largest = float(losses[share > 0].max())
+        if sample.classes is not None:  # the surest prediction could have been wrong
+            proba = sample.prediction
+            least_likely = proba < 0.5 if proba.ndim == 1 else proba.argmin(axis=1)
+            largest = max(largest, min(float(measure.loss(least_likely, proba).max()), _SURPRISE))
+        if largest == 0:
+            return 0.0, 0.0, 0.0
+        scale = self.estimate / mean if measure.additive else 1.0
+        slope = scale * measure.power * mean ** (measure.power - 1) if mean else 1.0
+        independent = float(share @ np.square(losses - mean)) / max(e.n_rows - 1, 1)
+        effect = e.design_effect(
+            self.observed_variance() / slope**2, independent, e.n_rows * mean / largest, self.level
+        )
+        variance, extra = independent * effect, largest * effect / e.n_rows
+        tail = (1 - self.level) / 2
+        low = _gamma_quantile(mean, variance, tail) * (1 - min(effect / e.n_rows, 1))
+        high = _gamma_quantile(mean + extra / 2, variance + extra**2 / 2, 1 - tail)
+        if measure.range[1] < math.inf and sample.prediction.ndim == 1:
+            high = min(high, 1.0)
+        return scale * low**measure.power, scale * high**measure.power, slope * math.sqrt(variance)
+
+    def t(self) -> _Bounds:
+        error = math.sqrt(self.observed_variance(has_formula=False))
+        margin = critical_value(self.level, self.evidence.df) * error
+        low, high = self.quantity.measure.range
+        # A measure with one finite end, such as a ratio or R², is nearer to normal on the log of its distance from it.
+        if math.isinf(low) != math.isinf(high):
+            end = high if math.isinf(low) else low
+            if distance := self.estimate - end:
+                factor = math.exp(min(margin / abs(distance), 50))
+                return *sorted([end + distance / factor, end + distance * factor]), error  # type: ignore[return-value]
+        return self.estimate - margin, self.estimate + margin, error
+
+    def choose(self) -> Callable[[], _Bounds]:
+        measure = self.quantity.measure
+        if self.evidence.fraction is not None and self.evidence.fraction[1] > 0:
+            return self.modified_wilson
+        if measure.needs == "labels":
+            return self.dirichlet
+        if measure.name in ("roc_auc", "gini") and isinstance(self.sample, ScoreSample):
+            return self.newcombe_delong
+        if measure.needs == "scores":
+            return self.scaled_wilson
+        return self.t if measure.loss is None else self.gamma
+
+
+_SURPRISE = -math.log(0.01)  # the log loss has no largest value; allow for an outcome that was given 1%
+
+
+def _gamma_quantile(mean: float, variance: float, probability: float) -> float:
+    if variance <= 1e-20 * mean**2:
+        return mean
+    return float(gammaincinv(mean**2 / variance, probability)) * variance / mean
+
+
+def default_interval(evidence: Evidence, estimate: float, level: float, n_resamples: int, seed: int) -> Estimate:
+    """The interval around `estimate`, in the measure's natural sign."""
+    intervals = _Intervals(evidence, estimate, level, n_resamples, seed)
+    method = intervals.choose()
+    result = Estimate(evidence.quantity.name, estimate, math.nan, math.nan, math.nan, method.__name__, level)
+    filled = evidence.quantity.fill is not None and np.isnan(_unfilled(evidence))
+    if math.isnan(estimate) or filled:
+        return result
+    if evidence.n_units < 1.5 and (evidence.grouped or method in (intervals.gamma, intervals.t)):
+        return replace(result, note=f"There is no interval: it rests on one {'group' if evidence.grouped else 'row'}.")
+    low, high, error = method()
+    floor, ceiling = evidence.quantity.measure.range
+    # np.clip, unlike max and min, keeps a NaN.
+    low, high = float(np.clip(low, floor, estimate)), float(np.clip(high, estimate, ceiling))
+    return replace(result, low=low, high=high, standard_error=error, n_undefined=intervals.n_undefined)
+
+
+def _unfilled(evidence: Evidence) -> float:
+    """The value without `zero_division`, which stands in for an estimate but gives it no interval."""
+    quantity = replace(evidence.quantity, options={**evidence.quantity.options, "zero_division": "warn"})
+    return float(quantity.quietly(evidence.sample.summary)[0])
+
+
+def signed(estimate: Estimate, sign: int) -> Estimate:
+    if sign > 0:
+        return estimate
+    return replace(estimate, estimate=-estimate.estimate, low=-estimate.high, high=-estimate.low)

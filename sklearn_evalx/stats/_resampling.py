@@ -1,0 +1,97 @@
+"""The bootstrap and the jackknife, in batches of bounded size."""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
+
+import numpy as np
+from scipy.sparse import csr_array
+from scipy.special import ndtr, ndtri
+
+from .._typing import FloatArray, IntArray
+from ..metrics._samples import Sample
+
+_BATCH_CELLS = 2**16  # small enough to stay in the processor's cache
+_EXACT_JACKKNIFE, _JACKKNIFE_BLOCKS = 1000, 100
+
+
+class Resampler:
+    """Draws units (rows, or the groups in `units`) once for all `samples`, which must hold the same rows."""
+
+    def __init__(self, samples: Sequence[Sample], units: IntArray | None, stratify: bool) -> None:
+        self.samples, first = samples, samples[0]
+        self.plain = units is None and first.weight is None
+        units = np.arange(len(first)) if units is None else np.unique(units, return_inverse=True)[1]
+        self.n_units = int(units.max()) + 1
+        strata = np.zeros(self.n_units, dtype=np.intp)
+        if stratify:
+            strata[units] = first.truth
+            if (strata[units] != first.truth).any():  # a group with both classes belongs to neither
+                strata[:] = 0
+        # Units are renumbered so that each stratum is a range, and a draw is one random integer.
+        order = np.argsort(strata, kind="stable")
+        position = np.empty_like(order)
+        position[order] = np.arange(self.n_units)
+        self.units, self.bounds = position[units], np.unique(np.append(0, np.bincount(strata).cumsum())).tolist()
+        self.unit_cells = [sample.cells[0][order] for sample in samples] if self.plain else []
+        self.batch = max(1, _BATCH_CELLS // max(self.n_units, *(sample.cells[1] for sample in samples)))
+
+    def _tallies(self, blocks: IntArray, n_blocks: int) -> list[Any]:
+        """For each sample, the weight that each block of rows puts in each cell."""
+        return [csr_array((s.weights, (s.cells[0], blocks)), shape=(s.cells[1], n_blocks)) for s in self.samples]
+
+    def _draws(self, n_resamples: int, rng: np.random.Generator) -> Iterator[IntArray]:
+        for start in range(0, n_resamples, self.batch):
+            size = min(self.batch, n_resamples - start)
+            parts = [rng.integers(a, b, (size, b - a)) for a, b in zip(self.bounds, self.bounds[1:], strict=False)]
+            yield parts[0] if len(parts) == 1 else np.hstack(parts)
+
+    def bootstrap(self, statistic: Callable[..., FloatArray], n_resamples: int, seed: int) -> FloatArray:
+        tallies = [] if self.plain else self._tallies(self.units, self.n_units)
+        values = []
+        for drawn in self._draws(n_resamples, np.random.default_rng(seed)):
+            if self.plain:
+                counts = [_count(c.take(drawn), s.cells[1]) for c, s in zip(self.unit_cells, self.samples, strict=True)]
+            else:
+                times = _count(drawn, self.n_units)
+                counts = [(tally @ times.T).T for tally in tallies]
+            values.append(statistic(*(s.summarize(c) for s, c in zip(self.samples, counts, strict=True))))
+        return np.concatenate(values)
+
+    def jackknife(self, statistic: Callable[..., FloatArray], seed: int) -> FloatArray:
+        """Leave out each unit; among many, each of some random blocks, which has the same skewness."""
+        n_blocks = self.n_units if self.n_units <= _EXACT_JACKKNIFE else _JACKKNIFE_BLOCKS
+        tallies = self._tallies(
+            (np.random.default_rng(seed).permutation(self.n_units) % n_blocks)[self.units], n_blocks
+        )
+        values = []
+        for start in range(0, n_blocks, self.batch):
+            kept = (np.arange(n_blocks)[:, None] != np.arange(start, min(start + self.batch, n_blocks))).astype(float)
+            values.append(statistic(*(s.summarize((t @ kept).T) for s, t in zip(self.samples, tallies, strict=True))))
+        return np.concatenate(values)
+
+
+def _count(codes: IntArray, size: int) -> FloatArray:
+    """`bincount` of each row. The codes are overwritten."""
+    codes += size * np.arange(len(codes))[:, None]
+    return np.bincount(codes.ravel(), minlength=size * len(codes)).reshape(-1, size).astype(float)
+
+
+def percentile(draws: FloatArray, level: float) -> tuple[float, float]:
+    low, high = np.quantile(draws, [(1 - level) / 2, (1 + level) / 2])
+    return float(low), float(high)
+
+
+def bca(estimate: float, draws: FloatArray, left_out: FloatArray, level: float) -> tuple[float, float]:
+    """Efron's bias-corrected and accelerated bounds. Draws that tie with the estimate count half."""
+    tied = np.isclose(draws, estimate, rtol=1e-12, atol=0)
+    below = np.clip(np.mean((draws < estimate) & ~tied) + tied.mean() / 2, 0.5 / len(draws), 1 - 0.5 / len(draws))
+    left_out = left_out[np.isfinite(left_out)]
+    acceleration = 0.0
+    if len(left_out) and np.ptp(left_out) > 0:
+        influence = left_out.mean() - left_out
+        influence /= np.abs(influence).max()
+        acceleration = (influence**3).sum() / (6 * (influence**2).sum() ** 1.5)
+    bias = ndtri(below)
+    shifted = bias + ndtri(np.array([1 - level, 1 + level]) / 2)
+    low, high = np.quantile(draws, ndtr(bias + shifted / np.maximum(1 - acceleration * shifted, 1e-9)))
+    return float(low), float(high)

@@ -1,0 +1,7 @@
+"""Splitters that stratify, keep groups together, and work as ``cv=`` anywhere in scikit-learn."""
+
+from ._bootstrap import BootstrapOOB
+from ._holdout import train_validation_test_split
+from ._repeated import FiveByTwoCV, RepeatedStratifiedCV
+
+__all__ = ["BootstrapOOB", "FiveByTwoCV", "RepeatedStratifiedCV", "train_validation_test_split"]

@@ -1,0 +1,86 @@
+"""One split into training, validation and test rows."""
+
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+from scipy.sparse import issparse
+
+from .._compat import safe_indexing
+from .._inputs import check_aligned, check_count, check_number, draw_seed
+from .._text import counted
+from .._typing import Data, IntArray, Seed
+from ._layout import Layout, deal_groups, read_layout, shuffled_within_strata
+
+
+def _size(value: float, name: str, n_rows: int) -> int:
+    if isinstance(value, Integral):
+        return check_count(value, name, 1, n_rows)
+    return max(1, round(check_number(value, name, 0, 1) * n_rows))
+
+
+def deal_parts(layout: Layout, sizes: IntArray, rng: np.random.Generator) -> list[IntArray]:
+    """The rows of each part: exactly `sizes` of them, or as near as the groups allow."""
+    if layout.n_units < len(sizes):
+        raise ValueError(
+            f"{len(sizes)} parts need at least {len(sizes)} {layout.unit}s, and the data have "
+            f"{counted(layout.n_units, layout.unit)}. Pass more."
+        )
+    if layout.groups is None:
+        # Each part takes evenly spaced places in the line of rows, and so its share of every stratum.
+        places = np.concatenate([(np.arange(size) + rng.random()) / size for size in sizes])
+        part: IntArray = np.empty(layout.n_units, dtype=np.intp)
+        part[shuffled_within_strata(layout.strata, rng)] = np.arange(len(sizes)).repeat(sizes)[places.argsort()]
+    else:
+        part = deal_groups(layout.counts(), sizes / sizes.sum(), rng)[layout.groups]
+    return [rng.permutation(np.flatnonzero(part == index)) for index in range(len(sizes))]
+
+
+def train_validation_test_split(
+    *arrays: Data,
+    validation_size: float = 0.2,
+    test_size: float = 0.2,
+    stratify: Data = None,
+    groups: Data = None,
+    random_state: Seed = None,
+) -> list[Any]:
+    """Split each array into a training, a validation and a test part.
+
+    Parameters
+    ----------
+    *arrays : array-like
+        Lists, arrays, sparse matrices or data frames with the same rows.
+    validation_size, test_size : float or int
+        A share of all rows, or a number of rows.
+    stratify : array-like, optional
+        Classes, or a continuous target, whose distribution each part keeps.
+    groups : array-like, optional
+        Each group stays in one part. The sizes are then as near as the groups allow.
+    random_state : int, optional
+
+    Returns
+    -------
+    list
+        The three parts of the first array, then those of the second, and so on.
+
+    Examples
+    --------
+    >>> [len(part) for part in train_validation_test_split(list(range(10)))]
+    [6, 2, 2]
+    """
+    if not arrays:
+        raise ValueError("arrays is empty. Pass at least one array to split.")
+    if isinstance(stratify, bool):
+        raise TypeError("stratify takes the labels themselves, not True or False. Pass stratify=y.")
+    named = {f"arrays[{i}]": array for i, array in enumerate(arrays)}
+    n_rows = check_aligned({**named, "stratify": stratify, "groups": groups})
+    held_out = [_size(validation_size, "validation_size", n_rows), _size(test_size, "test_size", n_rows)]
+    if sum(held_out) >= n_rows:
+        raise ValueError(
+            f"validation_size and test_size take {sum(held_out):,} of {counted(n_rows, 'row')}, which leaves none for "
+            "training. Lower them."
+        )
+    layout = read_layout(arrays[0], stratify, groups, stratify=True, task="auto", n_parts=5, name="stratify")
+    rng = np.random.default_rng(draw_seed(random_state))
+    parts = deal_parts(layout, np.array([n_rows - sum(held_out), *held_out]), rng)
+    return [safe_indexing(array.tocsr() if issparse(array) else array, rows) for array in arrays for rows in parts]

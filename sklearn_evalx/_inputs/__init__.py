@@ -1,8 +1,8 @@
 """The door: users' arrays, labels and options become checked NumPy arrays, once."""
 
-from ._arrays import as_array, as_vector, check_aligned, count_rows, refuse_any_missing
+from ._arrays import as_array, as_vector, check_aligned, count_rows, index_digests, refuse_any_missing
 from ._classes import Classes, read_classes
-from ._labels import Encoded, encode, read_groups
+from ._labels import Encoded, encode, plain, read_groups
 from ._numbers import read_numbers, read_probabilities, read_weights
 from ._options import check_choice, check_count, check_flag, check_level, check_number, draw_seed, suggestion
 from ._task import infer_task
@@ -21,7 +21,9 @@ __all__ = [
     "count_rows",
     "draw_seed",
     "encode",
+    "index_digests",
     "infer_task",
+    "plain",
     "read_classes",
     "read_groups",
     "read_numbers",

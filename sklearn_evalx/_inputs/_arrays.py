@@ -1,5 +1,7 @@
 """Containers become arrays; their shapes, gaps and row order are checked."""
 
+import hashlib
+import sys
 from collections.abc import Mapping, Set
 from typing import Any, NoReturn
 
@@ -105,3 +107,12 @@ def _check_index(first_name: str, first: Any, name: str, index: Any) -> None:
             f"position. Pass {name}.loc[{first_name}.index] to pair them by index, or {name}.to_numpy() to keep "
             "their present order."
         )
+
+
+def index_digests(*candidates: Data) -> tuple[str, str] | None:
+    """Fingerprints of the first pandas index: one of its order, and one of its entries alone."""
+    index = next((values.index for values in candidates if hasattr(values, "iloc")), None)
+    if index is None:
+        return None
+    hashes = sys.modules["pandas"].util.hash_pandas_object(index).to_numpy()
+    return hashlib.sha256(hashes.tobytes()).hexdigest(), hashlib.sha256(np.sort(hashes).tobytes()).hexdigest()

@@ -124,4 +124,4 @@ def read_groups(groups: Data, name: str = "groups") -> Encoded | None:
         return None
     encoded = encode(groups, name)
     check_spellings(encoded.labels, name)
-    return encoded
+    return Encoded(encoded.codes.copy(), encoded.labels)  # results keep it, and the caller may change theirs

@@ -77,7 +77,7 @@ def read_probabilities(values: Data, name: str) -> FloatArray:
     return numbers if low >= 0 and high <= 1 else np.clip(numbers, 0, 1)
 
 
-def read_weights(values: Data) -> FloatArray | None:
+def read_weights(values: Data, *, copy: bool = False) -> FloatArray | None:
     if values is None:
         return None
     weights = read_numbers(values, "sample_weight")
@@ -88,4 +88,4 @@ def read_weights(values: Data) -> FloatArray | None:
         )
     if not weights.any():
         raise ValueError("sample_weight is 0 in every row. Give at least one row a positive weight.")
-    return weights
+    return weights.copy() if copy else weights

@@ -6,7 +6,7 @@ divides the number of rows by a design effect for groups, weights and refitting.
 
 import math
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.special import gammaincinv
@@ -22,24 +22,25 @@ from ._results import Estimate, critical_value
 _Bounds = tuple[float, float, float]  # low, high, standard error
 
 
+@dataclass
 class _Intervals:
-    def __init__(self, evidence: Evidence, estimate: float, level: float, n_resamples: int, seed: int) -> None:
-        self.evidence, self.estimate, self.level, self.n_resamples, self.seed = (
-            evidence,
-            estimate,
-            level,
-            n_resamples,
-            seed,
-        )
-        self.quantity, self.sample = evidence.quantity, evidence.sample
-        self.n_undefined = 0
+    evidence: Evidence
+    estimate: float
+    level: float
+    n_resamples: int
+    seed: int
+    n_for_variance: int
+    n_undefined: int = 0
+
+    def __post_init__(self) -> None:
+        self.quantity, self.sample = self.evidence.quantity, self.evidence.sample
 
     def observed_variance(self, has_formula: bool = True) -> float:
         """The variance between folds or resamples. A formula for independent rows makes resampling needless."""
         e = self.evidence
         variance = e.fold_variance or 0.0
         if e.grouped or e.row_weight is not None or not (has_formula or variance):
-            draws = e.resampler().bootstrap(lambda s: self.quantity.quietly(s)[0], self.n_resamples, self.seed)
+            draws = e.resampler().bootstrap(lambda s: self.quantity.quietly(s)[0], self.n_for_variance, self.seed)
             self.n_undefined = int(np.isnan(draws).sum())
             return float(np.fmax(e.variance_of(draws), variance))
         return variance
@@ -164,9 +165,11 @@ def _gamma_quantile(mean: float, variance: float, probability: float) -> float:
     return float(gammaincinv(mean**2 / variance, probability)) * variance / mean
 
 
-def default_interval(evidence: Evidence, estimate: float, level: float, n_resamples: int, seed: int) -> Estimate:
-    """The interval around `estimate`, in the measure's natural sign."""
-    intervals = _Intervals(evidence, estimate, level, n_resamples, seed)
+def default_interval(
+    evidence: Evidence, estimate: float, level: float, n_resamples: int, seed: int, n_for_variance: int
+) -> Estimate:
+    """The interval around `estimate`, in the measure's natural sign. A variance needs fewer draws than a quantile."""
+    intervals = _Intervals(evidence, estimate, level, n_resamples, seed, n_for_variance)
     method = intervals.choose()
     result = Estimate(evidence.quantity.name, estimate, math.nan, math.nan, math.nan, method.__name__, level)
     filled = evidence.quantity.fill is not None and np.isnan(_unfilled(evidence))

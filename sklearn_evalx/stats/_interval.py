@@ -144,7 +144,7 @@ def confidence_interval(
     estimate = quantity.value(evidence.sample)
     result = Estimate(quantity.name, estimate, math.nan, math.nan, math.nan, method, level)
     if method == "auto":
-        result = default_interval(evidence, estimate, level, n_resamples, seed)
+        result = default_interval(evidence, estimate, level, n_resamples, seed, n_resamples)
     elif method not in ("percentile", "bca"):
         low, high, error = _textbook(evidence, method, estimate, level)
         result = replace(result, low=low, high=high, standard_error=error)

@@ -1,0 +1,105 @@
+"""Each pair of models, under the test that fits the design."""
+
+import math
+from dataclasses import replace
+from itertools import combinations
+
+import numpy as np
+
+from .. import _text
+from .._table import Table
+from .._typing import FloatArray
+from ..metrics._quantity import Quantity
+from ..metrics._samples import ScoreSample
+from ..stats._across_folds import combined_f_test_5x2, holm
+from ..stats._paired import delong, mcnemar, paired_bootstrap, within_range
+from ..stats._results import Comparison, t_test
+from ._held_out import N_RESAMPLES, HeldOut
+from ._record import Record
+from ._summary import caption, counts, failure_notes, no_skill, tested_rows
+
+TEST_NAMES = {
+    "corrected_t": "Nadeau and Bengio's corrected t test",
+    "combined_f_5x2": "Alpaydin's combined 5×2 F test, beside the corrected t interval",
+    "delong": "DeLong's test",
+    "mcnemar": "McNemar's exact test",
+    "paired_bootstrap": "a t test with a paired bootstrap's standard error",
+    "none": "no test, because there are too few folds with a score",
+}
+
+
+def _across_folds(held: HeldOut, differences: FloatArray, level: float) -> Comparison:
+    differences = np.where(np.abs(differences) > 1e-12 * np.abs(differences).max() + 1e-15, differences, 0.0)
+    variance = held.fold_variance(differences)
+    if math.isnan(variance):
+        return replace(
+            t_test(float(differences.mean()), math.nan, 1, "none", level), statistic=math.nan, pvalue=math.nan
+        )
+    if held.record.design.kind == "5x2" and len(differences) == 10:
+        return combined_f_test_5x2(differences, level=level)
+    return t_test(float(differences.mean()), variance, held.df, "corrected_t", level)
+
+
+def _on_rows(first: HeldOut, second: HeldOut, quantity: Quantity, difference: float, level: float) -> Comparison:
+    record, name = first.record, quantity.measure.name
+    evidence, b = first.evidence(quantity), second.once_each(quantity)
+    a, independent = evidence.sample, record.design.n_splits == 1 and record.groups is None and record.weight is None
+    if independent and name == "roc_auc" and isinstance(a, ScoreSample):
+        return delong(a, b, level)
+    if independent and name in ("accuracy", "error_rate"):
+        wanted = name == "accuracy"
+        return mcnemar((a.truth == a.prediction) == wanted, (b.truth == b.prediction) == wanted, level)
+    return paired_bootstrap(evidence, b, difference, level, N_RESAMPLES, record.seed)
+
+
+def _compare_pair(
+    record: Record, pair: tuple[str, str], name: str, quantity: Quantity | None, level: float
+) -> Comparison:
+    failed = [split for model in pair for split in record.models[model].failures]
+    first, second = (HeldOut(record, model, ~np.isin(record.splits, failed)) for model in pair)
+    if not len(first.used):
+        return t_test(math.nan, math.nan, 1, "none", level)
+    if quantity is None:
+        x, y = first.model.fixed[name], second.model.fixed[name]
+        if x.pooled or y.pooled:
+            return replace(t_test(math.nan, math.nan, 1, "none", level), difference=x.estimate - y.estimate)
+        return _across_folds(first, (x.scores - y.scores)[first.used], level)
+    a, b = first.point(quantity), second.point(quantity)
+    if a.pooled or b.pooled:  # both must then be scored in the same way
+        first, second = (HeldOut(record, model, ~np.isin(record.splits, failed), pool=True) for model in pair)
+        a, b = first.point(quantity), second.point(quantity)
+    if a.pooled or len(first.used) == 1:
+        result = _on_rows(first, second, quantity, a.value - b.value, level)
+    else:
+        low, high = quantity.measure.range
+        result = within_range(_across_folds(first, a.scores - b.scores, level), high - low)
+    if quantity.sign > 0:
+        return result
+    return replace(result, difference=0.0 - result.difference, low=-result.high, high=-result.low)
+
+
+def _p(value: float) -> str:
+    return "< 0.001" if value < 0.001 else _text.number(value)
+
+
+def comparison_table(record: Record, name: str, quantity: Quantity | None, level: float, models: list[str]) -> Table:
+    if len(models) < 2:
+        raise ValueError("compare needs two or more models, and there is one. Pass a dictionary of models to evaluate.")
+    pairs = list(combinations(models, 2))
+    results = [_compare_pair(record, pair, name, quantity, level) for pair in pairs]
+    adjusted = holm(np.array([result.pvalue for result in results])).tolist()
+    tested = tested_rows(record)
+    facts = {"no_skill": no_skill(record, quantity, tested), **counts(record, tested)}
+    records, layout = [], [["first", "second", f"difference in {name}", "p", "p (Holm)"]]
+    for (a, b), r, holm_p in zip(pairs, results, adjusted, strict=True):
+        numbers = {"difference": r.difference, "low": r.low, "high": r.high, "pvalue": r.pvalue, "pvalue_holm": holm_p}
+        records.append(
+            {"measure": name, "model_a": a, "model_b": b, **numbers, "level": level, "test": r.method, **facts}
+        )
+        layout.append([a, b, _text.with_interval(r.difference, r.low, r.high), _p(r.pvalue), _p(holm_p)])
+    tests = _text.sentence(list(dict.fromkeys(TEST_NAMES[result.method] for result in results)))
+    floor = "" if math.isnan(facts["no_skill"]) else f" Without skill, {name} is {_text.number(facts['no_skill'])}."
+    notes = [f"First minus second, with {_text.percent(level)} intervals; {tests}.{floor}", *failure_notes(record)]
+    if record.design.kind == "hold-out":
+        notes.append("One split compares the two fitted models. To compare the procedures, use repeated splits.")
+    return Table(records, _caption=caption(record), _notes=notes, _layout=layout)

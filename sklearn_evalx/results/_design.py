@@ -1,0 +1,84 @@
+"""The validation design, told from the splits themselves."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from .._text import counted
+from .._typing import IntArray, Split
+
+
+@dataclass(frozen=True)
+class Design:
+    kind: str
+    repeats: tuple[int, ...]  # each split's repeat; all 0 unless every repeat tests every row once
+    n_different: int  # a split that is given twice adds nothing
+    test_to_train: float  # test rows over different training rows; 0 for a fixed model
+    inflation: float  # Nadeau and Bengio's variance over that of a test set of all the tested rows
+
+    @property
+    def n_splits(self) -> int:
+        return len(self.repeats)
+
+    @property
+    def refits(self) -> bool:
+        return self.kind != "test set"
+
+    def __str__(self) -> str:
+        n_repeats = self.repeats[-1] + 1
+        k_fold = f"{self.n_splits // n_repeats}-fold cross-validation"
+        return {
+            "test set": "a test set",
+            "hold-out": "one hold-out split",
+            "k-fold": k_fold,
+            "repeated k-fold": f"{n_repeats} repeats of {k_fold}",
+            "5x2": "5×2 cross-validation",
+            "leave-one-out": "leave-one-out cross-validation",
+            "leave-one-group-out": "leave-one-group-out cross-validation",
+            "bootstrap": f"the out-of-bag rows of {counted(self.n_splits, 'bootstrap resample')}",
+            "time series": counted(self.n_splits, "time-series split"),
+            "sub-sampling": counted(self.n_splits, "sub-sampling split"),
+        }[self.kind]
+
+
+TEST_SET = Design("test set", (0,), 1, 0.0, 1.0)
+
+
+def _repeats(splits: Sequence[Split], n_rows: int) -> list[int] | None:
+    """Number the runs of splits that test every row exactly once. None if the splits do not fall into such runs."""
+    repeats, repeat, seen, n_seen = [], 0, np.zeros(n_rows, dtype=bool), 0
+    for _, test in splits:
+        if seen[test].any():
+            return None
+        seen[test], n_seen = True, n_seen + len(test)
+        repeats.append(repeat)
+        if n_seen == n_rows:
+            seen[:], n_seen, repeat = False, 0, repeat + 1
+    return None if n_seen else repeats
+
+
+def read_design(splits: Sequence[Split], n_rows: int, groups: IntArray | None) -> Design:
+    n_trained = [np.count_nonzero(np.bincount(train)) for train, _ in splits]
+    n_test = float(np.mean([len(test) for _, test in splits]))
+    repeats = _repeats(splits, n_rows)
+    n_different = len({hash(np.sort(test).tobytes()) for _, test in splits})
+    if len(splits) == 1:
+        kind = "hold-out"
+    elif repeats is None:
+        if any(n < len(train) for n, (train, _) in zip(n_trained, splits, strict=True)):
+            kind = "bootstrap"
+        else:
+            kind = "time series" if all(train.max() < test.min() for train, test in splits) else "sub-sampling"
+    elif n_test == 1:
+        kind = "leave-one-out"
+    elif groups is not None and all(np.ptp(groups[test]) == 0 for _, test in splits):
+        kind = "leave-one-group-out"
+    elif repeats == [0, 0, 1, 1, 2, 2, 3, 3, 4, 4] and n_different == 10:
+        kind = "5x2"
+    else:
+        kind = "repeated k-fold" if repeats[-1] else "k-fold"
+    test_to_train = n_test / float(np.mean(n_trained))
+    n_tested = n_rows if repeats else np.count_nonzero(np.bincount(np.concatenate([test for _, test in splits])))
+    inflation = float((1 / n_different + test_to_train) * n_tested / n_test)
+    return Design(kind, tuple(repeats or [0] * len(splits)), n_different, test_to_train, max(inflation, 1.0))

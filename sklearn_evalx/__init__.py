@@ -1,1 +1,35 @@
-"""How good is the model, really?"""
+"""How good is the model, really? Measures, splitters, intervals and leak detection for scikit-learn."""
+
+from . import curves, exceptions, metrics, plot, stats
+from ._table import Table
+from ._version import __version__
+from .results import Evaluation, Finding
+from .scoring import get_scorer, get_scorers, list_measures
+from .selection import PipelineSafeSelector
+from .splitters import BootstrapOOB, FiveByTwoCV, RepeatedStratifiedCV, train_validation_test_split
+from .validation import audit_leakage, bootstrap_validate, complexity_curve, evaluate, permutation_test
+
+__all__ = [
+    "BootstrapOOB",
+    "Evaluation",
+    "Finding",
+    "FiveByTwoCV",
+    "PipelineSafeSelector",
+    "RepeatedStratifiedCV",
+    "Table",
+    "__version__",
+    "audit_leakage",
+    "bootstrap_validate",
+    "complexity_curve",
+    "curves",
+    "evaluate",
+    "exceptions",
+    "get_scorer",
+    "get_scorers",
+    "list_measures",
+    "metrics",
+    "permutation_test",
+    "plot",
+    "stats",
+    "train_validation_test_split",
+]

@@ -14,6 +14,7 @@ _MOST_QUANTILES = 10
 
 class Splitter(BaseCrossValidator):
     __metadata_request__split = {"groups": True}  # noqa: RUF012
+    task: str
 
 
 @dataclass(frozen=True, eq=False)

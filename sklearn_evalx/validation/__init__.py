@@ -1,0 +1,19 @@
+"""The fold runner, and the validation schemes that stand on it."""
+
+from ._audit import LeakageAudit, audit_leakage
+from ._bootstrap import BootstrapEstimates, bootstrap_validate
+from ._complexity import ComplexityCurve, complexity_curve
+from ._evaluate import evaluate
+from ._permutation import PermutationResult, permutation_test
+
+__all__ = [
+    "BootstrapEstimates",
+    "ComplexityCurve",
+    "LeakageAudit",
+    "PermutationResult",
+    "audit_leakage",
+    "bootstrap_validate",
+    "complexity_curve",
+    "evaluate",
+    "permutation_test",
+]

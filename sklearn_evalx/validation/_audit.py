@@ -1,0 +1,194 @@
+"""Audit a whole analysis for leaks, by giving it targets that nothing can predict."""
+
+import math
+from collections.abc import Callable
+from copy import deepcopy
+from dataclasses import dataclass
+from itertools import islice
+from numbers import Real
+from typing import Any
+
+import numpy as np
+from scipy.special import stdtr
+
+from .. import _text
+from .._inputs import (
+    Classes,
+    check_aligned,
+    check_count,
+    check_number,
+    draw_seed,
+    read_classes,
+    read_groups,
+    read_numbers,
+)
+from .._typing import Array, Data, FloatArray, IntArray, Label, Seed
+from ..exceptions import FitError
+from ..metrics._no_skill import baseline, constant_predictions
+from ..metrics._quantity import CLASS_NEEDS, Quantity, find_quantity
+from ..splitters import RepeatedStratifiedCV
+from ..stats._results import studentized
+from ._parallel import Failure, Workers, with_warnings
+from ._permutation import Shuffler
+from ._study import take
+
+_ALPHA = 0.01
+_MARGIN = 0.01  # of the way from chance to ideal: unequal folds alone move a mean of folds a little
+_MOST_FOLDS = 10
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class LeakageAudit:
+    """The outcome of :func:`audit_leakage`.
+
+    Attributes
+    ----------
+    measure : str
+    leaks : bool
+        Whether the analysis beats chance on shuffled targets, at p < 0.01.
+    chance : float
+        The best score that an analysis without skill can expect.
+    null_distribution : ndarray
+        The analysis's score under each shuffle.
+    pvalue : float
+        From a one-sided t test of their mean against ``chance``.
+    """
+
+    measure: str
+    leaks: bool
+    chance: float
+    null_distribution: FloatArray
+    pvalue: float
+
+    def __repr__(self) -> str:
+        verdict = "The analysis leaks" if self.leaks else "No leak found"
+        return (
+            f"{verdict}: on shuffled targets its mean {self.measure} is {_text.number(self.null_distribution.mean())}, "
+            f"and chance is {_text.number(self.chance)} (p = {self.pvalue:.2g}, {len(self.null_distribution)} shuffles)."
+        )
+
+
+def _chance(quantity: Quantity, truth: Array, classes: Classes | None, seed: int) -> float:
+    """The most favourable of constant and random predictions, on all rows and in small folds."""
+    measure, rng, k = quantity.measure, np.random.default_rng(seed), len(classes or ())
+    if measure.chance is not None and not math.isinf(measure.range[1]):
+        return measure.chance
+    n_folds = max(2, min(_MOST_FOLDS, len(truth) // 3 if classes is None else int(np.bincount(truth).min())))
+    n_repeats = max(1, min(100, 200_000 // len(truth)))
+    splitter = RepeatedStratifiedCV(n_folds, n_repeats, task="classification", random_state=seed)
+    tests = [test for _, test in splitter.split(truth, truth if classes and np.bincount(truth).min() > 1 else None)]
+    rows, bounds = np.concatenate(tests), np.cumsum([0, *map(len, tests)])
+    candidates = [baseline(quantity, truth, None, classes)]
+    in_folds = [guess[rows] for guess in islice(constant_predictions(quantity, truth, None, k), 10)]
+    if measure.needs in ("scores", "labels"):
+        in_folds.append(rng.random((len(rows), k)) if measure.needs == "scores" else rng.permutation(truth[rows]))
+    for prediction in in_folds:
+        summaries = quantity.sample(truth[rows], prediction, None, classes).summaries(bounds)
+        candidates.append(float(np.concatenate([quantity.quietly(summary)[0] for summary in summaries]).mean()))
+    best = float(np.nanmax(candidates) if measure.better == "higher" else np.nanmin(candidates))
+    if measure.additive or (math.isinf(measure.range[1]) and measure.loss is None) or abs(best - measure.ideal) < 1e-9:
+        raise ValueError(
+            f"{quantity.name} has no chance level that follows from y alone. Pass chance=, or have the procedure return "
+            "another measure, such as roc_auc, balanced_accuracy or r2."
+        )
+    return best
+
+
+def _run_once(shared: tuple[Any, Data, Data], targets: IntArray) -> tuple[Any, Any]:
+    procedure, X, y = shared
+    shuffled = take(y, targets)
+    if hasattr(y, "iloc"):
+        shuffled = shuffled.set_axis(y.index)  # or pandas would align the targets back to their rows
+    return with_warnings(procedure, deepcopy(X), shuffled)
+
+
+def _raise(_: Any, failure: Failure) -> None:
+    raise FitError(f"procedure failed on shuffled targets: {failure.summary}") from failure.cause
+
+
+def _read_scores(values: list[Any], quantity: Quantity) -> FloatArray:
+    low, high = sorted(quantity.sign * end + 0.0 for end in quantity.measure.range)
+    for value in values:
+        if not isinstance(value, Real) or not low - 1e-9 <= float(value) <= high + 1e-9:
+            raise ValueError(
+                f"procedure must return one number, the {quantity.name} in [{low:g}, {high:g}], and returned {value!r}. "
+                "Return the mean over folds, and name its sign in scoring, as in 'rmse' or 'neg_rmse'."
+            )
+    return np.array(values, dtype=float)
+
+
+def audit_leakage(
+    procedure: Callable[[Data, Data], float],
+    X: Data,
+    y: Data,
+    *,
+    scoring: str,
+    chance: float | None = None,
+    n_permutations: int = 20,
+    groups: Data = None,
+    pos_label: Label = None,
+    n_jobs: int | None = None,
+    random_state: Seed = None,
+    progress: bool | str = "auto",
+    timeout: float | None = None,
+) -> LeakageAudit:
+    """Rerun a whole analysis on shuffled targets, and say whether it beats chance where nothing can.
+
+    It catches selection, oversampling or target encoding before the split, and reporting the best score of a search.
+    It cannot catch a leak that is already in ``X``, since shuffling cuts ``X`` off from the target.
+
+    Parameters
+    ----------
+    procedure : callable
+        ``(X, y) -> score``: every step from the raw data to the number that you would report. It must use the ``y``
+        that it is given.
+    X, y : array-like
+    scoring : str
+        The measure that ``procedure`` returns, in its sign: ``'rmse'`` or ``'neg_rmse'``. With unbalanced classes,
+        ``'roc_auc'`` shows a leak far better than ``'accuracy'``.
+    chance : float, optional
+        The score without skill. By default it is worked out from ``y``, allowing for test folds as small as a tenth
+        of the rows. Give it if your folds are smaller and the measure, like average precision, depends on their size.
+    n_permutations : int
+    groups, pos_label, n_jobs, random_state, progress, timeout
+        As in :func:`evaluate`. Groups are shuffled whole, so a procedure that splits them is caught too.
+
+    Returns
+    -------
+    LeakageAudit
+    """
+    if not callable(procedure):
+        raise TypeError(f"procedure must be a function (X, y) -> score, and is {procedure!r}.")
+    quantity, seed = find_quantity(scoring), draw_seed(random_state)
+    n_permutations, needs = check_count(n_permutations, "n_permutations", 3), quantity.measure.needs
+    if quantity.direction == 0 or needs not in (*CLASS_NEEDS, "values"):
+        raise ValueError(f"scoring must be a measure of classifiers or regressors that has a direction, not {scoring}.")
+    check_aligned({"X": X, "y": y, "groups": groups})
+    truth: Array
+    if needs == "values":
+        truth, classes = read_numbers(y, "y"), None
+    else:
+        (truth,), classes = read_classes({"y": y}, pos_label=pos_label)
+    if truth.min() == truth.max():
+        raise ValueError("y is constant, so shuffling changes nothing. Pass the real target.")
+    units = read_groups(groups)
+    shuffler, rng = Shuffler(truth, None if units is None else units.codes), np.random.default_rng(seed)
+    if shuffler.kind == "rows within groups":  # that would keep the differences between groups, which can be learnt
+        shuffler = Shuffler(truth, None)
+    orders = [shuffler.draw(rng) for _ in range(n_permutations)]
+    if chance is not None:
+        levels = [
+            check_number(chance, "chance", *sorted(quantity.sign * end for end in quantity.measure.range), ends="[]")
+        ]
+    else:  # groups of unequal size change the class balance with each shuffle
+        targets = orders if shuffler.kind == "whole groups" else orders[:1]
+        levels = [quantity.sign * _chance(quantity, truth[order], classes, seed) for order in targets]
+
+    with Workers((procedure, X, y), n_permutations, n_jobs, progress, timeout) as workers:
+        null = _read_scores(workers.map(_run_once, orders, _raise), quantity)
+    level = float(np.mean(levels))
+    room = abs(quantity.sign * quantity.measure.ideal - level)
+    gains = quantity.direction * (null - levels) - (_MARGIN * room if math.isfinite(room) else 0)
+    statistic = studentized(float(gains.mean()), float(gains.std(ddof=1)) / math.sqrt(n_permutations))
+    pvalue = float(stdtr(n_permutations - 1, -statistic))
+    return LeakageAudit(quantity.name, pvalue < _ALPHA, level, null, pvalue)

@@ -1,0 +1,174 @@
+"""Training and test error against a parameter."""
+
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+from sklearn.base import clone
+
+from .._inputs import count_rows, suggestion
+from .._table import Table
+from .._typing import Data, FloatArray, Label, Seed
+from ..metrics._quantity import Quantity
+from ..plot import ComplexityDisplay
+from ..results._design import Design, read_design
+from ..results._held_out import HeldOut
+from ._assembly import assemble, point_of
+from ._fit import Fit, Job, make_recipe
+from ._leaks import warn_of_leaks
+from ._runner import RunOptions, require_success, running, warn_of
+from ._scoring import Plan, read_one
+from ._splits import draw_splits, splitter_for
+from ._study import read_estimator, read_study
+
+_DEFAULT_MEASURES = {"classification": "error_rate", "regression": "rmse", "clustering": "silhouette"}
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class ComplexityCurve:
+    """The outcome of :func:`complexity_curve`.
+
+    Attributes
+    ----------
+    measure, param_name : str
+    param_range : tuple
+    train, test, standard_error : ndarray
+        For each value: the mean score on the training rows and on the test rows, and the latter's standard error.
+    best
+        The value with the best test score. That score is optimistic, because it was picked as the best.
+    one_standard_error
+        The simplest value whose test score is within one standard error of the best. Simpler means towards the end of
+        the range that fits the training rows worse.
+    """
+
+    measure: str
+    param_name: str
+    param_range: tuple[Any, ...]
+    train: FloatArray
+    test: FloatArray
+    standard_error: FloatArray
+    _best_index: int = field(kw_only=True)
+    _simpler_index: int = field(kw_only=True)
+    _rises: bool = field(kw_only=True)  # whether the model grows more complex along `param_range`
+
+    @property
+    def best(self) -> Any:
+        return self.param_range[self._best_index]
+
+    @property
+    def one_standard_error(self) -> Any:
+        return self.param_range[self._simpler_index]
+
+    def plot(self, ax: Any = None) -> ComplexityDisplay:
+        """Draw both curves, and mark the choices and the sides that under- and overfit."""
+        return ComplexityDisplay(self).plot(ax)
+
+    def __repr__(self) -> str:
+        rows = zip(map(str, self.param_range), self.train, self.test, self.standard_error, strict=True)
+        layout = [[self.param_name, f"train {self.measure}", f"test {self.measure}", "standard error"], *rows]
+        return repr(
+            Table([], _layout=layout, _notes=[f"Best: {self.best}. One standard error: {self.one_standard_error}."])
+        )
+
+
+def _part(fit: Fit, rows: slice, probe: int) -> Fit:
+    cut = {
+        kind: getattr(fit, kind)[rows] for kind in ("predicted", "scores", "proba") if getattr(fit, kind) is not None
+    }
+    return replace(fit, **cut, silhouettes=None, scored={name: [values[probe]] for name, values in fit.scored.items()})
+
+
+def _choose(values: tuple[Any, ...], train: Any, test: Any, error: Any) -> dict[str, Any]:
+    """Higher scores are better here. Numbers are ordered by size, whatever order they were given in."""
+    if np.isnan(test).all():
+        raise ValueError("The measure is undefined for every value of param_range. Choose another with scoring=.")
+    numeric = all(isinstance(value, int | float) for value in values)
+    place = np.argsort(np.argsort(values)) if numeric else np.arange(len(values))
+    known = ~np.isnan(train)
+    upward = bool((place[known] - place[known].mean()) @ train[known] >= -1e-12)
+    simplest_first = np.argsort(place if upward else -place)
+    best = int(simplest_first[np.nanargmax(test[simplest_first])])
+    close = test[simplest_first] >= test[best] - np.nan_to_num(error[best])
+    return {
+        "_best_index": best,
+        "_simpler_index": int(simplest_first[close][0]),
+        "_rises": upward == (place[-1] >= place[0]),
+    }
+
+
+def complexity_curve(
+    estimator: Any,
+    X: Data,
+    y: Data = None,
+    *,
+    param_name: str,
+    param_range: Data,
+    scoring: Any = None,
+    cv: Any = None,
+    groups: Data = None,
+    pos_label: Label = None,
+    sample_weight: Data = None,
+    params: dict[str, Any] | None = None,
+    n_jobs: int | None = None,
+    random_state: Seed = None,
+    progress: bool | str = "auto",
+    memory: Any = None,
+    timeout: float | None = None,
+    error_score: float | str = "raise",
+) -> ComplexityCurve:
+    """Training and test error against one parameter, on shared splits.
+
+    Parameters
+    ----------
+    estimator : estimator
+    X, y : array-like
+    param_name : str
+        As in ``set_params``, such as ``'max_depth'`` or ``'svc__C'``.
+    param_range : array-like
+        The values to try. Unless they are all numbers, give them in order of complexity.
+    scoring : str or scorer, optional
+        One measure. By default, ``'error_rate'``, ``'rmse'`` or ``'silhouette'``.
+    cv, groups, pos_label, sample_weight, params, n_jobs, random_state, progress, memory, timeout, error_score
+        As in :func:`evaluate`.
+
+    Returns
+    -------
+    ComplexityCurve
+    """
+    options = RunOptions(n_jobs, random_state, progress, memory, timeout, error_score)
+    models, seed = read_estimator(estimator), options.seed()
+    if param_name not in (known := estimator.get_params()):
+        raise ValueError(f"param_name={param_name!r} is no parameter of the estimator.{suggestion(param_name, known)}")
+    count_rows(param_range, "param_range")
+    values = tuple(value.item() if isinstance(value, np.generic) else value for value in param_range)
+    study = read_study(models, X, y, groups, pos_label, sample_weight, params)
+    name, item, direction = read_one(
+        _DEFAULT_MEASURES[study.task] if scoring is None else scoring, study, models, directed=True
+    )
+    plan, splits = Plan({name: item}), draw_splits(splitter_for(cv, study, seed), study)
+    design = read_design(splits, study.n_rows, study.group_codes)
+    on_training = Design("sub-sampling", (0,) * len(splits), design.n_different, 0.0, 1.0)
+    warn_of_leaks(study, splits, models)
+
+    results = []
+    with running(study, options, len(values) * len(splits)) as runner:
+        for value in values:
+            variant = clone(estimator).set_params(**{param_name: value})
+            recipe = make_recipe(f"{param_name}={value!r}", variant, plan.needs - {"clusters"}, plan.scorers)
+            jobs = [Job(recipe, i, a, np.append(b, a), seed, [(b, b), (a, a)]) for i, (a, b) in enumerate(splits)]
+            fits = runner.run(jobs)
+            require_success(recipe.name, fits)
+            warn_of(recipe.name, fits)
+            sizes = [len(test) for _, test in splits]
+            tested = {"": [_part(fit, slice(size), 0) for fit, size in zip(fits, sizes, strict=True)]}
+            trained = {"": [_part(fit, slice(size, None), 1) for fit, size in zip(fits, sizes, strict=True)]}
+            record = assemble(study, splits, design, tested, plan, seed)
+            score, error = point_of(record, name)
+            if np.isnan(error) and isinstance(item, Quantity):  # no folds to compare, so the rows must tell
+                error = HeldOut(record, "").estimate(item, 0.95).standard_error
+            training = assemble(study, [(a, a) for a, _ in splits], on_training, trained, plan, seed)
+            results.append((point_of(training, name)[0], score, error))
+    train, test, errors = np.array(results).T
+    return ComplexityCurve(
+        name, param_name, values, train, test, errors, **_choose(values, direction * train, direction * test, errors)
+    )

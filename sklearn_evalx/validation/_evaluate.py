@@ -1,0 +1,138 @@
+"""evaluate."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from sklearn.exceptions import NotFittedError
+from sklearn.utils.validation import check_is_fitted
+
+from .._inputs import index_digests
+from .._typing import Data, Label, Seed
+from ..results import Evaluation
+from ..results._design import TEST_SET, read_design
+from ._assembly import assemble
+from ._fit import ALL_RESPONSES, Job, make_recipe
+from ._leaks import find_leaks, inner_findings
+from ._runner import RunOptions, require_success, running
+from ._scoring import read_scoring
+from ._splits import draw_splits, splitter_for
+from ._study import read_models, read_study
+
+
+def _check_fitted(models: dict[str, Any], params: Any) -> None:
+    if params:
+        raise ValueError("params are for fitting, and cv='prefit' fits nothing. Leave params out.")
+    for name, model in models.items():
+        try:
+            check_is_fitted(model)
+        except NotFittedError:
+            raise NotFittedError(
+                f"cv='prefit' takes fitted models, and {name!r} is not fitted. Fit it first."
+            ) from None
+
+
+def _one_line(value: Any) -> str:
+    return " ".join(repr(value).split())
+
+
+def evaluate(
+    models: Any,
+    X: Data,
+    y: Data = None,
+    *,
+    cv: Any = None,
+    scoring: Any = None,
+    groups: Data = None,
+    pos_label: Label = None,
+    sample_weight: Data = None,
+    params: dict[str, Any] | None = None,
+    n_jobs: int | None = None,
+    random_state: Seed = None,
+    progress: bool | str = "auto",
+    memory: Any = None,
+    timeout: float | None = None,
+    error_score: float | str = "raise",
+) -> Evaluation:
+    """Fit each model in each split, keep the held-out predictions, and look for leaks.
+
+    Parameters
+    ----------
+    models : estimator, or a dict of them by name
+        Classifiers, regressors or clusterers. They are copied, never changed. A search object is tuned inside each
+        fold, which gives nested cross-validation.
+    X : array-like
+        Whatever the models take: an array, a data frame, a sparse matrix, a list of documents or a precomputed kernel.
+    y : array-like of shape (n,), optional
+        The target. Clusterers need none, and never see it.
+    cv : splitter, int, list of (train, test) or 'prefit', optional
+        By default, 10 repeats of 5 stratified folds. A number means what it does in scikit-learn but, with ``groups``,
+        keeps them together. ``'prefit'`` tests fitted models on all the rows. The splits are drawn once for all models.
+    scoring : str, callable, list or dict, optional
+        The measures to show: names, scorers, or functions ``(y_true, y_pred)``. A function whose second parameter is
+        named ``y_score`` or ``y_proba`` gets those; for two classes, the positive class's column and a truth of 0
+        and 1. By default, several complementary measures for the task.
+    groups : array-like of shape (n,), optional
+        The patient or site of each row. A group stays on one side of every split, inner splits included, unless ``cv``
+        is a splitter that ignores groups; a finding then says so.
+    pos_label : label, optional
+        The positive class. Needed unless the labels are {0, 1}, {-1, 1} or booleans.
+    sample_weight : array-like of shape (n,), optional
+        Weights for scoring only.
+    params : dict, optional
+        Arguments for ``fit``, such as weights for fitting. Those with a value per row are cut to each fold.
+    n_jobs : int, optional
+        How many fits run at once; -1 for all cores. ``joblib.parallel_config`` chooses the back end.
+    random_state : int, optional
+        Seeds the splitter and the models wherever their own ``random_state`` is None, and the intervals' draws. The
+        result is then the same for every ``n_jobs`` and back end.
+    progress : 'auto' or bool
+        ``'auto'`` shows a bar after two seconds, on a terminal or in a notebook, if tqdm is installed.
+    memory : path or joblib.Memory, optional
+        A folder that keeps finished fits, so that a run which was killed resumes. With it, ``random_state=None`` means
+        0. Other data, parameters or splits never reuse a fit, but an edit to the code of your own function or class
+        goes unnoticed: empty the folder then.
+    timeout : float, optional
+        The seconds to wait for any one fit, including the start of its worker, before raising ``TimeoutError``.
+    error_score : 'raise' or np.nan
+        With NaN, a fold whose fit fails is left out and reported.
+
+    Returns
+    -------
+    Evaluation
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_iris
+    >>> from sklearn.naive_bayes import GaussianNB
+    >>> evaluate(GaussianNB(), *load_iris(return_X_y=True), cv=5).scores("accuracy").round(2)
+    array([0.93, 0.97, 0.93, 0.93, 1.  ])
+    """
+    options = RunOptions(n_jobs, random_state, progress, memory, timeout, error_score)
+    named, seed, prefit = read_models(models), options.seed(), isinstance(cv, str) and cv == "prefit"
+    if prefit:
+        _check_fitted(named, params)
+    study = read_study(named, X, y, groups, pos_label, sample_weight, params, prefit=prefit)
+    plan = read_scoring(scoring, study, named)
+    splitter = None if prefit else splitter_for(cv, study, seed)
+    splits: Any = [(None, np.arange(study.n_rows))] if prefit else draw_splits(splitter, study)
+    design = TEST_SET if prefit else read_design(splits, study.n_rows, study.group_codes)
+
+    recipes = [make_recipe(name, m, ALL_RESPONSES | plan.needs, plan.scorers, prefit) for name, m in named.items()]
+    jobs = [Job(recipe, index, *split, seed) for recipe in recipes for index, split in enumerate(splits)]
+    with running(study, options, len(jobs)) as runner:
+        done = runner.run(jobs)
+    fits = {name: done[i * len(splits) : (i + 1) * len(splits)] for i, name in enumerate(named)}
+    for name, own in fits.items():
+        require_success(name, own)
+
+    record = assemble(study, splits, design, fits, plan, seed)
+    return Evaluation(
+        replace(
+            record,
+            models={name: replace(m, description=_one_line(named[name])) for name, m in record.models.items()},
+            findings=(*find_leaks(study, [] if prefit else splits, named), *inner_findings(study, fits)),
+            splitter=_one_line(splitter) if hasattr(splitter, "split") else "",
+            index=index_digests(X, y),
+        )
+    )

@@ -1,0 +1,184 @@
+"""One fit and its predictions: what a worker does."""
+
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import nullcontext
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from sklearn import config_context
+from sklearn.base import clone
+from sklearn.frozen import FrozenEstimator
+
+from .._estimators import is_pairwise, parts
+from .._inputs import encode, read_numbers
+from .._responses import class_columns, clustering_of, score_method
+from .._typing import Array, Data, FloatArray, IntArray
+from ..metrics import silhouette_samples
+from ..metrics._reading import read_clusters
+from ._inner import keep_together, splitting_parts
+from ._inspection import chosen_params, selected_features, selects
+from ._splits import seeded
+from ._study import Study
+
+ALL_RESPONSES = frozenset({"labels", "scores", "probabilities", "values", "partition"})
+
+
+@dataclass(frozen=True, eq=False)
+class Recipe:
+    """A model, and what is the same for all its fits."""
+
+    name: str
+    estimator: Any
+    needs: frozenset[str]
+    scorers: Mapping[str, Callable[..., float]]
+    pairwise: bool
+    unseeded: bool
+    splits_inside: bool
+    selects: bool
+
+
+def make_recipe(
+    name: str, estimator: Any, needs: frozenset[str], scorers: Mapping[str, Any], prefit: bool = False
+) -> Recipe:
+    if prefit:
+        return Recipe(name, estimator, needs, scorers, False, False, False, False)
+    template = clone(estimator)  # the caller's may hold a large fit
+    unseeded = any(vars(part).get("random_state", 0) is None for part, _ in parts(template))
+    splits_inside = bool(splitting_parts(template))
+    return Recipe(name, template, needs, scorers, is_pairwise(template), unseeded, splits_inside, selects(template))
+
+
+@dataclass(frozen=True, eq=False)
+class Job:
+    recipe: Recipe
+    split: int
+    train: IntArray | None  # None for a model that is fitted already
+    test: IntArray
+    seed: int
+    probes: Sequence[tuple[IntArray, IntArray]] | None = None  # rows of X and y for the scorers, if not the test rows
+    targets: IntArray | None = None  # whose target each row has, after a shuffle
+
+    def donors(self, rows: IntArray) -> IntArray:
+        return rows if self.targets is None else self.targets[rows]
+
+    def target(self, study: Study, rows: IntArray) -> Array | None:
+        return None if study.y is None else study.y[self.donors(rows)]
+
+
+@dataclass
+class Fit:
+    predicted: Array | None = None
+    scores: FloatArray | None = None
+    proba: FloatArray | None = None
+    silhouettes: FloatArray | None = None
+    scored: dict[str, list[float]] = field(default_factory=dict)
+    chosen: dict[str, Any] = field(default_factory=dict)
+    selected: list[str] | None = None
+    n_candidates: int = 0
+    dividing: list[str] = field(default_factory=list)  # inner splitters that put a unit on both sides
+    failure: str | None = None
+
+
+def _fresh(job: Job, task: str) -> Any:
+    recipe = job.recipe
+    model = clone(recipe.estimator)
+    if recipe.unseeded or recipe.splits_inside:
+        # Each part gets its own seed, or two forests in a vote would be one forest twice.
+        rng = np.random.default_rng([job.seed, job.split])
+        for part, _ in parts(model):
+            state = {} if isinstance(part, FrozenEstimator) else vars(part)
+            if state.get("random_state", 0) is None:
+                part.random_state = int(rng.integers(2**31))
+            if hasattr(state.get("cv"), "get_n_splits"):
+                part.cv = seeded(part.cv, int(rng.integers(2**31)), task)
+    return model
+
+
+def _fit(study: Study, job: Job, train: IntArray, result: Fit) -> Any:
+    def fitted(model: Any, **extra: Any) -> Any:
+        X = study.features(train, train if job.recipe.pairwise else None)
+        model.fit(
+            X,
+            None if study.task == "clustering" else job.target(study, train),
+            **study.fit_params(train, job.donors(train)),
+            **extra,
+        )
+        return model
+
+    if not job.recipe.splits_inside or (study.groups is None and np.bincount(train).max() == 1):
+        return fitted(_fresh(job, study.task))
+    model, units = _fresh(job, study.task), train if study.groups is None else study.groups.codes[train]
+    try:
+        routed, result.dividing = keep_together(
+            model, job.target(study, train), units, study.groups is not None, study.task, job.seed
+        )
+        with config_context(enable_metadata_routing=True) if routed else nullcontext():
+            return fitted(model, **({"groups": units} if routed else {}))
+    except Exception as error:
+        # If the model itself is at fault, this raises its own error.
+        model = fitted(_fresh(job, study.task))
+        result.dividing = [f"{type(model).__name__} ({str(error).strip().splitlines()[0][:160].rstrip('.')})"]
+        return model
+
+
+def _column_names(X: Data) -> list[str]:
+    if hasattr(X, "columns"):
+        return [str(column) for column in X.columns]
+    shape = (len(X), len(X[0])) if isinstance(X, list) and isinstance(X[0], list | tuple) else getattr(X, "shape", ())
+    return [f"x{i}" for i in range(shape[1])] if len(shape) > 1 else []
+
+
+def _respond(study: Study, job: Job, model: Any, rows: Callable[[], Data], result: Fit) -> None:
+    needs, classes = job.recipe.needs, study.classes
+    if study.task == "clustering":
+        if "partition" in needs:
+            space, clusters = clustering_of(model, rows())
+            result.predicted = (
+                np.asarray(clusters) if np.asarray(clusters).dtype.kind == "i" else read_clusters(clusters, "predict")
+            )
+            if job.split == 0 and "clusters" in needs and 1 < len(np.unique(clusters)) < len(clusters):
+                result.silhouettes = silhouette_samples(space, clusters)
+    elif classes is None:
+        result.predicted = read_numbers(model.predict(rows()), "the output of predict")
+    else:
+        if "labels" in needs:
+            predicted = encode(model.predict(rows()), "the output of predict")
+            result.predicted = classes.positions(predicted.labels)[predicted.codes]
+        method = score_method(model, len(classes)) if "scores" in needs else None
+        if method == "decision_function":
+            result.scores = class_columns(model, method, rows(), classes)
+        if method == "predict_proba" or ("probabilities" in needs and hasattr(model, "predict_proba")):
+            result.proba = class_columns(model, "predict_proba", rows(), classes)
+    for output in (result.predicted, result.scores, result.proba):
+        if output is not None and len(output) != len(job.test):
+            raise ValueError(f"The model gave {len(output)} predictions for {len(job.test)} rows.")
+
+
+def fit_and_predict(study: Study, job: Job) -> Fit:
+    recipe, result = job.recipe, Fit()
+    model = recipe.estimator if job.train is None else _fit(study, job, job.train, result)
+    columns = job.train if recipe.pairwise else None
+    # Each call gets its own copy of the rows, because a step with copy=False changes what it is given.
+    _respond(study, job, model, lambda: study.features(job.test, columns), result)
+    for name, scorer in recipe.scorers.items():
+        result.scored[name] = [
+            float(
+                scorer(
+                    model,
+                    study.features(x_rows, columns),
+                    job.target(study, y_rows),
+                    **_weights(study, job.donors(y_rows)),
+                )
+            )
+            for x_rows, y_rows in ([(job.test, job.test)] if job.probes is None else job.probes)
+        ]
+    if recipe.splits_inside:
+        result.chosen = chosen_params(model)
+    if recipe.selects:
+        result.selected, result.n_candidates = selected_features(model, _column_names(study.X))
+    return result
+
+
+def _weights(study: Study, rows: IntArray) -> dict[str, FloatArray]:
+    return {} if study.weight is None else {"sample_weight": study.weight[rows]}

@@ -1,0 +1,130 @@
+"""What must hold for every measure."""
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import sklearn_evalx as ex
+from sklearn_evalx.exceptions import UndefinedMeasureWarning
+from sklearn_evalx.metrics._measure import ALIASES, MEASURES
+from sklearn_evalx.metrics._no_skill import no_information
+from sklearn_evalx.metrics._quantity import CLASS_NEEDS, find_quantity
+from sklearn_evalx.metrics._summaries import sum_by
+from tests.helpers import COMPARING, ignoring, predictions_for
+
+
+def cases():
+    for measure in COMPARING:
+        yield pytest.param(measure, 2, {}, id=measure.name)
+        if measure.needs != "values" and measure.several_classes:
+            averages = ["macro", "micro", "weighted"] if "average" in measure.keywords else [None]
+            for average in averages:
+                yield pytest.param(measure, 4, {"average": average} if average else {}, id=f"{measure.name}-{average}")
+    yield pytest.param(MEASURES["roc_auc"], 4, {"multi_class": "ovo"}, id="ovo")
+    yield pytest.param(MEASURES["cohen_kappa"], 20, {"weights": "linear"}, id="many classes")
+
+
+each_case = pytest.mark.parametrize(("measure", "k", "options"), list(cases()))
+
+
+@ignoring("UndefinedMeasureWarning")
+@each_case
+def test_range_direction_row_order_and_weights(measure, k, options, rng):
+    values = {}
+    for skill in (-0.29, 0, 0.3, 2):
+        truth, prediction = predictions_for(measure.needs, rng, 300, k, skill)
+        value = values[skill] = measure.function(truth, prediction, **options)
+        raw = measure.formula(
+            find_quantity(measure.name, **options).read(truth, prediction).summary, **{**measure.defaults, **options}
+        )
+        assert measure.range[0] - 1e-12 <= raw <= measure.range[1] + 1e-12
+        order = rng.permutation(300)
+        assert measure.function(truth[order], prediction[order], **options) == pytest.approx(value)
+        if "sample_weight" in measure.keywords:
+            weight = rng.integers(4, size=300)
+            repeated = measure.function(truth.repeat(weight), prediction.repeat(weight, axis=0), **options)
+            assert measure.function(truth, prediction, sample_weight=weight, **options) == pytest.approx(repeated)
+    if measure.better:
+        assert (values[2] > values[0]) == (measure.better == "higher")
+
+
+@pytest.mark.parametrize("name", ["cohesion", "separation", "silhouette", "fleiss_kappa"])
+def test_measures_without_truth_keep_their_range_under_any_row_order(name, rng):
+    assert {name, *(m.name for m in COMPARING), "cohesion", "separation", "silhouette", "fleiss_kappa"} == set(MEASURES)
+    measure, order, labels = MEASURES[name], rng.permutation(30), rng.integers(3, size=30)
+    arguments = [rng.integers(3, size=(30, 4))] + [labels] * (measure.needs == "clusters")
+    value = measure.function(*arguments)
+    assert np.all((measure.range[0] <= value) & (value <= measure.range[1]))
+    np.testing.assert_allclose(measure.function(*(a[order] for a in arguments)), value)
+
+
+@ignoring("UndefinedMeasureWarning")
+@each_case
+def test_the_batched_paths_equal_the_plain_one(measure, k, options, rng):
+    quantity = find_quantity(measure.name, **options)
+    truth, prediction = predictions_for(measure.needs, rng, 240, k, 1)
+    sample, weights = quantity.read(truth, prediction), rng.integers(4, size=(3, 240))
+    cells, n_cells = sample.cells
+    batched = quantity.of(sample.summarize(sum_by(cells, weights.astype(float), n_cells)))
+    plain = [quantity.value(sample.take(np.arange(240).repeat(w))) for w in weights]
+    np.testing.assert_allclose(batched, plain)
+    bounds = np.array([0, 70, 150, 240])
+    by_fold = np.concatenate([quantity.of(summary) for summary in sample.summaries(bounds)])
+    np.testing.assert_allclose(by_fold, [quantity.value(sample.take(slice(*bounds[i : i + 2]))) for i in range(3)])
+
+
+@ignoring("UndefinedMeasureWarning")
+@pytest.mark.parametrize("measure", [m for m in COMPARING if m.needs in CLASS_NEEDS], ids=lambda m: m.name)
+@given(seed=st.integers(0, 999), names=st.permutations(["a", "b"]))
+def test_renaming_labels_changes_nothing(measure, seed, names):
+    truth, prediction = predictions_for(measure.needs, np.random.default_rng(seed), 20)
+    names = np.array(names)
+    options = {"pos_label": names[1]} if "pos_label" in measure.keywords else {}
+    renamed = measure.function(names[truth], names[prediction] if measure.needs == "labels" else prediction, **options)
+    np.testing.assert_allclose(renamed, measure.function(truth, prediction), atol=1e-12)
+    if measure.symmetric:
+        np.testing.assert_allclose(measure.function(1 - truth, 1 - prediction), renamed, atol=1e-7)
+
+
+@pytest.mark.parametrize("measure", [m for m in COMPARING if m.needs != "partition"], ids=lambda m: m.name)
+def test_no_information_equals_all_pairs(measure, rng):
+    truth, prediction = predictions_for(measure.needs, rng, 25)
+    quantity, weight = find_quantity(measure.name), rng.uniform(0.5, 2, 25)
+    pairs = measure.function(
+        truth.repeat(25), np.tile(prediction, 25), sample_weight=np.outer(weight, weight).ravel() / weight.sum()
+    )
+    assert no_information(quantity, quantity.read(truth, prediction, weight)) == pytest.approx(pairs, abs=1e-8)
+    if measure.chance is not None and measure.name != "r2":
+        assert pairs == pytest.approx(measure.chance, abs=1e-8)
+
+
+@pytest.mark.parametrize("label", [0, 1])
+@pytest.mark.parametrize(
+    "name",
+    [m.name for m in COMPARING if m.needs == "scores"]
+    + ["mcc", "balanced_accuracy", "youden_index", "calibration_slope"],
+)
+def test_one_class_gives_nan_and_one_warning(name, label):
+    prediction = [0, 1, 1] if MEASURES[name].needs == "labels" else [0.2, 0.5, 0.7]
+    with pytest.warns(UndefinedMeasureWarning, match="y_true holds") as seen:
+        assert np.isnan(MEASURES[name].function([label] * 3, prediction))
+    assert len(seen) == 1
+
+
+def test_zero_division_replaces_nan_and_the_warning():
+    assert ex.metrics.ppv([0, 1], [0, 0], zero_division=1) == 1
+    assert np.isnan(ex.metrics.ppv([0, 1], [0, 0], zero_division=np.nan))
+    assert ex.metrics.ppv([0, 1], [0, 0], average="macro", zero_division=0) == 0.25
+
+
+@pytest.mark.parametrize("measure", MEASURES.values(), ids=lambda m: m.name)
+def test_exported_and_documented(measure):
+    assert getattr(ex.metrics, measure.name) is measure.function
+    assert all(word in measure.function.__doc__ for word in ("range", "undefined", "Parameters", ">>>"))
+    assert measure.name in ex.list_measures()["name"] and measure.name in repr(ex.list_measures())
+
+
+def test_aliases():
+    assert set(ALIASES) == {"recall", "precision", "tpr", "tnr", "fpr", "fnr"}
+    assert all(getattr(ex.metrics, alias) is getattr(ex.metrics, name) for alias, name in ALIASES.items())

@@ -1,0 +1,158 @@
+"""What can be asked of stored predictions."""
+
+import numpy as np
+import pytest
+from sklearn import metrics as sk
+from sklearn.linear_model import LogisticRegression, Ridge
+from sklearn.model_selection import FixedThresholdClassifier, KFold
+
+from sklearn_evalx import Evaluation, evaluate, stats
+from sklearn_evalx.exceptions import UndefinedMeasureWarning
+from tests.helpers import patients, predictions_for
+
+Y, P = predictions_for("probabilities", np.random.default_rng(0), 200)
+OTHER = np.clip(P + np.random.default_rng(1).normal(scale=0.3, size=200), 0, 1)
+NAMES = np.array(["well", "ill"])[Y]
+GIVEN = Evaluation.from_predictions(NAMES, y_proba={"a": P, "b": OTHER}, pos_label="ill")
+
+
+def test_a_test_set_equals_the_functions_of_stats():
+    assert GIVEN.estimate("roc_auc", "a", level=0.9) == stats.confidence_interval("roc_auc", Y, P, level=0.9)
+    assert GIVEN.compare("roc_auc")["pvalue"] == pytest.approx([stats.delong_test(Y, P, OTHER).pvalue])
+    mcnemar = stats.mcnemar_test(Y, P >= 0.5, OTHER >= 0.5)
+    assert GIVEN.compare("accuracy")["pvalue"] == [mcnemar.pvalue]
+    assert GIVEN.compare("neg_error_rate")["low"] == pytest.approx([mcnemar.low])
+    assert GIVEN.compare("brier")["pvalue"] == pytest.approx(
+        [stats.paired_bootstrap_test("brier", Y, P, OTHER, random_state=0).pvalue]
+    )
+
+
+def test_every_table_states_its_counts_and_baseline():
+    y = Y * (np.arange(200) < 100)
+    result = Evaluation.from_predictions(y, y_proba={"a": P, "b": OTHER}, groups=np.arange(200) // 2)
+    share = y.mean()
+    expected = {
+        "accuracy": 1 - share,
+        "ppv": share,
+        "roc_auc": 0.5,
+        "average_precision": share,
+        "brier": share * (1 - share),
+    }
+    assert {row["measure"]: row["no_skill"] for row in result.summary(expected)} == pytest.approx(expected)
+    for table in (result.summary(), result.compare("f1")):
+        for text in (repr(table), table.to_markdown(), table.to_latex(), table._repr_html_()):
+            assert f"200 rows, {y.sum()} events (positive class 1), 100 groups" in " ".join(text.split())
+        assert table["n_groups"][0] == 100
+    values = Evaluation.from_predictions(P, y_pred=OTHER).summary(["rmse", "mae", "sse"])
+    assert values["no_skill"] == pytest.approx([P.std(), abs(P - np.median(P)).mean(), 200 * P.var()])
+
+
+def test_subgroups():
+    site = np.where(np.arange(200) < 4, "tiny", np.where((np.arange(200) > 150) & (Y == 0), "healthy", "main"))
+    rows = {
+        (r["subgroup"], r["measure"]): r
+        for r in GIVEN.summary(["roc_auc", "specificity"], by=site)
+        if r["model"] == "a"
+    }
+    alone = stats.confidence_interval("roc_auc", Y[site == "main"], P[site == "main"])
+    assert (rows["main", "roc_auc"]["low"], rows["main", "roc_auc"]["n_events"]) == (alone.low, Y[site == "main"].sum())
+    assert {key for key, r in rows.items() if r["method"] == "not estimable"} == {
+        ("tiny", "roc_auc"),
+        ("tiny", "specificity"),
+        ("healthy", "roc_auc"),
+    }
+    assert "tiny (4 rows" in repr(GIVEN.summary(by=site))
+
+
+def test_subgroups_under_cross_validation_pool_each_repeat():
+    X, y, groups = patients(60)
+    result = evaluate(LogisticRegression(), X, y, groups=groups, random_state=0, scoring=["f1", sk.f1_score])
+    frame = result.predictions().to_pandas().query("group < 30")
+    expected = np.mean([sk.f1_score(part.y_true, part.y_pred) for _, part in frame.groupby("repeat")])
+    table = result.summary(by=groups >= 30)
+    assert table["estimate"][0] == pytest.approx(expected) and table["method"][1] == "not available"
+
+
+@pytest.mark.parametrize("positive", ["ill", "well"])
+@pytest.mark.parametrize("how", ["mean", "max", "vote"])
+def test_per_group_equals_pandas(how, positive):
+    X, codes, groups = patients(40, 5, shift=0.4)
+    y = np.array(["well", "ill"])[codes]
+    model = FixedThresholdClassifier(LogisticRegression(), threshold=0.5, response_method="predict_proba")
+    result = evaluate(model, X, y, groups=groups, pos_label=positive, cv=4, random_state=0)
+    rows = result.predictions().to_pandas().assign(called=lambda f: f.y_pred == positive).groupby("group")
+    risk = rows.called.mean() if how == "vote" else rows[f"proba_{positive}"].agg(how)
+    combined = result.per_group(how)
+    found = combined.predictions().to_pandas().sort_values("row")
+    np.testing.assert_allclose(found[f"proba_{positive}"], risk)
+    assert list(found.y_pred == positive) == list(risk > 0.5) and "40 groups, 20 events" in repr(combined)
+
+
+def test_per_group_keeps_the_models_own_threshold():
+    groups, proba = np.arange(4).repeat(2), np.array([0.1, 0.1, 0.1, 0.7, 0.3, 0.3, 0.6, 0.9])
+    result = Evaluation.from_predictions([0, 0, 1, 1, 1, 1, 1, 1], y_proba=proba, y_pred=proba > 0.2, groups=groups)
+    assert result.per_group().predictions()["y_pred"] == [0, 1, 1, 1]
+
+
+def test_per_group_for_several_classes_and_for_values():
+    y, proba = predictions_for("probabilities", np.random.default_rng(0), 30, k=3)
+    order = np.argsort(y)
+    result = Evaluation.from_predictions(y[order], y_proba=proba[order], groups=np.arange(30) // 5)
+    assert (
+        result.per_group().predictions()["y_pred"] == proba[order].reshape(6, 5, 3).mean(axis=1).argmax(axis=1).tolist()
+    )
+    with pytest.raises(ValueError, match="two classes"):
+        result.per_group("max")
+    values = Evaluation.from_predictions(P, y_pred=OTHER, groups=np.arange(200) // 4)
+    for how in ("mean", "max"):
+        truth, predicted = (getattr(v.reshape(50, 4), how)(axis=1) for v in (P, OTHER))
+        assert values.per_group(how).estimate("mae").estimate == pytest.approx(sk.mean_absolute_error(truth, predicted))
+
+
+def test_one_class_gives_nan_with_its_cause():
+    result = Evaluation.from_predictions(["ill"] * 9, y_score=P[:9], pos_label="ill")
+    with pytest.warns(UndefinedMeasureWarning, match="no negative rows"):
+        assert np.isnan(result.estimate("roc_auc").estimate)
+    assert "no negative rows" in repr(result)
+
+
+def test_a_notebook_shows_the_table_and_findings():
+    page = Evaluation.from_predictions(Y[:9], y_pred={"<b>": Y[:9]})._repr_html_()
+    assert "<th>&lt;b&gt;</th>" in page and "few_events" in page
+
+
+X, CLASSES, GROUPS = patients()
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda: GIVEN.scores("f1"), "several models"),
+        (lambda: GIVEN.scores("f1", "c"), "not among 'a' and 'b'"),
+        (lambda: GIVEN.summary("rmse"), "no measure for classification"),
+        (lambda: GIVEN.summary([]), "no measures"),
+        (lambda: GIVEN.summary(by=[1, 2]), "200 rows"),
+        (lambda: GIVEN.per_group(), "needs groups"),
+        (lambda: GIVEN.plot("rock"), "Did you mean 'roc'"),
+        (lambda: GIVEN.plot("silhouette"), "needs a clusterer"),
+        (lambda: Evaluation.from_predictions(Y, y_pred=Y).compare("f1"), "two or more models"),
+        (lambda: Evaluation.from_predictions(Y, y_pred=Y).roc(), "needs scores"),
+        (lambda: Evaluation.from_predictions(Y, y_pred=Y, groups=np.arange(200) // 9).per_group(), "one true class"),
+        (
+            lambda: Evaluation.from_predictions(Y, y_score=P, groups=np.arange(200)).per_group("vote"),
+            "predicted labels",
+        ),
+        (lambda: Evaluation.from_predictions(Y), "no predictions"),
+        (lambda: Evaluation.from_predictions(Y, y_pred=P), "continuous"),
+        (lambda: Evaluation.from_predictions(NAMES, y_pred=NAMES), "positive class"),
+        (lambda: Evaluation.from_predictions(Y, y_pred=Y, y_score={"a": P}), "dictionaries"),
+        (lambda: Evaluation.from_predictions(Y, y_score={"a": P[:3]}), r"y_score\['a'\] has shape"),
+        (lambda: Evaluation.from_predictions(np.arange(200) % 3, y_score=P), "one for each"),
+        (lambda: Evaluation.from_predictions(Y, y_score=P, task="regression"), "y_pred only"),
+        (lambda: evaluate(Ridge(), X, X[:, 0], cv=2).plot(), "nothing to draw"),
+        (lambda: evaluate(Ridge(), X, CLASSES, groups=GROUPS, cv=KFold(2, shuffle=True)).per_group(), "whole groups"),
+    ],
+)
+def test_bad_questions(call, message):
+    with pytest.raises(ValueError, match=message):
+        call()

@@ -1,0 +1,147 @@
+import json
+import os
+import zipfile
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from sklearn.cluster import KMeans
+from sklearn.linear_model import Ridge
+from sklearn.metrics import f1_score
+from sklearn.model_selection import GridSearchCV
+from sklearn.svm import SVC
+
+import sklearn_evalx as ex
+from sklearn_evalx.exceptions import FileFormatError
+from tests.helpers import ROOT, Scripted, numbered, patients
+
+VERSION_1 = ROOT / "tests" / "data" / "version1.evalx"
+
+
+def full_evaluation():
+    """It fills every field of the format for classifiers."""
+    X, y, groups = patients(24, 2)
+    models = {
+        "tuned": GridSearchCV(ex.PipelineSafeSelector(estimator=SVC()), {"estimator__C": [0.5, 2]}, cv=2),
+        "frail": Scripted("fail"),
+    }
+    scoring = [
+        "roc_auc",
+        "neg_error_rate",
+        f1_score,
+        ex.get_scorer("cohen_kappa", labels=np.array(["well", "ill"]), weights="linear"),
+    ]
+    labels = pd.Series(np.array(["well", "ill"])[y])
+    options = {"groups": groups, "sample_weight": 1 + groups % 2, "error_score": np.nan, "random_state": 0}
+    return ex.evaluate(
+        models, numbered(X), labels, cv=ex.RepeatedStratifiedCV(3, 2), scoring=scoring, pos_label="ill", **options
+    )
+
+
+def answers(result):
+    return [repr(result), result.summary().to_csv(), *(result.predictions(model).to_csv() for model in result.models)]
+
+
+def reloaded(result, folder):
+    result.save(folder / "saved")
+    return ex.Evaluation.load(folder / "saved")
+
+
+def test_a_loaded_result_answers_as_before(tmp_path):
+    def more(r):
+        tables = [
+            r.compare("f1_score"),
+            r.chosen_params("tuned"),
+            r.selected_features("tuned"),
+            r.summary(by=np.arange(48) > 20),
+        ]
+        return answers(r) + answers(r.per_group()) + [table.to_csv() for table in tables]
+
+    result, (X, _, groups) = full_evaluation(), patients()
+    assert more(reloaded(result, tmp_path)) == more(result)
+    for other in (
+        ex.evaluate(Ridge(), X, X[:, 0], cv=3),
+        ex.evaluate(KMeans(2), X, groups=groups, cv=3),
+        result.per_group(),
+    ):
+        assert answers(reloaded(other, tmp_path)) == answers(other)
+
+
+@pytest.mark.filterwarnings("ignore::sklearn_evalx.exceptions.InputWarning")
+@settings(max_examples=15)
+@given(
+    st.one_of(
+        *(
+            st.lists(kind, min_size=2, max_size=2, unique=True)
+            for kind in (st.booleans(), st.integers(-(2**62), 2**62), st.text("aé'\"\\,=", min_size=1))
+        )
+    ),
+    st.text(min_size=1),
+    st.integers(0, 99),
+)
+def test_save_then_load_is_the_identity(tmp_path_factory, labels, name, seed):
+    rng = np.random.default_rng(seed)
+    y = [labels[i % 2] for i in range(12)]
+    result = ex.Evaluation.from_predictions(
+        y, y_proba={name: rng.random(12)}, pos_label=labels[seed % 2], groups=np.arange(12) / 2
+    )
+    assert answers(reloaded(result, tmp_path_factory.mktemp("saved"))) == answers(result)
+
+
+def test_a_version_1_file_opens_whole():
+    result, expected = ex.Evaluation.load(VERSION_1), json.loads(VERSION_1.with_suffix(".json").read_text())
+    assert result.summary()["estimate"] == pytest.approx(expected["estimates"])
+    assert result.predictions("tuned")["score_ill"] == expected["scores"]
+    assert result.chosen_params("tuned")["estimator__C"] == expected["chosen"]
+    assert result.selected_features("tuned")["feature"] == expected["features"]
+    assert "failed_fits" in repr(result) and "24 groups" in repr(result)
+
+
+def rewritten(path, **changes):
+    with zipfile.ZipFile(VERSION_1) as source, zipfile.ZipFile(path, "w") as target:
+        for name in source.namelist():
+            data = source.read(name)
+            target.writestr(name, json.dumps({**json.loads(data), **changes}) if name.endswith(".json") else data)
+    return path
+
+
+@pytest.mark.parametrize(
+    ("changes", "message"),
+    [
+        ({"version": 2}, "newer.*Upgrade"),
+        ({"format": "x"}, "damaged"),
+        ({"n_rows": 3}, "damaged"),
+        ({"rows": "no.npy"}, "damaged"),
+    ],
+)
+def test_other_files_are_refused(changes, message, tmp_path):
+    with pytest.raises(FileFormatError, match=message):
+        ex.Evaluation.load(rewritten(tmp_path / "file", **changes))
+
+
+def test_damage_is_refused_or_harmless(tmp_path):
+    whole, path, refused = VERSION_1.read_bytes(), tmp_path / "file", 0
+    expected = ex.Evaluation.load(VERSION_1).predictions("tuned").to_csv()
+    places = range(0, len(whole), 41)
+    for damaged in [whole[:i] for i in places] + [whole[:i] + bytes([whole[i] ^ 255]) + whole[i + 1 :] for i in places]:
+        path.write_bytes(damaged)
+        try:
+            assert ex.Evaluation.load(path).predictions("tuned").to_csv() == expected
+        except FileFormatError:
+            refused += 1
+    assert refused > 1.7 * len(places)
+
+
+def test_a_failed_save_keeps_the_old_file(tmp_path, monkeypatch):
+    def full_disk(*_):
+        raise OSError("no space")
+
+    (tmp_path / "file").write_text("old")
+    monkeypatch.setattr(os, "fsync", full_disk)
+    with pytest.raises(OSError, match="no space"):
+        ex.Evaluation.load(VERSION_1).save(tmp_path / "file")
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
+    with pytest.raises(FileNotFoundError, match="Create it first"):
+        ex.Evaluation.load(VERSION_1).save(tmp_path / "no" / "file")

@@ -1,0 +1,91 @@
+import ast
+import importlib
+import subprocess
+import sys
+
+import pytest
+
+import sklearn_evalx as ex
+from tests.helpers import ROOT
+
+PACKAGE = ROOT / "sklearn_evalx"
+LAYERS = [
+    {"__init__"},
+    {"validation"},
+    {"results"},
+    {"plot"},
+    {"scoring", "selection", "splitters", "_scorer", "_responses", "_estimators"},
+    {"stats"},
+    {"curves"},
+    {"metrics"},
+    {"_inputs"},
+    {"_table", "_compat", "exceptions", "_optional", "_text", "_typing", "_version"},
+]
+DEPTH = {name: depth for depth, layer in enumerate(LAYERS) for name in layer}
+FILES = sorted(PACKAGE.rglob("*.py"))
+
+
+def imports(path):
+    """Every imported name in full."""
+    package = ["sklearn_evalx", *path.relative_to(PACKAGE).parts[:-1]]
+    for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+        if isinstance(node, ast.Import):
+            yield from (alias.name.split(".") for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            base = package[: len(package) - node.level + 1] if node.level else []
+            yield from ([*base, *filter(None, (node.module or "").split(".")), alias.name] for alias in node.names)
+
+
+def test_imports_point_down():
+    edges = {
+        (path.relative_to(PACKAGE).parts[0].removesuffix(".py"), name[1])
+        for path in FILES
+        for name in imports(path)
+        if name[0] == "sklearn_evalx"
+    }
+    assert ("validation", "results") in edges
+    assert [(source, target) for source, target in edges if DEPTH[target] < DEPTH[source]] == []
+
+
+def test_private_names_of_others_stay_in_one_file():
+    def is_private(name):
+        return name[0] != "sklearn_evalx" and any(part.startswith("_") for part in name)
+
+    assert {path.name for path in FILES if any(map(is_private, imports(path)))} == {"_compat.py"}
+
+
+def test_optional_packages_are_not_imported():
+    # scikit-learn itself imports pandas if it can, so they are hidden rather than looked for.
+    script = """
+import sys
+class Hidden:
+    def find_spec(self, name, *_):
+        if name in ("matplotlib", "pandas", "tqdm", "jinja2"):
+            raise ModuleNotFoundError(name)
+sys.meta_path.insert(0, Hidden())
+import sklearn_evalx as ex
+from sklearn.naive_bayes import GaussianNB
+result = ex.evaluate(GaussianNB(), [[i % 2 + i / 9] for i in range(40)], [0, 1] * 20, cv=2)
+print(result)
+for call in (result.plot, result.summary().to_pandas, lambda: result.to_html("never.html")):
+    try:
+        call()
+    except ImportError as error:
+        print(error)
+"""
+    printed = subprocess.run(
+        [sys.executable, "-c", script], cwd=ROOT, capture_output=True, text=True, check=True
+    ).stdout
+    assert "accuracy" in printed
+    assert all(f"pip install {name}" in printed for name in ("matplotlib", "pandas", "jinja2"))
+    assert printed.count("[full]") >= 3
+
+
+@pytest.mark.parametrize(
+    "name", ["", ".metrics", ".curves", ".stats", ".plot", ".splitters", ".validation", ".results"]
+)
+def test_public_names_are_listed_and_documented(name):
+    module = importlib.import_module("sklearn_evalx" + name)
+    public = {key for key, value in vars(module).items() if not key.startswith("_") and not isinstance(value, type(ex))}
+    assert public <= set(module.__all__)
+    assert all(getattr(module, key).__doc__ for key in public)

@@ -1,0 +1,132 @@
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.sparse import csr_array, issparse
+from sklearn import config_context
+from sklearn.base import is_classifier
+from sklearn.datasets import load_diabetes
+from sklearn.decomposition import PCA
+from sklearn.feature_selection import SelectFromModel, SelectKBest, VarianceThreshold, f_classif, f_regression
+from sklearn.frozen import FrozenEstimator
+from sklearn.linear_model import LogisticRegression, Ridge
+from sklearn.model_selection import GridSearchCV, cross_val_score
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+from sklearn.svm import SVC
+from sklearn.utils import get_tags
+from sklearn.utils.estimator_checks import parametrize_with_checks
+
+from sklearn_evalx import PipelineSafeSelector
+from tests.helpers import two_classes
+
+X, Y = two_classes(60, columns=6)
+FRAME = pd.DataFrame(X, columns=list("abcdef"))
+
+
+@pytest.mark.filterwarnings("ignore")
+@parametrize_with_checks(
+    [
+        PipelineSafeSelector(),
+        PipelineSafeSelector(SelectKBest(k=1)),
+        PipelineSafeSelector(estimator=LogisticRegression()),
+        PipelineSafeSelector(estimator=Ridge(alpha=0.01)),
+    ]
+)
+def test_estimator_checks(estimator, check):
+    check(estimator)
+
+
+def test_both_forms_equal_a_bare_selector():
+    expected = cross_val_score(make_pipeline(SelectKBest(k=2), LogisticRegression()), X, Y, scoring="neg_log_loss")
+    for model in (
+        make_pipeline(PipelineSafeSelector(SelectKBest(k=2)), LogisticRegression()),
+        PipelineSafeSelector(SelectKBest(k=2), LogisticRegression()),
+    ):
+        np.testing.assert_allclose(cross_val_score(model, FRAME, Y, scoring="neg_log_loss"), expected)
+
+
+def test_methods_and_tags_follow_the_estimator():
+    assert not hasattr(PipelineSafeSelector(), "predict") and not hasattr(PipelineSafeSelector().fit(X, Y), "classes_")
+    model = PipelineSafeSelector(estimator=SVC(kernel="precomputed"))
+    assert is_classifier(model) and get_tags(model).input_tags.pairwise and not hasattr(model, "predict_proba")
+
+
+def test_nested_parameters_are_searched():
+    grid = {"selector__k": [1, 6], "estimator__C": [1.0]}
+    assert (
+        GridSearchCV(PipelineSafeSelector(SelectKBest(), LogisticRegression()), grid)
+        .fit(X, Y)
+        .best_estimator_.support_.sum()
+        == 6
+    )
+
+
+@pytest.mark.parametrize("chosen", [[4, 1], {1, 4}, [1, -2], np.isin(range(6), [1, 4]), pd.Index(["e", "b"])])
+def test_a_function_may_answer_in_any_form(chosen):
+    selector = PipelineSafeSelector(lambda X, y: chosen).set_output(transform="pandas")
+    assert list(selector.fit_transform(FRAME, Y)) == list(selector.get_feature_names_out()) == ["b", "e"]
+
+
+def test_a_function_sees_only_the_training_rows_and_cannot_change_them():
+    seen, original = [], X.copy()
+
+    def destructive(X, y):
+        seen.append(len(X))
+        X[:] = 0
+        return [0]
+
+    cross_val_score(PipelineSafeSelector(destructive, LogisticRegression()), X, Y, cv=3)
+    PipelineSafeSelector(destructive).fit(X, Y)
+    assert seen == [40, 40, 40, 60] and (original == X).all()
+
+
+def test_the_default_suits_a_whole_number_target():
+    features, y = load_diabetes(return_X_y=True)
+    np.testing.assert_allclose(PipelineSafeSelector().fit(features, y).selector_.scores_, f_regression(features, y)[0])
+    overruled = PipelineSafeSelector(task="classification").fit(features, y)
+    np.testing.assert_allclose(overruled.selector_.scores_, f_classif(features, y)[0])
+
+
+def test_sparse_input_and_a_pipeline_of_selectors():
+    assert issparse(PipelineSafeSelector(SelectKBest(k=2)).fit_transform(csr_array(X), Y))
+    chain = make_pipeline(VarianceThreshold(), StandardScaler(), SelectKBest(k=2))
+    np.testing.assert_equal(
+        PipelineSafeSelector(chain).fit(FRAME, Y).get_support(), SelectKBest(k=2).fit(X, Y).get_support()
+    )
+
+
+def test_weights_reach_the_estimator():
+    weight = np.arange(60.0)
+    expected = LogisticRegression().fit(X, Y, sample_weight=weight)
+    np.testing.assert_allclose(
+        PipelineSafeSelector(estimator=LogisticRegression()).fit(X, Y, sample_weight=weight).estimator_.coef_,
+        expected.coef_,
+    )
+    with config_context(enable_metadata_routing=True):
+        inner = LogisticRegression().set_fit_request(sample_weight=True).set_score_request(sample_weight=True)
+        model = PipelineSafeSelector(SelectKBest(k=6), inner).fit(X, Y, sample_weight=weight)
+        assert model.score(X, Y, sample_weight=weight) == expected.score(X, Y, sample_weight=weight)
+
+
+FITTED, MODEL = SelectKBest(k=2).fit(X, Y), LogisticRegression().fit(X, Y)
+
+
+@pytest.mark.parametrize(
+    ("selector", "message"),
+    [
+        (FrozenEstimator(FITTED), "FrozenEstimator.*leak"),
+        (SelectFromModel(MODEL, prefit=True), "prefit=True.*leak"),
+        (SelectFromModel(FrozenEstimator(MODEL)), "FrozenEstimator"),
+        (make_pipeline(StandardScaler(), SelectFromModel(MODEL, prefit=True)), "prefit=True"),
+        (FITTED.get_support, "method of an estimator"),
+        (SelectKBest, "selector must be"),
+        (PCA(2), "must choose among the columns"),
+        (lambda X, y: [0, 1, 0, 0, 1, 0], "boolean mask"),
+        (lambda X, y: [6], "boolean mask"),
+        (lambda X, y: [], "at least one"),
+        (lambda X, y: X[:, :2], "boolean mask"),
+    ],
+)
+def test_refusals(selector, message):
+    with pytest.raises((ValueError, TypeError), match=message):
+        PipelineSafeSelector(selector).fit(X, Y)

@@ -18,8 +18,7 @@ _METHODS = {"scores": ("decision_function", "predict_proba"), "probabilities": (
 
 def _worst(quantity: Quantity) -> float:
     """The lowest signed value or, where there is none, one that no useful model falls below."""
-    lowest = min(quantity.sign * end for end in quantity.measure.range)
-    return lowest if math.isfinite(lowest) else -1e6
+    return max(quantity.range[0], -1e6)
 
 
 def _limited(quantity: Quantity, value: float, limits: Limits, sample: Sample) -> float:

@@ -18,6 +18,10 @@ from ._typing import Array, BoolArray, Data
 __all__ = ["PipelineSafeSelector"]
 
 
+def _f_regression(X: Data, y: Data) -> Any:
+    return f_regression(X, np.asarray(y, dtype=float))  # it fails on numbers of type object
+
+
 def _estimator_has(method: str) -> Any:
     return available_if(lambda self: hasattr(getattr(self, "estimator_", self.estimator), method))
 
@@ -125,7 +129,7 @@ class PipelineSafeSelector(MetaEstimatorMixin, SelectorMixin, BaseEstimator):
             task = _estimators.task_of(self.estimator) or task
         if task not in ("classification", "regression"):
             task = _inputs.infer_task(np.asarray(y), "auto")
-        return SelectKBest(f_classif if task == "classification" else f_regression, k=min(10, self.n_features_in_))
+        return SelectKBest(f_classif if task == "classification" else _f_regression, k=min(10, self.n_features_in_))
 
     def _as_mask(self, chosen: Any) -> BoolArray:
         n = self.n_features_in_

@@ -66,6 +66,12 @@ class Quantity:
         return self.sign * {"higher": 1, "lower": -1, None: 0}[self.measure.better]
 
     @property
+    def range(self) -> tuple[float, float]:
+        """The range of the signed value."""
+        low, high = self.measure.range
+        return (low, high) if self.sign > 0 else (0.0 - high, 0.0 - low)
+
+    @property
     def spans_classes(self) -> bool:
         """Whether it was asked for over all classes, so that a positive class does not apply."""
         return self.options.get("average", "binary") != "binary" or "multi_class" in self.options

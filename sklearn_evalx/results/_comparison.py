@@ -18,9 +18,10 @@ from ._held_out import N_RESAMPLES, HeldOut
 from ._record import Record
 from ._summary import caption, counts, failure_notes, no_skill, tested_rows
 
+_FEWEST_FOR_DELONG = 10  # in the rarer class; with fewer, its normal approximation rejects too often
 TEST_NAMES = {
-    "corrected_t": "Nadeau and Bengio's corrected t test",
-    "combined_f_5x2": "Alpaydin's combined 5×2 F test, beside the corrected t interval",
+    "corrected_t": "Nadeau and Bengio's corrected t test, with no credit for repeats",
+    "combined_f_5x2": "Alpaydin's combined 5×2 F test, or the corrected t test where its p is larger",
     "delong": "DeLong's test",
     "mcnemar": "McNemar's exact test",
     "paired_bootstrap": "a t test with a paired bootstrap's standard error",
@@ -29,22 +30,29 @@ TEST_NAMES = {
 
 
 def _across_folds(held: HeldOut, differences: FloatArray, level: float) -> Comparison:
-    differences = np.where(np.abs(differences) > 1e-12 * np.abs(differences).max() + 1e-15, differences, 0.0)
-    variance = held.fold_variance(differences)
-    if math.isnan(variance):
+    """The corrected t test, with no credit for repeats.
+
+    Two rows sway each other's predictions in both directions, which can double the variance that the folds show, and
+    no repeat reveals it. With full credit, the published tests reject up to twice as often as they should.
+    """
+    differences = np.where(np.abs(differences) > 1e-15, differences, 0.0)
+    mean, design = float(differences.mean()), held.record.design
+    if held.n_different < 1.5:
+        return replace(t_test(math.nan, math.nan, 1, "none", level), difference=mean)
+    variance = float(differences.var(ddof=1)) * (1 / held.folds_per_pass + design.test_to_train)
+    result = t_test(mean, variance, held.df, "corrected_t", level)
+    if design.kind == "5x2" and len(differences) == 10:
         return replace(
-            t_test(float(differences.mean()), math.nan, 1, "none", level), statistic=math.nan, pvalue=math.nan
+            result, pvalue=max(result.pvalue, combined_f_test_5x2(differences).pvalue), method="combined_f_5x2"
         )
-    if held.record.design.kind == "5x2" and len(differences) == 10:
-        return combined_f_test_5x2(differences, level=level)
-    return t_test(float(differences.mean()), variance, held.df, "corrected_t", level)
+    return result
 
 
 def _on_rows(first: HeldOut, second: HeldOut, quantity: Quantity, difference: float, level: float) -> Comparison:
     record, name = first.record, quantity.measure.name
     evidence, b = first.evidence(quantity), second.once_each(quantity)
     a, independent = evidence.sample, record.design.n_splits == 1 and record.groups is None and record.weight is None
-    if independent and name == "roc_auc" and isinstance(a, ScoreSample):
+    if independent and name == "roc_auc" and isinstance(a, ScoreSample) and evidence.n_rows >= _FEWEST_FOR_DELONG:
         return delong(a, b, level)
     if independent and name in ("accuracy", "error_rate"):
         wanted = name == "accuracy"

@@ -138,8 +138,8 @@ class Evaluation:
     def compare(self, measure: Any, *, level: float = 0.95, **options: Any) -> Table:
         """For each pair of models: the difference, its interval, the p-value, and Holm's adjustment of it.
 
-        The test fits the design: the corrected t test for resampling, the combined F test for 5×2, and DeLong's test,
-        McNemar's test or a paired bootstrap for one test set or for pooled predictions.
+        The test fits the design: a cautious form of the corrected t test for resampling, with the combined F test for
+        5×2; and DeLong's test, McNemar's test or a paired bootstrap for one test set or for pooled predictions.
         """
         name, quantity = resolve(self._record, measure, options)
         return _comparison.comparison_table(self._record, name, quantity, check_level(level), self.models)

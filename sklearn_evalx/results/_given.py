@@ -1,6 +1,7 @@
 """A record of predictions that were made elsewhere."""
 
 from collections.abc import Mapping
+from copy import deepcopy
 from dataclasses import replace
 from typing import Any
 
@@ -97,7 +98,7 @@ def record_of_predictions(
             if guess is None and proba is not None:
                 guess = proba.argmax(axis=1)
                 notes = ["Where no y_pred was given, the predicted label is the most probable class."]
-            models[name] = Model("", *(None if array is None else array.copy() for array in (guess, scores, proba)))
+            models[name] = deepcopy(Model(predicted=guess, scores=scores, proba=proba))  # not the caller's arrays
     shown = {
         name: quantity
         for name, quantity in default_measures(task, classes).items()

@@ -181,6 +181,11 @@ class HeldOut:
     def n_different(self) -> float:
         return self.record.design.n_different * len(self.used) / self.record.design.n_splits
 
+    @property
+    def folds_per_pass(self) -> float:
+        """How many folds it takes to test every row once."""
+        return float(np.count_nonzero(np.bincount(self.rows)) * len(self.used) / len(self.rows))
+
     def fold_variance(self, scores: FloatArray) -> float:
         """Nadeau and Bengio's variance of the mean score."""
         if self.n_different < 1.5:

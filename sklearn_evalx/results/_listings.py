@@ -45,7 +45,7 @@ def chosen_table(record: Record, name: str) -> Table:
 
 
 def stability(shares: list[float], n_folds: int, n_candidates: int) -> float:
-    """Nogueira, Sechidis and Brown's index: 1 if every fold selects the same features, near 0 if they do so at random."""
+    """Nogueira, Sechidis and Brown's index: 1 if every fold selects the same features, near 0 if at random."""
     size = sum(shares)
     by_chance = size * (1 - size / max(n_candidates, len(shares), 1))
     if n_folds < 2 or by_chance <= 0:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
+from itertools import pairwise
 from typing import Any
 
 from .. import plot
@@ -65,7 +66,7 @@ def roc_average(held: HeldOut, method: str, at: Data, level: float) -> AverageRo
     """Over the folds or, where one of them lacks a class, over the pooled repeats, as the estimate is."""
     sample = held.sample(_require(held, "roc"))
     for bounds in (held.bounds, held.repeat_bounds, held.bounds[[0, -1]]):
-        parts = [sample.take(slice(start, stop)) for start, stop in zip(bounds, bounds[1:], strict=False)]
+        parts = [sample.take(slice(start, stop)) for start, stop in pairwise(bounds)]
         if all(map(has_both_classes, parts)):
             break
     return average_of(parts, method, at, level)

@@ -134,7 +134,7 @@ def _record(d: dict[str, Any], fetch: Callable[[str | None], Any]) -> Record:
 
 
 def _check_consistent(record: Record) -> None:
-    by_row = [record.truth, record.weight, record.groups and record.groups.codes]
+    by_row: list[Any] = [record.truth, record.weight, record.groups and record.groups.codes]
     by_entry = [getattr(model, name) for model in record.models.values() for name in ("predicted", "scores", "proba")]
     coded = [record.truth, *(model.predicted for model in record.models.values())] if record.classes else []
     if not (

@@ -101,7 +101,7 @@ def _subgroups(record: Record, by: Data) -> list[tuple[Any, Any]]:
     assert encoded is not None
     if len(encoded.codes) != record.n_rows:
         raise ValueError(
-            f"by has shape ({len(encoded.codes)},), and the evaluation has {_text.counted(record.n_rows, record.unit)}. "
+            f"by has shape {encoded.codes.shape}, and the evaluation has {_text.counted(record.n_rows, record.unit)}. "
             f"Pass one label for each {record.unit}, in the order of the data."
         )
     index = index_digests(by)

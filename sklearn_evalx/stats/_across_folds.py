@@ -11,11 +11,6 @@ from .._typing import Data, FloatArray
 from ._results import Comparison, studentized, t_test
 
 
-def corrected_variance(scores: FloatArray, test_to_train: float) -> float:
-    """Nadeau and Bengio's variance of a mean over folds whose training rows overlap."""
-    return float(scores.var(ddof=1)) * (1 / len(scores) + test_to_train)
-
-
 def corrected_t_test(differences: Data, *, n_train: float, n_test: float, level: float = 0.95) -> Comparison:
     """Nadeau and Bengio's corrected t test: t = mean / √((1 / J + n_test / n_train) × variance), over J splits.
 
@@ -35,7 +30,8 @@ def corrected_t_test(differences: Data, *, n_train: float, n_test: float, level:
     values = read_numbers(differences, "differences", matrix=True).ravel()
     if len(values) < 2:
         raise ValueError("differences holds one split, and the test needs two or more. Use a test for one test set.")
-    variance = corrected_variance(values, check_number(n_test, "n_test", 0) / check_number(n_train, "n_train", 0))
+    overlap = check_number(n_test, "n_test", 0) / check_number(n_train, "n_train", 0)
+    variance = float(values.var(ddof=1)) * (1 / len(values) + overlap)
     return t_test(float(values.mean()), variance, len(values) - 1, "corrected_t", check_level(level))
 
 

@@ -35,11 +35,11 @@ class _Intervals:
     def __post_init__(self) -> None:
         self.quantity, self.sample = self.evidence.quantity, self.evidence.sample
 
-    def observed_variance(self, has_formula: bool = True) -> float:
-        """The variance between folds or resamples. A formula for independent rows makes resampling needless."""
+    def observed_variance(self, resample: bool = False) -> float:
+        """The variance between folds or resamples. Where a formula covers independent rows, they need no resampling."""
         e = self.evidence
         variance = e.fold_variance or 0.0
-        if e.grouped or e.row_weight is not None or not (has_formula or variance):
+        if e.grouped or e.row_weight is not None or resample:
             draws = e.resampler().bootstrap(lambda s: self.quantity.quietly(s)[0], self.n_for_variance, self.seed)
             self.n_undefined = int(np.isnan(draws).sum())
             return float(np.fmax(e.variance_of(draws), variance))
@@ -55,24 +55,39 @@ class _Intervals:
         successes, trials = map(float, self.evidence.fraction)
         return self._score_interval(min(successes / trials, 1), self.evidence.n_rows, self.observed_variance())
 
+    def _effective_rows(self) -> float:
+        """A mean over classes rests on all of them: on their number times the harmonic mean of their sizes."""
+        if isinstance(self.sample, ScoreSample):
+            return self.evidence.n_rows
+        sizes = self.sample.summary.actual
+        return float(np.count_nonzero(sizes) ** 2 / (1 / sizes[sizes > 0]).sum()) * self.evidence.per_weight
+
     def scaled_wilson(self) -> _Bounds:
         low, high = self.quantity.measure.range
         if not self.quantity.settings.get("standardize", True):
             high = self.quantity.settings["max_fpr"]
-        span, variance = high - low, self.observed_variance(has_formula=False)
-        bounds = self._score_interval(min((self.estimate - low) / span, 1), self.evidence.n_rows, variance / span**2)
+        span, variance = high - low, self.observed_variance(resample=self.evidence.fold_variance is None)
+        # These measures are too high in small folds, and the pooled value is less so.
+        centre = float(self.quantity.quietly(self.sample.summary)[0])
+        # The binomial variance is generous for them: enough for refitting, unless the folds show more.
+        n = self._effective_rows() * (1 if self.evidence.fold_variance is None else min(self.evidence.inflation, 1.25))
+        bounds = self._score_interval(min((centre - low) / span, 1), n, variance / span**2)
         return low + span * bounds[0], low + span * bounds[1], span * bounds[2]
 
     def newcombe_delong(self) -> _Bounds:
         e, low = self.evidence, self.quantity.measure.range[0]
-        span, ranking = 1 - low, self.sample.summary
+        span, ranking, binary = 1 - low, self.sample.summary, isinstance(self.sample, ScoreSample)
         area = (self.estimate - low) / span
-        m, n = (float(size) * e.per_weight for size in (ranking.n_positive, ranking.n_negative))
-        independent = newcombe_variance(area, m, n)
-        observed = self.observed_variance() / span**2
-        if e.row_weight is None:
+        observed = self.observed_variance(resample=not binary and e.fold_variance is None) / span**2
+        m = n = self._effective_rows() / 2
+        if binary:
+            m, n = (float(size) * e.per_weight for size in (ranking.n_positive, ranking.n_negative))
+        if binary and e.row_weight is None:
             observed = float(np.fmax(observed, e.inflation * delong_variance(ranking)))
+        independent = newcombe_variance(area, m, n)
         scale = e.design_effect(observed, independent, 2 * area * (1 - area) * min(m, n), self.level)
+        # Near chance, a few rows cannot show that their class is the more spread out, and refitting matters most.
+        scale *= 1 + (4 * area * (1 - area)) ** 2 * (1 / max(min(m, n, e.n_units), 1) + 0.15 * (e.inflation > 1))
         bounds = newcombe(area, m, n, scale, self.level)
         return low + span * bounds[0], low + span * bounds[1], span * math.sqrt(scale * independent)
 
@@ -123,7 +138,9 @@ class _Intervals:
         effect = e.design_effect(
             self.observed_variance() / slope**2, independent, e.n_rows * mean / largest, self.level
         )
-        variance, extra = independent * effect, largest * effect / e.n_rows
+        # Unbounded errors may have a long tail, of which few rows show less.
+        unseen = 1 + min(50 / e.n_rows, 1) ** 0.5 if sample.classes is None else 1
+        variance, extra = independent * effect, largest * max(effect, unseen) / e.n_rows
         tail = (1 - self.level) / 2
         low = _gamma_quantile(mean, variance, tail) * (1 - min(effect / e.n_rows, 1))
         high = _gamma_quantile(mean + extra / 2, variance + extra**2 / 2, 1 - tail)
@@ -132,7 +149,7 @@ class _Intervals:
         return scale * low**measure.power, scale * high**measure.power, slope * math.sqrt(variance)
 
     def t(self) -> _Bounds:
-        error = math.sqrt(self.observed_variance(has_formula=False))
+        error = math.sqrt(self.observed_variance(resample=True))
         margin = critical_value(self.level, self.evidence.df) * error
         low, high = self.quantity.measure.range
         # A measure with one finite end, such as a ratio or R², is nearer to normal on the log of its distance from it.
@@ -149,7 +166,7 @@ class _Intervals:
             return self.modified_wilson
         if measure.needs == "labels":
             return self.dirichlet
-        if measure.name in ("roc_auc", "gini") and isinstance(self.sample, ScoreSample):
+        if measure.name in ("roc_auc", "gini"):
             return self.newcombe_delong
         if measure.needs == "scores":
             return self.scaled_wilson

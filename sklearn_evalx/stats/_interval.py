@@ -40,7 +40,7 @@ def read_evidence(
     return Evidence(quantity, sample, None if units is None else units.codes, units is not None, sample.weight)
 
 
-def _textbook(evidence: Evidence, method: str, estimate: float, level: float) -> tuple[float, float, float]:
+def textbook_interval(evidence: Evidence, method: str, estimate: float, level: float) -> tuple[float, float, float]:
     if evidence.grouped or evidence.row_weight is not None:
         raise ValueError(
             f"method={method!r} assumes independent rows of equal weight, so it takes neither groups nor "
@@ -146,7 +146,7 @@ def confidence_interval(
     if method == "auto":
         result = default_interval(evidence, estimate, level, n_resamples, seed, n_resamples)
     elif method not in ("percentile", "bca"):
-        low, high, error = _textbook(evidence, method, estimate, level)
+        low, high, error = textbook_interval(evidence, method, estimate, level)
         result = replace(result, low=low, high=high, standard_error=error)
     elif not math.isnan(estimate):
         result = _bootstrap(evidence, result, n_resamples, seed)

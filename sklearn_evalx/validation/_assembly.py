@@ -35,10 +35,11 @@ def _joined(fits: Sequence[Fit], splits: Sequence[Split], kind: str) -> Array | 
     )
 
 
-def model_of(fits: Sequence[Fit], splits: Sequence[Split], description: str = "") -> Model:
+def model_of(fits: Sequence[Fit], splits: Sequence[Split]) -> Model:
     return Model(
-        description,
-        *(_joined(fits, splits, kind) for kind in ("predicted", "scores", "proba")),
+        predicted=_joined(fits, splits, "predicted"),
+        scores=_joined(fits, splits, "scores"),
+        proba=_joined(fits, splits, "proba"),
         silhouettes=fits[0].silhouettes,
         failures={split: fit.failure for split, fit in enumerate(fits) if fit.failure},
         chosen=[fit.chosen for fit in fits],
@@ -93,7 +94,7 @@ def _fixed_scores(held: HeldOut, name: str, item: Item, fits: Sequence[Fit], stu
     if isinstance(item, OwnFunction):
         return _own_scores(held, item, study)
     assert isinstance(item, BesideModel)
-    scores = np.array([fits[split].scored[name][0] for split in held.used])
+    scores = np.array([fits[split].scored[name][0] for split in held.used.tolist()])
     return FixedScores(held.by_split(scores), float(scores.mean()), held.fold_variance(scores), held.df, item.range)
 
 
@@ -133,5 +134,4 @@ def point_of(record: Record, name: str) -> tuple[float, float]:
         if point.pooled or len(scores) == 1:
             return value, math.nan
     # Repeats are not new rows, so the error is that of one repeat's folds.
-    n_folds = np.count_nonzero(np.bincount(held.rows)) * len(scores) / len(held.rows)
-    return value, float(scores.std(ddof=1) / math.sqrt(n_folds)) if len(scores) > 1 else math.nan
+    return value, float(scores.std(ddof=1) / math.sqrt(held.folds_per_pass)) if len(scores) > 1 else math.nan

@@ -64,7 +64,7 @@ class LeakageAudit:
         verdict = "The analysis leaks" if self.leaks else "No leak found"
         return (
             f"{verdict}: on shuffled targets its mean {self.measure} is {_text.number(self.null_distribution.mean())}, "
-            f"and chance is {_text.number(self.chance)} (p = {self.pvalue:.2g}, {len(self.null_distribution)} shuffles)."
+            f"and chance is {_text.number(self.chance)} (p = {self.pvalue:.2g})."
         )
 
 
@@ -88,8 +88,8 @@ def _chance(quantity: Quantity, truth: Array, classes: Classes | None, seed: int
     best = float(np.nanmax(candidates) if measure.better == "higher" else np.nanmin(candidates))
     if measure.additive or (math.isinf(measure.range[1]) and measure.loss is None) or abs(best - measure.ideal) < 1e-9:
         raise ValueError(
-            f"{quantity.name} has no chance level that follows from y alone. Pass chance=, or have the procedure return "
-            "another measure, such as roc_auc, balanced_accuracy or r2."
+            f"{quantity.name} has no chance level that follows from y alone. Pass chance=, or have the procedure "
+            "return another measure, such as roc_auc, balanced_accuracy or r2."
         )
     return best
 
@@ -107,11 +107,11 @@ def _raise(_: Any, failure: Failure) -> None:
 
 
 def _read_scores(values: list[Any], quantity: Quantity) -> FloatArray:
-    low, high = sorted(quantity.sign * end + 0.0 for end in quantity.measure.range)
+    low, high = quantity.range
     for value in values:
         if not isinstance(value, Real) or not low - 1e-9 <= float(value) <= high + 1e-9:
             raise ValueError(
-                f"procedure must return one number, the {quantity.name} in [{low:g}, {high:g}], and returned {value!r}. "
+                f"procedure must return one number, the {quantity.name} in [{low:g}, {high:g}], not {value!r}. "
                 "Return the mean over folds, and name its sign in scoring, as in 'rmse' or 'neg_rmse'."
             )
     return np.array(values, dtype=float)
@@ -151,7 +151,8 @@ def audit_leakage(
         of the rows. Give it if your folds are smaller and the measure, like average precision, depends on their size.
     n_permutations : int
     groups, pos_label, n_jobs, random_state, progress, timeout
-        As in :func:`evaluate`. Groups are shuffled whole, so a procedure that splits them is caught too.
+        As in :func:`evaluate`. Groups that each have one target are shuffled whole, so a procedure that divides them
+        is caught too.
 
     Returns
     -------
@@ -177,9 +178,7 @@ def audit_leakage(
         shuffler = Shuffler(truth, None)
     orders = [shuffler.draw(rng) for _ in range(n_permutations)]
     if chance is not None:
-        levels = [
-            check_number(chance, "chance", *sorted(quantity.sign * end for end in quantity.measure.range), ends="[]")
-        ]
+        levels = [check_number(chance, "chance", *quantity.range, ends="[]")]
     else:  # groups of unequal size change the class balance with each shuffle
         targets = orders if shuffler.kind == "whole groups" else orders[:1]
         levels = [quantity.sign * _chance(quantity, truth[order], classes, seed) for order in targets]

@@ -150,8 +150,8 @@ def bootstrap_validate(
 ) -> BootstrapEstimates:
     """The apparent, out-of-bag, .632, .632+ and optimism-corrected estimates, from one set of fits.
 
-    For a model that can memorise its rows, such as 1-NN or a forest, only ``out_of_bag``, ``leave_one_out`` and, nearly,
-    ``point632_plus`` stay honest.
+    For a model that can memorise its rows, such as 1-NN or a forest, only ``out_of_bag``, ``leave_one_out`` and,
+    nearly, ``point632_plus`` stay honest.
 
     Parameters
     ----------
@@ -175,7 +175,7 @@ def bootstrap_validate(
     if study.task == "clustering":
         raise ValueError("bootstrap_validate is for classifiers and regressors. For a clusterer, use evaluate.")
     name, item, direction = read_one(scoring, study, models, directed=False)
-    cv = BootstrapOOB(200 if cv is None else cv) if isinstance(cv, int | np.integer | None) else cv
+    cv = BootstrapOOB(200 if cv is None else int(cv)) if isinstance(cv, int | np.integer | None) else cv
     splits = draw_splits(splitter_for(cv, study, seed), study)
     if study.n_rows > 10 and all(np.bincount(train).max() == 1 for train, _ in splits):
         raise ValueError("cv must draw rows with replacement, as BootstrapOOB does. For other splitters, use evaluate.")
@@ -218,5 +218,5 @@ def bootstrap_validate(
     corrected = apparent - _defined_mean(by_resample[:, 1] - by_resample[:, 2])
     values = [apparent, out_of_bag, left_out, 0.368 * apparent + 0.632 * left_out, plus, corrected, no_skill]
     if isinstance(item, Quantity):
-        values = np.clip(values, *sorted(item.sign * end for end in item.measure.range)).tolist()
+        values = np.clip(values, *item.range).tolist()
     return BootstrapEstimates(name, *values, method, len(kept), n_undefined)  # type: ignore[call-arg,arg-type]

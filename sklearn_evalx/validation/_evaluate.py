@@ -119,7 +119,7 @@ def evaluate(
     design = TEST_SET if prefit else read_design(splits, study.n_rows, study.group_codes)
 
     recipes = [make_recipe(name, m, ALL_RESPONSES | plan.needs, plan.scorers, prefit) for name, m in named.items()]
-    jobs = [Job(recipe, index, *split, seed) for recipe in recipes for index, split in enumerate(splits)]
+    jobs = [Job(recipe, i, train, test, seed) for recipe in recipes for i, (train, test) in enumerate(splits)]
     with running(study, options, len(jobs)) as runner:
         done = runner.run(jobs)
     fits = {name: done[i * len(splits) : (i + 1) * len(splits)] for i, name in enumerate(named)}

@@ -125,7 +125,7 @@ def _fit(study: Study, job: Job, train: IntArray, result: Fit) -> Any:
 def _column_names(X: Data) -> list[str]:
     if hasattr(X, "columns"):
         return [str(column) for column in X.columns]
-    shape = (len(X), len(X[0])) if isinstance(X, list) and isinstance(X[0], list | tuple) else getattr(X, "shape", ())
+    shape = (len(X), len(X[0])) if isinstance(X, list) and isinstance(X[0], list | tuple) else getattr(X, "shape", [])
     return [f"x{i}" for i in range(shape[1])] if len(shape) > 1 else []
 
 

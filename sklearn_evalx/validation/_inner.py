@@ -77,7 +77,7 @@ class _Together(BaseCrossValidator):
 def keep_together(
     estimator: Any, y: Array | None, units: IntArray, grouped: bool, task: str, seed: int
 ) -> tuple[bool, list[str]]:
-    """Rewrite the inner splitters in place. Returns whether `fit` needs routed groups, and the parts that divide units."""
+    """Rewrite the inner splitters. Returns whether `fit` needs routed groups, and the parts that divide units."""
     needs_routing, dividing = False, []
     for part, parents in splitting_parts(estimator):
         name = type(part).__name__

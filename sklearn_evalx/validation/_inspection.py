@@ -25,7 +25,7 @@ def selects(estimator: Any) -> bool:
 
 def _wrapped(fitted: Any) -> Any:
     """The one fitted model that a wrapper predicts with."""
-    calibrated = getattr(fitted, "calibrated_classifiers_", ())
+    calibrated = getattr(fitted, "calibrated_classifiers_", [])
     if len(calibrated) == 1:
         return calibrated[0].estimator
     inner = (vars(fitted).get(name) for name in ("best_estimator_", "regressor_", "estimator_"))

@@ -83,7 +83,7 @@ def _itself(value: Any) -> Any:
 
 
 class Workers:
-    """Calls `function(shared, task) -> (value, warnings)` for each task. On leaving, each distinct warning is shown once."""
+    """Calls `function(shared, task) -> (value, warnings)` for each task. Each distinct warning is shown once."""
 
     def __init__(self, shared: Any, total: int, n_jobs: int | None, progress: Any, timeout: float | None) -> None:
         if n_jobs is not None and (isinstance(n_jobs, bool) or not isinstance(n_jobs, Integral) or n_jobs == 0):

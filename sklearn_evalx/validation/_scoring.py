@@ -77,7 +77,7 @@ def _of_callable(function: Callable[..., Any], study: Study, name: str) -> Item:
         return BesideModel(function)
     if len(parameters) < 2 or study.truth is None:
         raise TypeError(
-            f"scoring holds {name}, which is neither a scorer (estimator, X, y) nor a function (y_true, y_pred) with a y."
+            f"scoring holds {name}, which is no scorer (estimator, X, y), nor a function (y_true, y_pred) with a y."
         )
     if study.weight is not None and not takes(function, "sample_weight"):
         raise ValueError(f"sample_weight is given, and the function {name} does not take it. Add that parameter.")
@@ -88,9 +88,9 @@ def _of_callable(function: Callable[..., Any], study: Study, name: str) -> Item:
             "probabilities" if "prob" in second else "scores" if "score" in second or "decision" in second else needs
         )
     options, classes = {}, study.classes
-    if classes and classes.positive is not None and takes(function, "pos_label"):
-        if "pos_label" not in getattr(function, "keywords", {}) and needs == "labels":
-            options["pos_label"] = classes.labels[classes.positive]
+    open_to_it = takes(function, "pos_label") and "pos_label" not in getattr(function, "keywords", {})
+    if classes and classes.positive is not None and needs == "labels" and open_to_it:
+        options["pos_label"] = classes.labels[classes.positive]
     if classes and needs != "labels" and len(classes) == 2:
         classes.require_positive(name)
     return OwnFunction(own_quantity(function, options, name), needs)

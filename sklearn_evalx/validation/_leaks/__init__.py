@@ -31,8 +31,8 @@ def _overlaps(study: Study, splits: Sequence[Split]) -> Iterator[Finding]:
     if any(rows := shared(None)):
         yield Finding(
             "row_overlap",
-            f"In {np.count_nonzero(rows):,} of {len(splits):,} splits, up to {_text.counted(max(rows), 'row')} are both "
-            "trained and tested on.",
+            f"In {np.count_nonzero(rows):,} of {len(splits):,} splits, up to {_text.counted(max(rows), 'row')} are "
+            "both trained and tested on.",
             "Give cv splits whose two sides share no row.",
         )
     if study.groups is not None and any(groups := shared(study.groups.codes)):

@@ -26,7 +26,7 @@ def _mixed(values: Array, salt: Array) -> Array:
 
 
 def _half_hashes(X: Any) -> Array:
-    """A hash of each row's first and second half of the columns. Neighbours stay together, as dummies of one variable."""
+    """A hash of each half of each row. Neighbouring columns stay together: they may be one variable's dummies."""
     n_rows, n_columns = X.shape
     salt = np.random.default_rng(0).integers(2**63, size=n_columns, dtype=np.uint64) * np.uint64(2) + np.uint64(1)
     hashes = np.zeros((n_rows, 2), dtype=np.uint64)

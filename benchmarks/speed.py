@@ -1,0 +1,90 @@
+"""Time each job beside its peers in one process, after checking that their answers agree.
+
+    pip install -r benchmarks/requirements.txt
+    python benchmarks/speed.py [--only auc,bootstrap] [--growth]
+
+A time is the least of several calls of the public function, with its input checks. Peak memory is what one more
+call allocates beyond its input, as `tracemalloc` sees it. Run nothing else meanwhile.
+"""
+
+import argparse
+import subprocess
+import sys
+import time
+import tracemalloc
+
+import numpy as np
+from jobs import GROWTH, JOBS
+from tables import print_table
+
+
+def timed(call, seconds=2.0):
+    """The answer and the least time. A slow call is made only once or twice."""
+    times = []
+    while not times or (sum(times) < seconds or (len(times) < 3 and sum(times) < 3 * seconds)):
+        started = time.perf_counter()
+        answer = call()
+        times.append(time.perf_counter() - started)
+    return answer, min(times)
+
+
+def peak_megabytes(call):
+    tracemalloc.start()
+    call()
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    return f"{peak / 1e6:,.0f} MB" if peak > 1e6 else "< 1 MB"
+
+
+def duration(seconds):
+    return f"{seconds:.3g} s" if seconds >= 1 else f"{1000 * seconds:.3g} ms"
+
+
+def beside_peers(title, job):
+    ours, peers = job()
+    answer, our_time = timed(ours)
+    lead = [title, duration(our_time), peak_megabytes(ours)]
+    for peer in peers:
+        theirs, their_time = timed(peer.call)
+        if peer.tolerance is not None:
+            np.testing.assert_allclose(answer, theirs, rtol=0, atol=peer.tolerance, err_msg=f"{title}: {peer.name}")
+        ratio, verdict = their_time / our_time, "met" if their_time / our_time >= peer.target else "MISSED"
+        if peer.target < 1:  # a floor that nothing can beat
+            figures = [f"{1 / ratio:.2f}× its time", f"≤ {1 / peer.target:g}×, {verdict}"]
+        else:
+            figures = [f"{ratio:,.1f}× faster", f"{peer.target:g}×, {verdict}"]
+        yield [*lead, peer.name, duration(their_time), *figures]
+        lead = ["", "", ""]
+
+
+def growth(title, job, size):
+    small, large = job(size)[0], job(10 * size)[0]
+    before, after = timed(small, 1)[1], timed(large, 1)[1]
+    return [title, f"{size:,}", duration(before), duration(after), f"{after / before:.1f}×", peak_megabytes(large)]
+
+
+def import_time():
+    script = "import sklearn.model_selection, time; t = time.perf_counter(); import sklearn_evalx; print(time.perf_counter() - t)"
+    return min(float(subprocess.check_output([sys.executable, "-c", script])) for _ in range(5))
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--only", default="", help="words of the jobs' titles, separated by commas")
+    parser.add_argument("--growth", action="store_true", help="time each job at ten times its size instead")
+    arguments = parser.parse_args()
+
+    def wanted(title):
+        return any(word in title.lower() for word in arguments.only.lower().split(","))
+
+    if arguments.growth:
+        rows = [growth(title, *job) for title, job in GROWTH.items() if wanted(title)]
+        print_table("At ten times the rows", ["job", "rows", "time", "time at 10×", "growth", "peak at 10×"], rows)
+        return
+    rows = [row for title, job in JOBS.items() if wanted(title) for row in beside_peers(title, job)]
+    print_table("Beside the peers", ["job", "time", "peak", "peer", "its time", "ours is", "target"], rows)
+    print(f"Importing sklearn_evalx adds {import_time():.2f} s to importing ``sklearn.model_selection``.")
+
+
+if __name__ == "__main__":
+    main()

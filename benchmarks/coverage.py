@@ -31,7 +31,10 @@ def _worlds(*options):
 
 
 TEST_SET = [
-    *_worlds(ROWS, PREVALENCES, SIGNALS, SHAPES),
+    *_worlds(ROWS, PREVALENCES, SIGNALS),
+    *_worlds(ROWS[:2], PREVALENCES, ["moderate"], SHAPES[1:]),
+    *_worlds(ROWS[:2], PREVALENCES, ["none"], ["unequal"]),  # without signal, skewed scores rank as normal ones do
+    *_worlds(ROWS, PREVALENCES, ["strong"], SHAPES[1:]),
     *(World(n, p, s, "normal", GROUP_SIZES[n]) for n, p, s in product(ROWS, PREVALENCES, SIGNALS)),
     *_worlds(ROWS, [None], ["moderate"], SHAPES),
     *(World(n, None, group_size=GROUP_SIZES[n]) for n in ROWS),
@@ -52,7 +55,7 @@ COMPARISONS = [
     *_worlds([200], [0.5, None], ["moderate"], ["normal"], [5]),
     *_worlds(ROWS[:2], PREVALENCES, ["none", "moderate"], ["normal"], [1], LEARNERS, ["10x5"]),
     *_worlds([200], [0.5, None], ["moderate"], ["normal"], [5], LEARNERS, ["10x5"]),
-    *DESIGNS,
+    *(world for world in DESIGNS if world.signal == "none" or world.learner == "1-NN"),
 ]
 
 

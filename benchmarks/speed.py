@@ -18,14 +18,18 @@ from jobs import GROWTH, JOBS
 from tables import print_table
 
 
-def timed(call, seconds=2.0):
-    """The answer and the least time. A slow call is made only once or twice."""
-    times = []
-    while not times or (sum(times) < seconds or (len(times) < 3 and sum(times) < 3 * seconds)):
-        started = time.perf_counter()
-        answer = call()
-        times.append(time.perf_counter() - started)
-    return answer, min(times)
+def timed(calls, seconds=3.0):
+    """Each call's answer and least time. The calls take turns, so that a busy moment does not favour one."""
+    answers, times = [None] * len(calls), [[] for _ in calls]
+    for turn in range(5):
+        for i, call in enumerate(calls):
+            spent = 0.0
+            while spent < seconds / 10 and (not turn or sum(times[i]) < 5 * seconds):
+                started = time.perf_counter()
+                answers[i] = call()
+                times[i].append(time.perf_counter() - started)
+                spent += times[i][-1]
+    return answers, [min(own) for own in times]
 
 
 def peak_megabytes(call):
@@ -42,10 +46,9 @@ def duration(seconds):
 
 def beside_peers(title, job):
     ours, peers = job()
-    answer, our_time = timed(ours)
+    (answer, *answers), (our_time, *times) = timed([ours, *(peer.call for peer in peers)])
     lead = [title, duration(our_time), peak_megabytes(ours)]
-    for peer in peers:
-        theirs, their_time = timed(peer.call)
+    for peer, theirs, their_time in zip(peers, answers, times, strict=True):
         if peer.tolerance is not None:
             np.testing.assert_allclose(answer, theirs, rtol=0, atol=peer.tolerance, err_msg=f"{title}: {peer.name}")
         ratio, verdict = their_time / our_time, "met" if their_time / our_time >= peer.target else "MISSED"
@@ -59,12 +62,14 @@ def beside_peers(title, job):
 
 def growth(title, job, size):
     small, large = job(size)[0], job(10 * size)[0]
-    before, after = timed(small, 1)[1], timed(large, 1)[1]
+    before, after = timed([small, large], 1)[1]
     return [title, f"{size:,}", duration(before), duration(after), f"{after / before:.1f}×", peak_megabytes(large)]
 
 
-def import_time():
-    script = "import sklearn.model_selection, time; t = time.perf_counter(); import sklearn_evalx; print(time.perf_counter() - t)"
+def import_time(statement):
+    script = (
+        f"import sklearn.model_selection, time; t = time.perf_counter(); {statement}; print(time.perf_counter() - t)"
+    )
     return min(float(subprocess.check_output([sys.executable, "-c", script])) for _ in range(5))
 
 
@@ -83,7 +88,8 @@ def main():
         return
     rows = [row for title, job in JOBS.items() if wanted(title) for row in beside_peers(title, job)]
     print_table("Beside the peers", ["job", "time", "peak", "peer", "its time", "ours is", "target"], rows)
-    print(f"Importing sklearn_evalx adds {import_time():.2f} s to importing ``sklearn.model_selection``.")
+    bare, whole = import_time("import sklearn_evalx"), import_time("from sklearn_evalx import *")
+    print(f"After ``sklearn.model_selection``, the import takes {duration(bare)}; with every part, {duration(whole)}.")
 
 
 if __name__ == "__main__":

@@ -88,4 +88,5 @@ def test_public_names_are_listed_and_documented(name):
     module = importlib.import_module("sklearn_evalx" + name)
     public = {key for key, value in vars(module).items() if not key.startswith("_") and not isinstance(value, type(ex))}
     assert public <= set(module.__all__)
-    assert all(getattr(module, key).__doc__ for key in public)
+    assert all(getattr(module, key).__doc__ and key in dir(module) for key in module.__all__)
+    assert not hasattr(module, "misspelt")

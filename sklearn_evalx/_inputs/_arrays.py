@@ -76,6 +76,8 @@ def _shape(values: Data) -> tuple[int, ...]:
 
 
 def count_rows(values: Data, name: str) -> int:
+    if type(values) is np.ndarray and values.ndim and len(values):
+        return len(values)
     if isinstance(values, str | bytes | Set | Mapping) or not hasattr(values, "__len__") or not _shape(values):
         raise _not_a_sequence(values, name)
     if _shape(values)[0] == 0:

@@ -70,7 +70,8 @@ def read_classes(
             raise ValueError(f"labels lacks {listing(others)}, which the data hold. List every class in labels.")
         order, n_reported, scale = declared + others, len(declared), list(range(len(declared) + len(others)))
     else:
-        check_spellings(present, sentence(list(seen)), " If this is meant, list the classes in labels=.")
+        if isinstance(present[0], str):
+            check_spellings(present, sentence(list(seen)), " If this is meant, list the classes in labels=.")
         order, scale = _natural_order(present, columns.values())
         n_reported = len(order)
     _warn_if_disjoint(encoded)

@@ -22,7 +22,7 @@ def read_numbers(values: Data, name: str, *, matrix: bool = False) -> FloatArray
     elif array.dtype.kind not in "biuf":
         raise TypeError(f"{name} has type {array.dtype}, and must hold real numbers. Convert it first.")
     numbers = array.astype(np.float64, copy=False)
-    if not np.isfinite(numbers).all():
+    if np.count_nonzero(np.isfinite(numbers)) < numbers.size:
         refuse_any_missing(numbers, name)
         raise ValueError(
             f"{name} holds an infinite value, the first at position {np.argwhere(np.isinf(numbers))[0][0]}. "

@@ -101,9 +101,11 @@ def _euclidean(X: FloatArray, squared: bool) -> Callable[[slice, slice], FloatAr
     centred = X - X.mean(axis=0)
     norms, ones = np.square(centred).sum(axis=1, keepdims=True), np.ones((len(X), 1))
     left, right = np.hstack([centred, norms, ones]), np.hstack([-2 * centred, ones, norms])
+    buffer = np.empty(_TILE**2)  # a fresh array for each tile would cost more than its arithmetic
 
     def tile(rows: slice, columns: slice) -> FloatArray:
-        squares = left[rows] @ right[columns].T
+        a, b = left[rows], right[columns]
+        squares = np.matmul(a, b.T, out=buffer[: len(a) * len(b)].reshape(len(a), len(b)))
         doubtful = 1e-7 * norms[rows].max()
         if rows == columns:
             np.fill_diagonal(squares, doubtful)

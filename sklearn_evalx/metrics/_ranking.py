@@ -17,9 +17,11 @@ from ._undefined import over_classes, undefined_where
 
 def class_sizes(r: Ranking) -> tuple[FloatArray, FloatArray]:
     """The numbers of positives and of negatives; both NaN unless there are some of each."""
-    positives = undefined_where(r.n_positive == 0, r.n_positive, NO_POSITIVES)
-    negatives = undefined_where(r.n_negative == 0, r.n_negative, NO_NEGATIVES)
-    return positives + 0 * negatives, negatives + 0 * positives
+    positives, negatives = r.n_positive, r.n_negative
+    if np.count_nonzero(positives * negatives) < positives.size:
+        gap = undefined_where(positives == 0, 0.0, NO_POSITIVES) + undefined_where(negatives == 0, 0.0, NO_NEGATIVES)
+        return positives + gap, negatives + gap
+    return positives, negatives
 
 
 def _over(numerator: FloatArray, denominator: FloatArray) -> FloatArray:
@@ -35,7 +37,9 @@ def auc(r: Ranking) -> FloatArray:
 
 def _average_precision(r: Ranking) -> FloatArray:
     tp = r.tp
-    return dot(r.positives, _over(tp, tp + r.fp)) / class_sizes(r)[0]
+    called = tp + r.fp
+    tp /= np.maximum(called, np.finfo(float).tiny, out=called)
+    return dot(r.positives, tp) / class_sizes(r)[0]
 
 
 def _pr_auc(r: Ranking) -> FloatArray:

@@ -13,6 +13,7 @@ import numpy as np
 
 from .._inputs import Classes
 from .._typing import Array, FloatArray, IntArray
+from ._sorting import unweighted_ranking
 from ._summaries import Confusion, Ranking, Rows, sum_by
 
 _Self = TypeVar("_Self", bound="Sample")
@@ -129,36 +130,7 @@ class ScoreSample(Sample):
         return Ranking(counts[..., :n_steps], passed[..., :-1], tied, passed[..., -1])
 
     def _whole(self) -> Ranking:
-        if self.weight is not None:
-            return super()._whole()
-        # Without weights no row need be traced to its cell, and sorting values is much quicker than an argsort.
-        positives, negatives = self.prediction.compress(self.truth), self.prediction.compress(~self.truth)
-        positives.sort()
-        negatives.sort()
-        new_score = positives[1:] != positives[:-1]
-        if new_score.all():
-            steps, counts = positives, np.ones(len(positives))
-        else:
-            starts = np.flatnonzero(np.append(True, new_score))
-            steps, counts = positives[starts], np.diff(starts, append=len(positives)).astype(float)
-        not_above, tied = _search_sorted(negatives, steps), None
-        if len(negatives) and (shared := negatives[not_above - 1] == steps).any():
-            tied = np.zeros(len(steps))
-            tied[shared] = not_above[shared] - negatives.searchsorted(steps[shared])
-            tied = tied[::-1]
-        return Ranking(counts[::-1], float(len(negatives)) - not_above[::-1], tied, np.array(float(len(negatives))))
-
-
-def _search_sorted(haystack: FloatArray, needles: FloatArray, block: int = 1024) -> IntArray:
-    """`searchsorted(side="right")` for sorted needles. Each block looks only in its own stretch, in the cache."""
-    if len(needles) <= 4 * block:
-        return haystack.searchsorted(needles, "right")
-    edges = [*haystack.searchsorted(needles[::block], "right").tolist(), len(haystack)]
-    found = np.empty(len(needles), dtype=np.intp)
-    for i, start in enumerate(range(0, len(needles), block)):
-        within = haystack[edges[i] : edges[i + 1]].searchsorted(needles[start : start + block], "right")
-        np.add(within, edges[i], out=found[start : start + block])
-    return found
+        return unweighted_ranking(self.truth, self.prediction) if self.weight is None else super()._whole()
 
 
 @dataclass(frozen=True, eq=False)

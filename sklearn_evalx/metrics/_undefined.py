@@ -46,7 +46,7 @@ def _current() -> Causes:
 
 
 def undefined_where(condition: Any, values: Any, cause: str) -> FloatArray:
-    if not np.asarray(condition).any():
+    if not np.count_nonzero(condition):
         return values
     _current().found[cause] = None
     return np.where(condition, np.nan, values)

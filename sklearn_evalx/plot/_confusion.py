@@ -1,5 +1,6 @@
 """The picture of a confusion matrix."""
 
+from textwrap import fill
 from typing import Any
 
 import numpy as np
@@ -41,7 +42,7 @@ class ConfusionMatrixDisplay(Display):
             text, color = f"{counts[cell]:,.1f}".removesuffix(".0"), "white" if shares[cell] > 0.55 else "black"
             ax.text(*cell[::-1], text, ha="center", va="center", color=color, fontsize=11 if k < 7 else 7)
         ticks = range(0, k, -(-k // _MOST_TICKS))
-        names = [literal(self.matrix.labels[tick]) for tick in ticks]
+        names = [literal(fill(str(self.matrix.labels[tick]), 14, max_lines=3, placeholder="…")) for tick in ticks]
         crowded = sum(map(len, names)) > 36
         ax.set_xticks(ticks, names, rotation=45 * crowded, ha="right" if crowded else "center")
         ax.set_yticks(ticks, names)

@@ -40,10 +40,14 @@ class Resampler:
         return [csr_array((s.weights, (s.cells[0], blocks)), shape=(s.cells[1], n_blocks)) for s in self.samples]
 
     def _draws(self, n_resamples: int, rng: np.random.Generator) -> Iterator[IntArray]:
+        sizes = np.diff(self.bounds)
+        first, size = np.repeat(self.bounds[:-1], sizes), np.repeat(sizes, sizes).astype(float)
         for start in range(0, n_resamples, self.batch):
-            size = min(self.batch, n_resamples - start)
-            parts = [rng.integers(a, b, (size, b - a)) for a, b in zip(self.bounds, self.bounds[1:], strict=False)]
-            yield parts[0] if len(parts) == 1 else np.hstack(parts)
+            uniform = rng.random((min(self.batch, n_resamples - start), self.n_units))  # quicker than rng.integers
+            uniform *= size
+            drawn = uniform.astype(np.intp)
+            drawn += first
+            yield drawn
 
     def bootstrap(self, statistic: Callable[..., FloatArray], n_resamples: int, seed: int) -> FloatArray:
         tallies = [] if self.plain else self._tallies(self.units, self.n_units)

@@ -101,10 +101,20 @@ def test_auc_survives_any_increasing_transform(data, transform):
 
 @pytest.mark.parametrize("digits", [4, 12])
 def test_many_rows(digits, rng):
-    y = rng.integers(2, size=40_000)
+    y = rng.integers(2, size=100_000)
     data = y, (y + rng.normal(size=len(y))).round(digits), None
     agree(m.roc_auc, sk.roc_auc_score, data)
     agree(m.average_precision, sk.average_precision_score, data)
+
+
+@pytest.mark.parametrize(
+    "pair", [(1.0, np.nextafter(1, 2)), (-1.0, np.nextafter(-1, 0)), (0.0, -0.0), (0.0, 5e-324), (0.3, 0.3)]
+)
+@pytest.mark.parametrize("labels", [(0, 1), (1, 0)])
+def test_the_quick_sort_of_many_rows_is_exact_to_the_last_bit(pair, labels, rng):
+    y, scores = rng.integers(2, size=70_000), rng.normal(size=70_000)
+    y[1:3], scores[1:3] = labels, pair
+    assert m.roc_auc(y, scores) == m.roc_auc(y, scores, sample_weight=np.ones(70_000))
 
 
 def test_several_classes_of_scores(rng):

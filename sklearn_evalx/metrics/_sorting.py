@@ -1,0 +1,56 @@
+"""The Ranking of unweighted rows. No row need be traced to its cell, and sorting values is far quicker than argsort."""
+
+import numpy as np
+
+from .._typing import BoolArray, FloatArray
+from ._summaries import Ranking
+
+_CHUNK = 2**15  # temporaries stay in the cache, and need no fresh pages
+
+
+def unweighted_ranking(positive: BoolArray, scores: FloatArray) -> Ranking:
+    quick = _without_ties(positive, scores) if len(scores) > 2 * _CHUNK else None
+    return quick or _class_by_class(positive, scores)
+
+
+def _class_by_class(positive: BoolArray, scores: FloatArray) -> Ranking:
+    positives, negatives = scores.compress(positive), scores.compress(~positive)
+    positives.sort()
+    negatives.sort()
+    if np.count_nonzero(repeated := positives[1:] == positives[:-1]):
+        starts = np.flatnonzero(np.append(True, ~repeated))
+        steps, counts = positives[starts], np.diff(starts, append=len(positives)).astype(float)
+    else:
+        steps, counts = positives, np.ones(len(positives))
+    not_above, tied = negatives.searchsorted(steps, "right"), None
+    if len(negatives) and np.count_nonzero(shared := negatives[not_above - 1] == steps):
+        tied = np.zeros(len(steps))
+        tied[shared] = not_above[shared] - negatives.searchsorted(steps[shared])
+        tied = tied[::-1]
+    return Ranking(counts[::-1], float(len(negatives)) - not_above[::-1], tied, np.array(float(len(negatives))))
+
+
+def _without_ties(positive: BoolArray, scores: FloatArray) -> Ranking | None:
+    """One sort, with the class in each score's last bit.
+
+    That changes no order unless two scores agree in all their other bits, and then it gives up.
+    """
+    probe = np.sort(scores[:: max(len(scores) // _CHUNK, 8)])
+    if (probe[1:] == probe[:-1]).any():
+        return None
+    keys = 0.0 - scores  # the highest first, and -0.0 becomes 0.0
+    bits = keys.view(np.int64)
+    bits &= ~1
+    bits |= positive
+    keys.sort()
+    if np.ptp(keys.searchsorted([-1e-322, 1e-322])) > 1:  # the last bit can give zero a sign
+        return None
+    above, n_found = np.empty(np.count_nonzero(positive)), 0
+    for start in range(0, len(bits), _CHUNK):
+        chunk = bits[start : start + _CHUNK + 1]
+        if (chunk[1:] ^ chunk[:-1]).view(np.uint64).min(initial=2) < 2:
+            return None
+        places = np.flatnonzero((chunk[:_CHUNK] & 1).astype(bool))
+        above[n_found : n_found + len(places)] = places - np.arange(n_found - start, n_found - start + len(places))
+        n_found += len(places)
+    return Ranking(np.ones(n_found), above, None, np.array(float(len(scores) - n_found)))

@@ -69,9 +69,7 @@ class _Intervals:
         span, variance = high - low, self.observed_variance(resample=self.evidence.fold_variance is None)
         # These measures are too high in small folds, and the pooled value is less so.
         centre = float(self.quantity.quietly(self.sample.summary)[0])
-        # The binomial variance is generous for them: enough for refitting, unless the folds show more.
-        n = self._effective_rows() * (1 if self.evidence.fold_variance is None else min(self.evidence.inflation, 1.25))
-        bounds = self._score_interval(min((centre - low) / span, 1), n, variance / span**2)
+        bounds = self._score_interval(min((centre - low) / span, 1), self._effective_rows(), variance / span**2)
         return low + span * bounds[0], low + span * bounds[1], span * bounds[2]
 
     def newcombe_delong(self) -> _Bounds:

@@ -15,7 +15,7 @@ from .._study import Study
 from ._columns import Columns, some_rows
 
 _FEWEST_COLUMNS, _MOST_COMPARED, _MOST_ROWS = 20, 200, 100_000
-_WEAKEST_P, _N_DRAWS, _ALPHA = 0.35, 1000, 0.01
+_WEAKEST_P, _N_DRAWS, _ALPHA = 0.35, 1000, 0.006
 
 
 def _standardized(values: FloatArray) -> FloatArray:
@@ -61,15 +61,17 @@ def preselected_features(columns: Columns, study: Study) -> Finding | None:
     influence -= influence.mean(axis=0)
     draws = np.random.default_rng(0).standard_normal((_N_DRAWS, len(x))) @ influence / np.sqrt(len(x) * n)
     draws = np.sort(draws, axis=1) * (1 if df == 1 else 0.85)  # with several classes, z is less noisy near 0
-    span = len(r) // 2
-    gap, by_noise = np.arctanh(r[span]) - np.arctanh(r[0]), draws[:, span] - draws[:, 0]
-    if gap >= np.quantile(by_noise, _ALPHA) - 1e-9:
+    spans = len(r) * np.array([1, 2, 3]) // 4  # the shortest serves when many of the columns are real
+    gaps, by_noise = np.arctanh(r[spans]) - np.arctanh(r[0]), draws[:, spans] - draws[:, :1]
+    crowded = gaps < np.quantile(by_noise, _ALPHA, axis=0) - 1e-9
+    if not crowded.any():
         return None
+    span, tightness = spans[crowded][-1], (np.median(by_noise, axis=0) / np.maximum(gaps, 1e-9))[crowded][-1]
     return Finding(
         "preselected_features",
         f"The {len(numeric):,} columns look as if they were chosen on these same labels. Even the weakest is "
         f"associated with the target (r = {r[0]:.2f}, p = {weakest_p:.2g}), and the weakest {span + 1} crowd together "
-        f"{np.median(by_noise) / max(gap, 1e-9):.1f} times more tightly than sampling noise would leave them. This is "
+        f"{tightness:.1f} times more tightly than sampling noise would leave them. This is "
         "a suspicion, not proof.",
         "If they were, the scores are far too good: pass all the columns, and select inside the model with "
         "PipelineSafeSelector.",

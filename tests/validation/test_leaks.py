@@ -53,6 +53,18 @@ def test_preselection(y, score):
     assert not leaks(NOISE, y)
 
 
+def test_preselection_beside_a_few_covariates():
+    chosen = SelectKBest(k=60).fit_transform(NOISE, COIN)
+    assert leaks(np.column_stack([chosen, NOISE[:, :4]]), COIN) == {"preselected_features"}
+
+
+def test_a_good_feature_may_be_perfect_on_few_rows():
+    values = np.random.default_rng(0).normal(size=(120, 3))
+    y = (values[:, 0] > 0).astype(int)
+    assert not leaks(values[:50], y[:50]) and leaks(values, y) == {"target_in_features"}
+    assert leaks(values[:50] / 10 + y[:50, None], y[:50]) == {"target_in_features"}
+
+
 @pytest.mark.parametrize("shared", [0, 1, 5])
 def test_columns_that_all_carry_signal_are_not_preselected(shared, rng):
     features, y = two_classes(200, columns=50, shift=0.7)

@@ -3,6 +3,7 @@
 Sampling noise alone scatters the columns' associations with the target, and real differences between columns only
 add to that. A cut at the k-th best does the opposite: the weakest survivors crowd against the cut. So the sign is
 that every column is associated with the target, and the weakest lie closer together than their own noise allows.
+On stronger evidence, a tenth may stray below the cut: covariates that were kept anyway, or a model's odd choices.
 """
 
 import numpy as np
@@ -15,7 +16,8 @@ from .._study import Study
 from ._columns import Columns, some_rows
 
 _FEWEST_COLUMNS, _MOST_COMPARED, _MOST_ROWS = 20, 200, 100_000
-_WEAKEST_P, _N_DRAWS, _ALPHA = 0.35, 1000, 0.006
+_WEAKEST_P, _N_DRAWS, _LEAST_CROWDING = 0.35, 2000, 1.6
+_ALPHA, _ALPHA_WITH_STRAYS = 0.02, 0.001
 
 
 def _standardized(values: FloatArray) -> FloatArray:
@@ -36,43 +38,59 @@ def _best_targets(columns: FloatArray, truth: Array, n_classes: int) -> FloatArr
     return _standardized(means.T[truth])
 
 
+def _p_values(r: FloatArray, n: int, df: int) -> FloatArray:
+    return fdtrc(df, n - df - 1, r**2 / (1 - r**2) * (n - df - 1) / df)
+
+
+def _noise(x: FloatArray, r: FloatArray, truth: Array, n_classes: int, n: int) -> FloatArray:
+    """Sorted draws of the columns' sampling errors on Fisher's z scale, which are as correlated as the columns."""
+    t = _best_targets(x, truth, n_classes)
+    influence = (x * t - r * (x**2 + t**2) / 2) / (1 - r**2)
+    influence -= influence.mean(axis=0)
+    variances, axes = np.linalg.eigh(influence.T @ influence / (len(x) * n))
+    root = (axes * np.sqrt(np.maximum(variances, 0))) @ axes.T
+    draws = np.random.default_rng(0).standard_normal((_N_DRAWS, len(r))) @ root
+    return np.sort(draws, axis=1) * (1 if n_classes < 3 else 0.85)  # with several classes, z is less noisy near 0
+
+
+def _crowding(r: FloatArray, noise: FloatArray, alpha: float) -> tuple[int, float] | None:
+    """How many of the lowest of the sorted `r` lie closer together than noise allows, and by what factor."""
+    spans = len(r) * np.array([1, 2, 3]) // 4  # the shortest serves when many of the columns are real
+    gaps, by_noise = np.arctanh(r[spans]) - np.arctanh(r[0]), noise[:, spans] - noise[:, :1]
+    factors = np.median(by_noise, axis=0) / np.maximum(gaps, 1e-9)
+    crowded = (gaps < np.quantile(by_noise, alpha, axis=0) - 1e-9) & (factors > _LEAST_CROWDING)
+    return (int(spans[crowded][-1]) + 1, float(factors[crowded][-1])) if crowded.any() else None
+
+
 def preselected_features(columns: Columns, study: Study) -> Finding | None:
     assert study.truth is not None
     numeric, rows = np.flatnonzero(~columns.is_text), some_rows(study, _MOST_ROWS)
     truth, n_classes = study.truth[rows], len(study.classes or ())
-    n, df = len(rows), max(n_classes - 1, 1)
+    n, df, most_strays = len(rows), max(n_classes - 1, 1), min(len(numeric), _MOST_COMPARED) // 10
     if len(numeric) < _FEWEST_COLUMNS or n < df + 10:
         return None
-    correlations: list[FloatArray] = []
+    r = np.empty(0)
     # The first few columns settle nearly every honest case, at almost no cost.
-    for part in (numeric[:16], numeric[16:]):
+    for part in (numeric[:64], numeric[64:]):
         for _, block in columns.blocks(part, rows):
             x = _standardized(block)
-            correlations.append(np.clip((x * _best_targets(x, truth, n_classes)).mean(axis=0), 0, 1 - 1e-9))
-            least = min(float(values.min()) for values in correlations)
-            weakest_p = float(fdtrc(df, n - df - 1, least**2 / (1 - least**2) * (n - df - 1) / df))
-            if weakest_p > _WEAKEST_P:
+            r = np.append(r, np.clip((x * _best_targets(x, truth, n_classes)).mean(axis=0), 0, 1 - 1e-9))
+            if np.count_nonzero(_p_values(r, n, df) > _WEAKEST_P) > most_strays:
                 return None
-    r = np.concatenate(correlations)
     weakest = np.argsort(r)[:_MOST_COMPARED]
     x = _standardized(np.hstack([block for _, block in columns.blocks(numeric[weakest], rows[:5000])]))
-    t, r = _best_targets(x, truth[:5000], n_classes), r[weakest]
-    influence = (x * t - r * (x**2 + t**2) / 2) / (1 - r**2)  # of each row on Fisher's z
-    influence -= influence.mean(axis=0)
-    draws = np.random.default_rng(0).standard_normal((_N_DRAWS, len(x))) @ influence / np.sqrt(len(x) * n)
-    draws = np.sort(draws, axis=1) * (1 if df == 1 else 0.85)  # with several classes, z is less noisy near 0
-    spans = len(r) * np.array([1, 2, 3]) // 4  # the shortest serves when many of the columns are real
-    gaps, by_noise = np.arctanh(r[spans]) - np.arctanh(r[0]), draws[:, spans] - draws[:, :1]
-    crowded = gaps < np.quantile(by_noise, _ALPHA, axis=0) - 1e-9
-    if not crowded.any():
-        return None
-    span, tightness = spans[crowded][-1], (np.median(by_noise, axis=0) / np.maximum(gaps, 1e-9))[crowded][-1]
-    return Finding(
-        "preselected_features",
-        f"The {len(numeric):,} columns look as if they were chosen on these same labels. Even the weakest is "
-        f"associated with the target (r = {r[0]:.2f}, p = {weakest_p:.2g}), and the weakest {span + 1} crowd together "
-        f"{tightness:.1f} times more tightly than sampling noise would leave them. This is "
-        "a suspicion, not proof.",
-        "If they were, the scores are far too good: pass all the columns, and select inside the model with "
-        "PipelineSafeSelector.",
-    )
+    r = r[weakest]
+    p, noise = _p_values(r, n, df), _noise(x, r, truth[:5000], n_classes, n)
+    for strays, alpha in ((0, _ALPHA), (most_strays, _ALPHA_WITH_STRAYS)):
+        if p[strays] <= _WEAKEST_P and (crowd := _crowding(r[strays:], noise[:, strays:], alpha)):
+            return Finding(
+                "preselected_features",
+                f"The {len(numeric):,} columns look as if they were chosen on these same labels. "
+                f"{f'Leaving {strays} aside, even' if strays else 'Even'} the weakest is associated with the target "
+                f"(r = {r[strays]:.2f}, p = {p[strays]:.2g}), and the weakest {crowd[0]} crowd together "
+                f"{crowd[1]:.1f} times more tightly than sampling noise would leave them. This is a suspicion, not "
+                "proof.",
+                "If they were, the scores are far too good: pass all the columns, and select inside the model with "
+                "PipelineSafeSelector.",
+            )
+    return None

@@ -13,7 +13,7 @@ from .._study import Study
 from ._columns import Columns, some_rows
 
 _MOST_ROWS, _MOST_COLUMNS = 2000, 2000
-_MOST_ERRORS, _GOOD_HONEST_ERRORS, _LEAST_CORRELATION = 0.025, 0.07, 0.995
+_MOST_ERRORS, _GOOD_HONEST_ERRORS, _LEAST_CORRELATION = 0.025, 0.04, 0.995
 
 
 def _candidates(columns: Columns, rows: IntArray, truth: Array) -> IntArray:
@@ -42,6 +42,14 @@ def _errors_by_cuts(codes: IntArray, truth: IntArray) -> int:
     return int(len(truth) - right[-1])
 
 
+def _far_apart(values: FloatArray, truth: IntArray) -> bool:
+    """On few rows a good honest feature may make no error, but its classes still lie close together."""
+    values = np.nan_to_num(values, posinf=1e300, neginf=-1e300)
+    quartiles = [np.quantile(values[truth == label], [0.25, 0.5, 0.75]) for label in np.unique(truth)]
+    low, middle, high = np.transpose(sorted(quartiles, key=lambda q: q[1]))
+    return bool((np.diff(middle) > 2 * ((high - low)[1:] + (high - low)[:-1])).all())
+
+
 def _class_giveaway(values: FloatArray, truth: IntArray, is_text: bool, n_columns: int) -> float | None:
     """The share of rows that the column gets right, if that is beyond both luck and a good honest feature."""
     n, sizes = len(truth), np.bincount(truth)
@@ -54,7 +62,7 @@ def _class_giveaway(values: FloatArray, truth: IntArray, is_text: bool, n_column
         ways_to_err = gammaln(n + 1) - gammaln(errors + 1) - gammaln(n - errors + 1) + errors * math.log(k)
         log_luck = math.log(n_columns) + log_rules + ways_to_err - (gammaln(n + 1) - gammaln(sizes + 1).sum())
         exact = errors <= min(_MOST_ERRORS * n, 0.25 * (n - sizes.max()))
-        beyond_honest = n_values <= k + 1 or bdtr(errors, n, _GOOD_HONEST_ERRORS) < 0.05
+        beyond_honest = n_values <= k + 1 or bdtr(errors, n, _GOOD_HONEST_ERRORS) < 0.05 or _far_apart(values, truth)
         if exact and beyond_honest and log_luck < math.log(0.01):
             return 1 - errors / n
     return None

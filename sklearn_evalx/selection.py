@@ -22,6 +22,24 @@ def _f_regression(X: Data, y: Data) -> Any:
     return f_regression(X, np.asarray(y, dtype=float))  # it fails on numbers of type object
 
 
+def _pandas_positions(chosen: Any, columns: Any) -> Any:
+    """An Index holds names even if they are numbers, and a boolean Series says which column each value is about."""
+    if hasattr(chosen, "iloc") and chosen.ndim == 1 and chosen.dtype.kind == "b":
+        if chosen.index.equals(columns) or not chosen.index.isin(columns).all():
+            return np.asarray(chosen, dtype=bool)
+        chosen = chosen.index[chosen]
+    if hasattr(chosen, "get_indexer") and chosen.dtype.kind != "b" and chosen.isin(columns).all():
+        return np.flatnonzero(columns.isin(chosen))
+    given = np.ravel(list(chosen) if isinstance(chosen, set | range) else chosen)
+    as_names = given.dtype.kind in "iu" and 0 < len(given) == np.count_nonzero(columns.isin(given))
+    if as_names and given.max() < len(columns) and set(columns[given]) != set(given):
+        raise ValueError(
+            f"selector returned {np.array2string(given, threshold=8)}, which could be names of columns or their "
+            "positions, and these differ. Return a boolean mask, or a pandas Index of names."
+        )
+    return np.flatnonzero(columns.isin(given)) if as_names else chosen
+
+
 def _estimator_has(method: str) -> Any:
     return available_if(lambda self: hasattr(getattr(self, "estimator_", self.estimator), method))
 
@@ -96,7 +114,7 @@ class PipelineSafeSelector(MetaEstimatorMixin, SelectorMixin, BaseEstimator):
         else:
             # Copies: the function may keep state between calls, or change what it is given.
             self.selector_ = deepcopy(self.selector)
-            self.support_ = self._as_mask(self.selector_(deepcopy(X), deepcopy(y), **for_selector))
+            self.support_ = self._as_mask(self.selector_(deepcopy(X), deepcopy(y), **for_selector), X)
         if self.estimator is not None:
             self.estimator_ = clone(self.estimator).fit(self._columns(X), y, **for_estimator)
         return self
@@ -131,8 +149,10 @@ class PipelineSafeSelector(MetaEstimatorMixin, SelectorMixin, BaseEstimator):
             task = _inputs.infer_task(np.asarray(y), "auto")
         return SelectKBest(f_classif if task == "classification" else _f_regression, k=min(10, self.n_features_in_))
 
-    def _as_mask(self, chosen: Any) -> BoolArray:
-        n = self.n_features_in_
+    def _as_mask(self, chosen: Any, X: Data) -> BoolArray:
+        n, columns = self.n_features_in_, X.columns if hasattr(X, "iloc") else None
+        if columns is not None:
+            chosen = _pandas_positions(chosen, columns)
         chosen = np.atleast_1d(np.squeeze(list(chosen) if isinstance(chosen, set | range) else np.asarray(chosen)))
         names = getattr(self, "feature_names_in_", None)
         if chosen.size and chosen.dtype.kind in "OU" and names is not None and np.isin(chosen, names).all():

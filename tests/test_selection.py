@@ -130,3 +130,24 @@ FITTED, MODEL = SelectKBest(k=2).fit(X, Y), LogisticRegression().fit(X, Y)
 def test_refusals(selector, message):
     with pytest.raises((ValueError, TypeError), match=message):
         PipelineSafeSelector(selector).fit(X, Y)
+
+
+@pytest.mark.parametrize(
+    ("columns", "choose", "expected"),
+    [
+        ([2, 0, 1], lambda X, y: X.var().nlargest(1).index, [2]),
+        ([10, 20, 30], lambda X, y: [30], [2]),
+        ([10, 20, 30], lambda X, y: [2], [2]),
+        (list("abc"), lambda X, y: X.var().sort_values(ascending=False) > 10, [2]),
+        (list("abc"), lambda X, y: X.var() > 10, [2]),
+        ([2, 0, 1], lambda X, y: [1], "names of columns or their positions"),
+        ([0, 1, 2], lambda X, y: [0, 0, 1], "different column numbers"),
+    ],
+)
+def test_pandas_labels_are_never_read_as_positions(columns, choose, expected):
+    frame, selector = pd.DataFrame([[0, 0, 0], [1, 2, 9]], columns=columns), PipelineSafeSelector(choose)
+    if isinstance(expected, str):
+        with pytest.raises(ValueError, match=expected):
+            selector.fit(frame, [0, 1])
+    else:
+        assert selector.fit(frame, [0, 1]).get_support(indices=True).tolist() == expected

@@ -1,6 +1,7 @@
 """Every use of scikit-learn's private names."""
 
 from collections.abc import Callable
+from copy import copy
 from inspect import signature
 from typing import Any
 
@@ -8,7 +9,7 @@ from sklearn import get_config
 from sklearn.metrics._scorer import _BaseScorer, _Scorer
 from sklearn.utils import _safe_indexing as safe_indexing
 
-__all__ = ["ScorerBase", "is_sklearn_scorer", "routing_enabled", "safe_indexing", "scorer_takes_weights"]
+__all__ = ["safe_indexing"]
 
 
 class ScorerBase(_Scorer):
@@ -23,6 +24,13 @@ class ScorerBase(_Scorer):
 
     def _value(self, estimator: Any, X: Any, y: Any, sample_weight: Any, predict: Callable[[], Any]) -> float:
         raise NotImplementedError
+
+    @property
+    def _takes_weights(self) -> bool:
+        raise NotImplementedError
+
+    def _accept_sample_weight(self) -> bool:
+        return self._takes_weights
 
     def __call__(self, estimator: Any, X: Any, y_true: Any = None, sample_weight: Any = None) -> float:
         return self._value(estimator, X, y_true, sample_weight, lambda: estimator.predict(X))
@@ -42,6 +50,22 @@ def is_sklearn_scorer(candidate: Any) -> bool:
 def scorer_takes_weights(scorer: Any) -> bool:
     parameters = signature(scorer._score_func if is_sklearn_scorer(scorer) else scorer).parameters
     return "sample_weight" in parameters or any(p.kind is p.VAR_KEYWORD for p in parameters.values())
+
+
+def with_pos_label(scorer: Any, label: Any) -> Any:
+    """A copy of a `make_scorer` scorer that is about this class, if its function asks and has not been told."""
+    bound = {**getattr(scorer._score_func, "keywords", {}), **scorer._kwargs}
+    asks = "pos_label" in signature(scorer._score_func).parameters
+    if not asks or "pos_label" in bound or bound.get("average", "binary") != "binary":
+        return scorer
+    scorer = copy(scorer)
+    scorer._kwargs = {**scorer._kwargs, "pos_label": label}
+    return scorer
+
+
+def tuned_pos_label(tuned: Any) -> Any:
+    """The class whose score a fitted `TunedThresholdClassifierCV` compares with its threshold; None for the last."""
+    return tuned._curve_scorer._get_pos_label()
 
 
 def routing_enabled() -> bool:

@@ -1,9 +1,13 @@
 """What can be learnt from an estimator's parameters, before it is fitted."""
 
 from collections.abc import Iterator
+from contextlib import suppress
+from itertools import islice
 from typing import Any
 
+from sklearn.base import clone
 from sklearn.frozen import FrozenEstimator
+from sklearn.linear_model import LogisticRegression, RidgeCV
 from sklearn.pipeline import Pipeline
 from sklearn.utils import get_tags
 
@@ -42,6 +46,10 @@ def prefitted_parts(estimator: Any) -> list[str]:
     return found
 
 
+def _is_search(estimator: Any) -> bool:
+    return hasattr(estimator, "param_grid") or hasattr(estimator, "param_distributions")
+
+
 def task_of(estimator: Any) -> str | None:
     """'classification', 'regression' or 'clustering'; None if the estimator does not say."""
     tagged = hasattr(estimator, "__sklearn_tags__")
@@ -51,11 +59,51 @@ def task_of(estimator: Any) -> str | None:
         return tasks[kind]
     if isinstance(estimator, Pipeline):
         return task_of(estimator[-1]) if is_estimator(estimator[-1]) else None
-    if hasattr(estimator, "param_grid") or hasattr(estimator, "param_distributions"):
+    if _is_search(estimator):
         return task_of(estimator.estimator)
     return "clustering" if kind != "outlier_detector" and hasattr(estimator, "fit_predict") else None  # mixtures
 
 
+def possible_forms(estimator: Any) -> Iterator[Any]:
+    """The estimator, and those whose methods it may have once fitted: a stack's default head, a search's candidates."""
+    yield estimator
+    state = vars(estimator) if is_estimator(estimator) and not isinstance(estimator, FrozenEstimator) else {}
+    if state.get("final_estimator", 0) is None:
+        yield LogisticRegression() if task_of(estimator) == "classification" else RidgeCV()
+    inner = state["steps"][-1][1] if state.get("steps") else state.get("estimator")
+    if inner is not None:
+        yield from islice(possible_forms(inner), 1, None)
+    grids = state.get("param_grid") or state.get("param_distributions") or []
+    for grid in [grids] if isinstance(grids, dict) else grids:
+        for key, values in grid.items():
+            for value in values if isinstance(values, list | tuple) else ():
+                with suppress(ValueError, AttributeError):  # the key may belong to another candidate
+                    yield from possible_forms(clone(inner).set_params(**{key: value}))
+
+
+def final_step(estimator: Any) -> Any:
+    """The model at the end of Pipelines and searches."""
+    while True:
+        if isinstance(estimator, Pipeline):
+            estimator = estimator[-1]
+        elif _is_search(estimator):
+            estimator = getattr(estimator, "best_estimator_", estimator.estimator)
+        else:
+            return estimator
+
+
+def precomputed(clusterer: Any) -> str | None:
+    """'distances' or 'similarities', if the clusterer takes those in place of points."""
+    for parameter, kind in (("metric", "distances"), ("affinity", "similarities")):
+        if str(getattr(clusterer, parameter, "")).startswith("precomputed"):
+            return "distances" if "neighbors" in getattr(clusterer, parameter) else kind
+    return None
+
+
 def is_pairwise(estimator: Any) -> bool:
     """Whether X is a square matrix of kernel values or distances, which must be cut on both axes."""
-    return hasattr(estimator, "__sklearn_tags__") and bool(get_tags(estimator).input_tags.pairwise)
+    if hasattr(estimator, "__sklearn_tags__") and get_tags(estimator).input_tags.pairwise:
+        return True
+    if isinstance(estimator, Pipeline) or _is_search(estimator):
+        return is_pairwise(estimator[0] if isinstance(estimator, Pipeline) else estimator.estimator)
+    return hasattr(estimator, "fit_predict") and precomputed(estimator) is not None  # not all clusterers have the tag

@@ -3,10 +3,11 @@
 from typing import Any
 
 import numpy as np
+from scipy.sparse import issparse
 from sklearn.base import clone
 from sklearn.pipeline import Pipeline
 
-from ._estimators import parts
+from ._estimators import final_step, parts, possible_forms, precomputed
 from ._inputs import Classes, read_numbers, read_probabilities
 from ._typing import Array, Data, FloatArray
 
@@ -32,6 +33,15 @@ def lacks(estimator: Any, needs: str, n_classes: int) -> str | None:
         return "predict_proba"
     if needs == "scores" and score_method(estimator, n_classes) is None:
         return "predict_proba or a decision_function with one column per class"
+    if needs == "clusters" and precomputed(final_step(estimator)) == "similarities":
+        return "points or distances in place of similarities"
+    return None
+
+
+def will_lack(estimator: Any, needs: str, n_classes: int) -> str | None:
+    """The same, of an estimator that is yet to be fitted."""
+    if all(lacks(form, needs, n_classes) for form in possible_forms(estimator)):
+        return lacks(estimator, needs, n_classes)
     return None
 
 
@@ -59,8 +69,22 @@ def clustering_of(estimator: Any, X: Data) -> tuple[Data, Array]:
     while isinstance(estimator := getattr(estimator, "best_estimator_", estimator), Pipeline):
         X = estimator[:-1].transform(X) if len(estimator) > 1 else X
         estimator = estimator[-1]
-    if hasattr(estimator, "predict"):
+    if kind := precomputed(estimator):
+        X = X if issparse(X) else np.asarray(X)
+        if X.shape[0] != X.shape[1] or not (issparse(X) or np.allclose(X, X.T, atol=1e-6, equal_nan=True)):
+            raise ValueError(
+                f"{type(estimator).__name__} needs the {kind} among the test rows, and X is no square, symmetric "
+                "matrix. Use evaluate, which cuts out that block, or test on the training rows."
+            )
+    elif hasattr(estimator, "predict"):
         return X, estimator.predict(X)
     if not hasattr(estimator, "fit_predict"):
         raise TypeError(f"{type(estimator).__name__} has neither predict nor fit_predict. Pass a clusterer.")
     return X, clone(estimator).fit_predict(X)
+
+
+def proximity_options(estimator: Any) -> dict[str, Any]:
+    """How to measure in the space that `clustering_of` gives."""
+    if missing := lacks(estimator, "clusters", 0):
+        raise ValueError(f"The silhouette needs {missing}. Use a measure with true classes, or another clusterer.")
+    return {"metric": "precomputed"} if precomputed(final_step(estimator)) else {}

@@ -6,7 +6,7 @@ from typing import Any
 
 from ._compat import ScorerBase
 from ._inputs import check_aligned, read_classes, read_weights
-from ._responses import class_columns, clustering_of, lacks, score_method
+from ._responses import class_columns, clustering_of, lacks, proximity_options, score_method
 from ._typing import Data, Label
 from .metrics._quantity import Quantity
 from .metrics._samples import Sample
@@ -55,12 +55,17 @@ class Scorer(ScorerBase):
             options["subject_to"] = {other.name: limit for other, limit in self._limits}
         return f"get_scorer({self._quantity.base_name!r}{''.join(f', {k}={v!r}' for k, v in options.items())})"
 
+    @property
+    def _takes_weights(self) -> bool:
+        return "sample_weight" in self._quantity.measure.keywords
+
     def _value(self, estimator: Any, X: Any, y: Any, sample_weight: Any, predict: Callable[[], Any]) -> float:
         quantity, measure = self._quantity, self._quantity.measure
-        if sample_weight is not None and "sample_weight" not in measure.keywords:
+        if sample_weight is not None and not self._takes_weights:
             raise ValueError(f"{quantity.name} takes no weights. Leave sample_weight out of the scoring.")
         if measure.needs == "clusters":
-            return float(measure.function(*clustering_of(estimator, X), **quantity.options))
+            options = quantity.options or proximity_options(estimator)
+            return float(measure.function(*clustering_of(estimator, X), **options))
         if y is None:
             raise ValueError(f"{quantity.name} compares predictions with the truth, and y is None. Pass y.")
         check_aligned({"X": X, "y": y})

@@ -52,7 +52,11 @@ def number(value: float) -> str:
 
 
 def with_interval(value: float, low: float, high: float) -> str:
-    return number(value) if low != low else f"{number(value)} [{number(low)}, {number(high)}]"
+    if low != low:
+        return number(value)
+    wide = high - low >= 0.01  # beside such a width, digits beyond the third say nothing
+    shown = [f"{x:.3f}" if wide and 1e-12 < abs(x) < 0.001 else number(x) for x in (value, low, high)]
+    return "{} [{}, {}]".format(*shown)
 
 
 def percent(level: float) -> str:

@@ -78,7 +78,8 @@ def _shape(values: Data) -> tuple[int, ...]:
 def count_rows(values: Data, name: str) -> int:
     if type(values) is np.ndarray and values.ndim and len(values):
         return len(values)
-    if isinstance(values, str | bytes | Set | Mapping) or not hasattr(values, "__len__") or not _shape(values):
+    unordered = isinstance(values, Set | Mapping) and not issparse(values)  # one sparse format is a dictionary
+    if unordered or isinstance(values, str | bytes) or not hasattr(values, "__len__") or not _shape(values):
         raise _not_a_sequence(values, name)
     if _shape(values)[0] == 0:
         raise ValueError(f"{name} is empty. Pass at least one row.")

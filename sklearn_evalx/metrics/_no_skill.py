@@ -44,10 +44,18 @@ def baseline(quantity: Quantity, truth: Array, weight: FloatArray | None, classe
     if measure.needs == "partition":
         return math.nan
     constant = next(constant_predictions(quantity, truth, weight, len(classes or ())))
-    value = float(quantity.quietly(quantity.sample(truth, constant, weight, classes).summary, strict=True)[0])
-    if math.isnan(value) and measure.needs == "labels":
+    sample = quantity.sample(truth, constant, weight, classes)
+    if measure.needs == "labels" and _undefined_for_a_true_class(quantity, sample):
         return no_information(quantity, quantity.sample(truth, truth, weight, classes))
-    return value
+    return _value(quantity, sample)
+
+
+def _undefined_for_a_true_class(quantity: Quantity, sample: Sample) -> bool:
+    """A class that the truth lacks drops out of an average for every model, so it is no reason to guess."""
+    if quantity.settings.get("average") not in ("macro", "weighted"):
+        return math.isnan(_value(quantity, sample))
+    each = replace(quantity, options={**quantity.options, "average": None}).quietly(sample.summary)[0]
+    return bool(np.isnan(each[sample.summary.actual[: len(each)] > 0]).any())
 
 
 def no_information(quantity: Quantity, sample: Sample) -> float:

@@ -49,7 +49,8 @@ class _OwnQuantity(Quantity):
 
 def own_quantity(function: Callable[..., Any], options: dict[str, Any], name: str | None = None) -> Quantity:
     def call(truth: Array, prediction: Array, weight: FloatArray | None = None) -> float:
-        value = function(truth, prediction, **options, **({} if weight is None else {"sample_weight": weight}))
+        plain = weight is None or (weight == 1).all()  # a weighted median of equal weights need not be the median
+        value = function(truth, prediction, **options, **({} if plain else {"sample_weight": weight}))
         if np.ndim(value):
             raise ValueError(f"{name_of(function)} returned shape {np.shape(value)}. It must return one number.")
         return float(value)

@@ -43,7 +43,7 @@ def _pair_dice(c: BinaryCounts) -> FloatArray:
 
 
 def _normalized_mutual_info(truth: Array, found: Array) -> FloatArray:
-    mean_entropy = (entropy(np.bincount(truth)) + entropy(np.bincount(found))) / 2
+    mean_entropy = sum(entropy(np.unique(labels, return_counts=True)[1]) for labels in (truth, found)) / 2
     return ratio(mutual_info_score(truth, found), mean_entropy, undefined="both labellings have one cluster")
 
 

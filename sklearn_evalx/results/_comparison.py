@@ -12,13 +12,15 @@ from .._typing import FloatArray
 from ..metrics._quantity import Quantity
 from ..metrics._samples import ScoreSample
 from ..stats._across_folds import combined_f_test_5x2, holm
+from ..stats._evidence import bootstrap_variance
 from ..stats._paired import delong, mcnemar, paired_bootstrap, within_range
 from ..stats._results import Comparison, t_test
 from ._held_out import N_RESAMPLES, HeldOut
 from ._record import Record
-from ._summary import caption, counts, failure_notes, no_skill, tested_rows
+from ._summary import caption, counts, failure_notes, no_skill, tested_rows, with_own_positive
 
 _FEWEST_FOR_DELONG = 10  # in the rarer class; with fewer, its normal approximation rejects too often
+_POOLING = 4 / 3  # on the variance of predictions pooled over fits, which lean against their rows; set by the study
 TEST_NAMES = {
     "corrected_t": "Nadeau and Bengio's corrected t test, with no credit for repeats",
     "combined_f_5x2": "Alpaydin's combined 5×2 F test, or the corrected t test where its p is larger",
@@ -26,6 +28,7 @@ TEST_NAMES = {
     "mcnemar": "McNemar's exact test",
     "paired_bootstrap": "a t test with a paired bootstrap's standard error",
     "none": "no test, because there are too few folds with a score",
+    "not available": "no test where a model lacks the predictions that the measure needs",
 }
 
 
@@ -48,9 +51,13 @@ def _across_folds(held: HeldOut, differences: FloatArray, level: float) -> Compa
     return result
 
 
+def _inflation(record: Record) -> float:
+    return record.design.inflation * (_POOLING if record.design.n_splits > 1 else 1)
+
+
 def _on_rows(first: HeldOut, second: HeldOut, quantity: Quantity, difference: float, level: float) -> Comparison:
     record, name = first.record, quantity.measure.name
-    evidence, b = first.evidence(quantity), second.once_each(quantity)
+    evidence, b = replace(first.evidence(quantity), inflation=_inflation(record)), second.once_each(quantity)
     a, independent = evidence.sample, record.design.n_splits == 1 and record.groups is None and record.weight is None
     if independent and name == "roc_auc" and isinstance(a, ScoreSample) and evidence.n_rows >= _FEWEST_FOR_DELONG:
         return delong(a, b, level)
@@ -58,6 +65,17 @@ def _on_rows(first: HeldOut, second: HeldOut, quantity: Quantity, difference: fl
         wanted = name == "accuracy"
         return mcnemar((a.truth == a.prediction) == wanted, (b.truth == b.prediction) == wanted, level)
     return paired_bootstrap(evidence, b, difference, level, N_RESAMPLES, record.seed)
+
+
+def _of_fixed(first: HeldOut, second: HeldOut, name: str, level: float) -> Comparison:
+    a, b = first.model.fixed[name], second.model.fixed[name]
+    difference, same_rows = a.estimate - b.estimate, first.model.failures.keys() == second.model.failures.keys()
+    if a.draws is not None and b.draws is not None and same_rows:
+        variance = bootstrap_variance(a.draws - b.draws, a.df, _inflation(first.record))
+        return t_test(difference, variance, a.df, "paired_bootstrap", level)
+    if a.pooled or b.pooled:
+        return replace(t_test(math.nan, math.nan, 1, "none", level), difference=difference)
+    return _across_folds(first, (a.scores - b.scores)[first.used], level)
 
 
 def _compare_pair(
@@ -68,10 +86,9 @@ def _compare_pair(
     if not len(first.used):
         return t_test(math.nan, math.nan, 1, "none", level)
     if quantity is None:
-        x, y = first.model.fixed[name], second.model.fixed[name]
-        if x.pooled or y.pooled:
-            return replace(t_test(math.nan, math.nan, 1, "none", level), difference=x.estimate - y.estimate)
-        return _across_folds(first, (x.scores - y.scores)[first.used], level)
+        return _of_fixed(first, second, name, level)
+    if first.lacks(quantity) or second.lacks(quantity):
+        return t_test(math.nan, math.nan, 1, "not available", level)
     a, b = first.point(quantity), second.point(quantity)
     if a.pooled or b.pooled:  # both must then be scored in the same way
         first, second = (HeldOut(record, model, ~np.isin(record.splits, failed), pool=True) for model in pair)
@@ -93,6 +110,11 @@ def _p(value: float) -> str:
 def comparison_table(record: Record, name: str, quantity: Quantity | None, level: float, models: list[str]) -> Table:
     if len(models) < 2:
         raise ValueError("compare needs two or more models, and there is one. Pass a dictionary of models to evaluate.")
+    if quantity is not None:
+        record = with_own_positive(record, quantity)
+        unable = [held for held in (HeldOut(record, model) for model in models) if held.lacks(quantity)]
+        if len(models) - len(unable) < 2:
+            unable[0].sample(quantity)  # raises, with the cause
     pairs = list(combinations(models, 2))
     results = [_compare_pair(record, pair, name, quantity, level) for pair in pairs]
     adjusted = holm(np.array([result.pvalue for result in results])).tolist()
@@ -108,6 +130,7 @@ def comparison_table(record: Record, name: str, quantity: Quantity | None, level
     tests = _text.sentence(list(dict.fromkeys(TEST_NAMES[result.method] for result in results)))
     floor = "" if math.isnan(facts["no_skill"]) else f" Without skill, {name} is {_text.number(facts['no_skill'])}."
     notes = [f"First minus second, with {_text.percent(level)} intervals; {tests}.{floor}", *failure_notes(record)]
+    notes += dict.fromkeys(f.note for model in models if (f := record.models[model].fixed.get(name)) and f.note)
     if record.design.kind == "hold-out":
         notes.append("One split compares the two fitted models. To compare the procedures, use repeated splits.")
     return Table(records, _caption=caption(record), _notes=notes, _layout=layout)

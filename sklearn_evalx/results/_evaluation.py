@@ -16,8 +16,9 @@ from ..exceptions import UndefinedMeasureWarning, _warn
 from ..metrics import ConfusionMatrix
 from ..stats import Estimate
 from . import _comparison, _findings, _given, _listings, _per_group, _pictures, _report, _storage, _summary
-from ._held_out import HeldOut, fixed_estimate
-from ._measures import resolve
+from ._fixed import fixed_estimate
+from ._held_out import HeldOut
+from ._measures import resolve, told_apart
 from ._record import Finding, Record
 
 
@@ -130,7 +131,7 @@ class Evaluation:
         record = self._record
         wanted = record.shown if measures is None else measures
         wanted = [wanted] if isinstance(wanted, str) or callable(wanted) else wanted
-        resolved = [resolve(record, measure, {}) for measure in wanted]
+        resolved = told_apart([resolve(record, measure, {}) for measure in wanted])
         if not resolved:
             raise ValueError("There are no measures to show. Pass measures=, such as ['accuracy'].")
         return _summary.summary_table(record, self._held_out, resolved, by, check_level(level))

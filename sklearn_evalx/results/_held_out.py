@@ -13,8 +13,9 @@ from ..metrics._quantity import CLASS_NEEDS, Quantity
 from ..metrics._samples import Sample
 from ..stats._default import default_interval, signed
 from ..stats._evidence import Evidence
-from ..stats._results import Estimate, critical_value
-from ._record import FixedScores, Model, Record
+from ..stats._results import Estimate
+from ._fixed import fixed_estimate
+from ._record import FixedScores, Record
 
 NEEDS_BY_TASK = {"classification": CLASS_NEEDS, "regression": ("values",), "clustering": ("partition", "clusters")}
 _SOURCES = {"scores": "scores or probabilities", "probabilities": "probabilities (predict_proba or y_proba)"}
@@ -134,6 +135,14 @@ class HeldOut:
         starts = self.bounds[:-1]
         return np.minimum.reduceat(truth, starts) == np.maximum.reduceat(truth, starts)
 
+    @cached_property
+    def small_folds(self) -> BoolArray:
+        """The folds in which a measure that is no mean over rows would mislead."""
+        record = self.record
+        if record.classes is None or record.truth is None:
+            return np.diff(self.bounds) < _FEWEST_ROWS
+        return self.one_class_folds(record.truth[self.rows])
+
     def point(self, quantity: Quantity) -> Point:
         key = ("point", quantity.measure.name, repr(quantity.settings), quantity.fill, *self._key(quantity))
         return self._once(key, lambda: self._point(quantity))
@@ -147,6 +156,8 @@ class HeldOut:
     def _point(self, quantity: Quantity) -> Point:
         measure, sample, n_used = quantity.measure, self.sample(quantity), len(self.used)
         scores, causes = self._by_part(quantity, "folds", self.bounds, strict=n_used > 1)
+        if measure.additive and self.pool:  # on the scale of one fold, so that the subgroups add up to the whole
+            return Point(float(scores.sum()) / (self.record.design.n_splits - len(self.model.failures)), scores, True)
         if n_used == 1:
             note = causes.describe(quantity.name) if causes and quantity.fill is None else ""
             return Point(float(scores[0]), scores, note=note)
@@ -158,7 +169,7 @@ class HeldOut:
                 scores, cause = np.where(one_class, np.nan, scores), "y_true holds only one class"
         n_undefined = int(np.isnan(scores).sum())
         why = f"{quantity.name} is undefined in {n_undefined:,} of {n_used:,} folds ({cause})" if n_undefined else ""
-        if measure.needs == "values" and not (measure.row_mean or why) and np.diff(self.bounds).min() < _FEWEST_ROWS:
+        if measure.needs == "values" and not (measure.row_mean or why) and self.small_folds.any():
             why = f"The folds are too small for {quantity.name}"
         if measure.additive or not (why or self.pool):
             return Point(float(scores.mean()), scores)
@@ -216,17 +227,3 @@ class HeldOut:
             result = replace(result, method="corrected_" * design.refits + result.method)
         note = f"{point.note} {result.note}".strip()
         return signed(replace(result, n_undefined=point.n_undefined, note=note), quantity.sign)
-
-
-def fixed_estimate(name: str, fixed: FixedScores, model: Model, level: float) -> Estimate:
-    error = math.sqrt(fixed.variance)
-    margin = critical_value(level, fixed.df) * error
-    low, high = np.clip([fixed.estimate - margin, fixed.estimate + margin], *fixed.range).tolist()
-    n_undefined, note = int(np.isnan(fixed.scores).sum()) - len(model.failures), ""
-    if fixed.pooled:
-        note = f"The folds are too small for {name}, or leave it undefined, so the estimate is from pooled predictions."
-    elif n_undefined > 0:
-        note = f"{name} is undefined in {n_undefined:,} of {len(fixed.scores):,} folds, and cannot be pooled."
-    elif math.isnan(error):
-        note = f"{name} has no interval, because there is only one split."
-    return Estimate(name, fixed.estimate, low, high, error, "corrected_t", level, max(n_undefined, 0), note)

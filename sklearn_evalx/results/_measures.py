@@ -39,3 +39,14 @@ def resolve(record: Record, measure: Any, options: Mapping[str, Any]) -> tuple[s
     quantity = find_quantity(measure, **options)
     quantity.check_single_number()
     return quantity.name, quantity
+
+
+def told_apart(measures: list[tuple[str, Quantity | None]]) -> list[tuple[str, Quantity | None]]:
+    """Rows that would share a name show their options."""
+    names = [name for name, _ in measures]
+
+    def title(name: str, quantity: Quantity | None) -> str:
+        options = {} if quantity is None or names.count(name) == 1 else quantity.options
+        return f"{name}({', '.join(f'{key}={value!r}' for key, value in options.items())})" if options else name
+
+    return [(title(name, quantity), quantity) for name, quantity in measures]

@@ -1,39 +1,46 @@
 """Row predictions combined into one prediction for each group."""
 
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
 from .._inputs import check_choice
+from .._text import sentence
 from .._typing import Array, FloatArray, IntArray
 from ..metrics._summaries import sum_by
+from ._measures import default_measures
 from ._record import Model, Record
 
 
 class _Cells:
     """The entries of one group in one split become one entry."""
 
-    def __init__(self, record: Record, groups: IntArray) -> None:
+    def __init__(self, record: Record, groups: IntArray, shares: FloatArray) -> None:
         n_groups = int(groups.max()) + 1
         keys, self.codes = np.unique(record.splits * n_groups + groups[record.rows], return_inverse=True)
         self.splits, self.groups = np.divmod(keys, n_groups)
         self.sizes = np.bincount(self.codes)
+        self.shares = shares[record.rows]
 
     def mean(self, values: Array) -> FloatArray:
-        return sum_by(self.codes, values.T / self.sizes[self.codes], len(self.sizes)).T
+        return sum_by(self.codes, values.T * self.shares, len(self.sizes)).T
 
     def max(self, values: Array) -> Array:
-        return np.maximum.reduceat(values[np.argsort(self.codes)], self.sizes.cumsum() - self.sizes)
+        counted = np.where(self.shares > 0, values.T, -np.inf).T
+        return np.maximum.reduceat(counted[np.argsort(self.codes)], self.sizes.cumsum() - self.sizes)
 
 
-def _cut(scores: FloatArray, called: Array, choice: dict[str, Any], usual: float) -> float | None:
-    """The threshold on the second class's score that gave these labels: the tuned one, the usual one, or in the gap."""
+def _shares(groups: IntArray, weight: FloatArray | None) -> FloatArray:
+    """Each row's share of its group. A group with no weight counts for nothing, but still gets a prediction."""
+    weight = np.ones(len(groups)) if weight is None else weight + (np.bincount(groups, weight) == 0)[groups]
+    return weight / np.bincount(groups, weight)[groups]
+
+
+def _inferred_cut(scores: FloatArray, called: Array, usual: float) -> float | None:
+    """The threshold on the second class's score that gave these labels: the usual one, or else one in the gap."""
     below, above = scores[~called].max(initial=-np.inf), scores[called].min(initial=np.inf)
-    tuned = [value for key, value in choice.items() if key.endswith("threshold") and isinstance(value, float)]
-    for cut in (*tuned, *(2 * usual - value for value in tuned), usual):
-        if below <= cut <= above:
-            return cut
+    if below <= usual <= above:
+        return usual
     if below >= above:
         return None
     return float((below + above) / 2 if np.isfinite(below + above) else -np.inf if np.isinf(below) else np.inf)
@@ -42,8 +49,8 @@ def _cut(scores: FloatArray, called: Array, choice: dict[str, Any], usual: float
 def _labels_from_mean(record: Record, model: Model, cells: _Cells, votes: FloatArray) -> IntArray:
     """Apply the model's own decision rule to the mean score. Where no threshold explains its labels, they vote."""
     labels = _vote(model, cells, votes)
-    for values, usual in ((model.scores, 0.0), (model.proba, 0.5)):
-        if values is None or model.predicted is None:
+    for kind, usual in (("scores", 0.0), ("proba", 0.5)):
+        if (values := getattr(model, kind)) is None or model.predicted is None:
             continue
         means = cells.mean(values)
         for split, (start, stop) in enumerate(zip(record.bounds, record.bounds[1:], strict=False)):
@@ -51,10 +58,12 @@ def _labels_from_mean(record: Record, model: Model, cells: _Cells, votes: FloatA
             if values.shape[1] > 2:
                 if (own.argmax(axis=1) == predicted).all():
                     labels[here] = means[here].argmax(axis=1)
-            elif (
-                cut := _cut(own[:, 1], predicted == 1, model.chosen[split] if model.chosen else {}, usual)
-            ) is not None:
-                labels[here] = np.where(means[here, 1] == cut, labels[here], means[here, 1] > cut)
+                continue
+            known = model.cuts[split] if model.cuts else None
+            cut = dict([known]).get(kind) if known else _inferred_cut(own[:, 1], predicted == 1, usual)
+            if cut is not None:
+                tied = np.isclose(means[here, 1], cut, rtol=1e-12, atol=0)
+                labels[here] = np.where(tied, labels[here], means[here, 1] > cut)
     return labels
 
 
@@ -98,7 +107,8 @@ def per_group(record: Record, how: str) -> Record:
     if how == "max" and record.classes is not None and len(record.classes) > 2:
         raise ValueError("how='max' takes the highest risk of one of two classes. With more, use 'mean' or 'vote'.")
     groups, sizes = record.groups.codes, np.bincount(record.groups.codes)
-    cells = _Cells(record, groups)
+    shares = _shares(groups, record.weight)
+    cells = _Cells(record, groups, shares)
     if (cells.sizes != sizes[cells.groups]).any():
         raise ValueError(
             "per_group needs whole groups in each test fold, and the splitter divided some. "
@@ -113,11 +123,14 @@ def per_group(record: Record, how: str) -> Record:
                 f"per_group needs one true class per group, and group {record.groups.labels[groups[mixed][0]]!r} has "
                 "several. Label each row with its group's outcome, or keep the results by row."
             )
-        truth = np.bincount(groups, record.truth) / sizes
+        truth = np.bincount(groups, record.truth * shares)
         if how == "max":
             truth[:] = -np.inf
-            np.maximum.at(truth, groups, record.truth)
+            np.maximum.at(truth, groups[shares > 0], record.truth[shares > 0])
         note += " So are its true values."
+    shown = {name: quantity for name, quantity in record.shown.items() if quantity is not None}
+    if dropped := [name for name in record.shown if name not in shown]:
+        note += f" Left out, because they were scored by row during the run: {sentence(dropped)}."
     return replace(
         record,
         n_rows=len(sizes),
@@ -127,7 +140,7 @@ def per_group(record: Record, how: str) -> Record:
         rows=cells.groups,
         bounds=np.append(0, np.bincount(cells.splits).cumsum()),
         models={name: _combine(record, name, cells, how) for name in record.models},
-        shown={name: quantity for name, quantity in record.shown.items() if quantity is not None},
+        shown={**(shown or default_measures(record.task, record.classes))},
         notes=(*record.notes, note),
         unit="group",
         index=None,

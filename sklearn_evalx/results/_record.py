@@ -50,6 +50,8 @@ class FixedScores:
     df: float
     range: tuple[float, float] = (-np.inf, np.inf)
     pooled: bool = False
+    draws: FloatArray | None = None  # a bootstrap that gave the variance; all models' are of the same rows
+    note: str = ""
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,6 +68,7 @@ class Model:
     chosen: list[dict[str, Any]] = field(default_factory=list)  # by split
     selected: list[list[str] | None] = field(default_factory=list)  # by split
     n_candidates: int = 0
+    cuts: list[tuple[str, float] | None] = field(default_factory=list)  # by split: ('proba', 0.3), of the second class
 
     def response(self, needs: str) -> Array | None:
         if needs == "scores" and self.scores is not None:
@@ -110,6 +113,6 @@ class Record:
             return next(iter(self.models))
         if model is None:
             raise ValueError(f"There are several models, {listing(self.models)}. Pass model= to choose one.")
-        if model not in self.models:
+        if (model := str(model)) not in self.models:
             raise ValueError(f"model={model!r} is not among {listing(self.models)}.{suggestion(model, self.models)}")
         return model

@@ -63,12 +63,19 @@ def _quantity_document(quantity: Quantity) -> dict[str, Any]:
 def _document(record: Record, store: Callable[[Array | None], str | None]) -> dict[str, Any]:
     def fixed(f: FixedScores) -> dict[str, Any]:
         numbers = np.array([f.estimate, f.variance, f.df, *f.range], dtype=float)  # JSON has no NaN or infinity
-        return {"scores": store(f.scores), "numbers": store(numbers), "pooled": f.pooled}
+        return {
+            "scores": store(f.scores),
+            "numbers": store(numbers),
+            "draws": store(f.draws),
+            "pooled": f.pooled,
+            "note": f.note,
+        }
 
     def model(m: Model) -> dict[str, Any]:
         return {
             **_pick(m, _MODEL_VALUES),
             **{name: store(array) for name, array in _pick(m, _MODEL_ARRAYS).items()},
+            "cuts": m.cuts,
             "failures": list(m.failures.items()),
             "fixed": {name: fixed(f) for name, f in m.fixed.items()},
         }
@@ -106,12 +113,15 @@ def save(record: Record, path: PathLike) -> None:
 def _record(d: dict[str, Any], fetch: Callable[[str | None], Any]) -> Record:
     def fixed(f: dict[str, Any]) -> FixedScores:
         estimate, variance, df, low, high = fetch(f["numbers"]).tolist()
-        return FixedScores(fetch(f["scores"]), estimate, variance, df, (low, high), f["pooled"])
+        return FixedScores(
+            fetch(f["scores"]), estimate, variance, df, (low, high), f["pooled"], fetch(f["draws"]), f["note"]
+        )
 
     def model(m: dict[str, Any]) -> Model:
         return Model(
             **{name: m[name] for name in _MODEL_VALUES},
             **{name: fetch(m[name]) for name in _MODEL_ARRAYS},
+            cuts=[cut and (cut[0], cut[1]) for cut in m["cuts"]],
             failures=dict(m["failures"]),
             fixed={name: fixed(f) for name, f in m["fixed"].items()},
         )

@@ -14,7 +14,8 @@ from .._typing import Data, IntArray
 from ..metrics._no_skill import baseline
 from ..metrics._quantity import Quantity
 from ..stats._results import Estimate
-from ._held_out import HeldOut, classes_for, fixed_estimate
+from ._fixed import fixed_estimate
+from ._held_out import HeldOut, classes_for
 from ._record import Record
 
 _FEWEST_ROWS, _FEWEST_GROUPS, _FEWEST_EVENTS = 10, 3, 5
@@ -143,14 +144,16 @@ def summary_table(
     return Table(records, _caption=caption(record), _notes=notes, _layout=layout)
 
 
+def with_own_positive(record: Record, quantity: Quantity | None) -> Record:
+    """A measure may name another positive class than the evaluation does."""
+    if record.classes is None or quantity is None or "pos_label" not in quantity.options:
+        return record
+    return replace(record, classes=record.classes.with_positive(quantity.options["pos_label"]))
+
+
 def _own_positive(record: Record, quantity: Quantity | None, rows: IntArray) -> dict[str, Any]:
-    """A measure may name another positive class than the table does."""
-    classes = None if quantity is None else classes_for(quantity, record.classes)[0]
-    if classes is None or "pos_label" not in quantity.options or classes == record.classes:  # type: ignore[union-attr]
-        return {}
-    label = classes.labels[classes.require_positive("")]
-    facts = counts(replace(record, classes=record.classes.with_positive(label)), rows)  # type: ignore[union-attr]
-    return {key: facts[key] for key in ("n_events", "pos_label")}
+    own = with_own_positive(record, quantity)
+    return {} if own.classes == record.classes else {key: counts(own, rows)[key] for key in ("n_events", "pos_label")}
 
 
 def _fields(model: str, cell: Estimate, floor: float) -> dict[str, Any]:

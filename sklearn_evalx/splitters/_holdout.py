@@ -30,7 +30,9 @@ def deal_parts(layout: Layout, sizes: IntArray, rng: np.random.Generator) -> lis
         # Each part takes evenly spaced places in the line of rows, and so its share of every stratum.
         places = np.concatenate([(np.arange(size) + rng.random()) / size for size in sizes])
         part: IntArray = np.empty(layout.n_units, dtype=np.intp)
-        part[shuffled_within_strata(layout.strata, rng)] = np.arange(len(sizes)).repeat(sizes)[places.argsort()]
+        part[shuffled_within_strata(layout.strata, rng)] = np.arange(len(sizes)).repeat(sizes)[
+            places.argsort(kind="stable")
+        ]
     else:
         part = deal_groups(layout.counts(), sizes / sizes.sum(), rng)[layout.groups]
     return [rng.permutation(np.flatnonzero(part == index)) for index in range(len(sizes))]

@@ -20,6 +20,7 @@ from ._resampling import percentile
 from ._results import Estimate, critical_value
 
 _Bounds = tuple[float, float, float]  # low, high, standard error
+NO_SPREAD = "There is no interval: every fold or resample gave the same value, which does not make it certain."
 
 
 @dataclass
@@ -193,6 +194,8 @@ def default_interval(
     if evidence.n_units < 1.5 and (evidence.grouped or method in (intervals.gamma, intervals.t)):
         return replace(result, note=f"There is no interval: it rests on one {'group' if evidence.grouped else 'row'}.")
     low, high, error = method()
+    if error <= 1e-12 * abs(estimate) and evidence.quantity.measure.needs in ("own", "partition"):
+        return replace(result, note=NO_SPREAD)
     floor, ceiling = evidence.quantity.measure.range
     # np.clip, unlike max and min, keeps a NaN.
     low, high = float(np.clip(low, floor, estimate)), float(np.clip(high, estimate, ceiling))

@@ -19,6 +19,12 @@ from ._results import critical_value
 _CAUTION = 1.0
 
 
+def bootstrap_variance(draws: FloatArray, df: float, inflation: float) -> float:
+    """The draws' own variance falls short by (n − 1) / n, and knows nothing of refitting."""
+    draws = draws[np.isfinite(draws)]
+    return float(draws.var(ddof=1)) * (1 + 1 / df) * inflation if len(draws) > 1 else math.nan
+
+
 @dataclass(frozen=True, eq=False)
 class Evidence:
     """Predictions, and what makes them worth less than as many independent rows."""
@@ -81,9 +87,7 @@ class Evidence:
         return Resampler([self.sample, *others], self.units, self.quantity.measure.within_class)
 
     def variance_of(self, draws: FloatArray) -> float:
-        """The bootstrap's variance falls short by (n − 1) / n, and knows nothing of refitting."""
-        draws = draws[np.isfinite(draws)]
-        return float(draws.var(ddof=1)) * (1 + 1 / self.df) * self.inflation if len(draws) > 1 else math.nan
+        return bootstrap_variance(draws, self.df, self.inflation)
 
     def design_effect(self, observed: float, independent: float, n_errors: float, level: float) -> float:
         """The factor on the variance of independent rows. It is never less than the design alone implies."""

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from .._typing import Array, Split
+from ..exceptions import EvalxWarning, _warn
 from ..metrics._quantity import Quantity
 from ..metrics._samples import Sample
 from ..results._design import Design
@@ -44,19 +45,21 @@ def model_of(fits: Sequence[Fit], splits: Sequence[Split]) -> Model:
         failures={split: fit.failure for split, fit in enumerate(fits) if fit.failure},
         chosen=[fit.chosen for fit in fits],
         selected=[fit.selected for fit in fits],
+        cuts=[fit.cut for fit in fits],
         n_candidates=max(fit.n_candidates for fit in fits),
     )
 
 
 def own_sample(item: OwnFunction, truth: Array, response: Array, study: Study, weight: Any) -> Sample:
-    """Labels as the user wrote them. With a positive class, scores come as its column, against a truth of 0 and 1."""
+    """Labels as written. Of two classes, the positive one's column: against 0 and 1, unless `pos_label` says which."""
     classes = study.classes
     if classes is None:
         return Sample(truth, response, weight)
     if item.needs == "labels":
         return Sample(classes.decode(truth), classes.decode(response), weight)
     if len(classes) == 2:
-        return Sample((truth == classes.positive).astype(int), response[:, classes.require_positive("")], weight)
+        labels = classes.decode(truth) if item.told else (truth == item.positive).astype(int)
+        return Sample(labels, response[:, item.positive], weight)
     return Sample(
         classes.decode(truth), response[:, sorted(range(len(classes)), key=classes.labels.__getitem__)], weight
     )
@@ -71,23 +74,20 @@ def _own_scores(held: HeldOut, item: OwnFunction, study: Study) -> FixedScores:
         return np.concatenate([item.quantity.of(summary) for summary in sample.summaries(bounds)])
 
     # Nothing says whether a user's function makes sense on one row or one class, so such folds are pooled.
-    too_small = np.diff(held.bounds) < 3 if study.classes is None else held.one_class_folds(record.truth[held.rows])
     poolable = len(held.used) > 1 and study.task != "clustering"
     scores = np.full(len(held.used), np.nan)
-    for index in np.flatnonzero(~(too_small & poolable)):
+    for index in np.flatnonzero(~(held.small_folds & poolable)):
         scores[index] = by_part(held.bounds[index : index + 2])[0]
     pooled = poolable and bool(np.isnan(scores).any())
     estimate = float((by_part(held.repeat_bounds) if pooled else scores).mean())
-    variance, df = held.fold_variance(scores), held.df
+    variance, df, draws = held.fold_variance(scores), held.df, None
     if (pooled or len(held.used) == 1) and not math.isnan(estimate):
         first = slice(0, held.repeat_bounds[1])
         units = held.rows[first] if record.groups is None else record.groups.codes[held.rows[first]]
         evidence = Evidence(item.quantity, sample.take(first), units, True, None, record.design.inflation)
-        variance, df = (
-            evidence.variance_of(evidence.resampler().bootstrap(item.quantity.of, _N_RESAMPLES, record.seed)),
-            evidence.df,
-        )
-    return FixedScores(held.by_split(scores), estimate, variance, df, pooled=pooled)
+        draws = evidence.resampler().bootstrap(item.quantity.of, _N_RESAMPLES, record.seed)
+        variance, df = evidence.variance_of(draws), evidence.df
+    return FixedScores(held.by_split(scores), estimate, variance, df, pooled=pooled, draws=draws)
 
 
 def _fixed_scores(held: HeldOut, name: str, item: Item, fits: Sequence[Fit], study: Study) -> FixedScores:
@@ -95,7 +95,14 @@ def _fixed_scores(held: HeldOut, name: str, item: Item, fits: Sequence[Fit], stu
         return _own_scores(held, item, study)
     assert isinstance(item, BesideModel)
     scores = np.array([fits[split].scored[name][0] for split in held.used.tolist()])
-    return FixedScores(held.by_split(scores), float(scores.mean()), held.fold_variance(scores), held.df, item.range)
+    variance, note = held.fold_variance(scores), ""
+    if study.task != "clustering" and len(scores) > 1 and (n_small := int(held.small_folds.sum())):
+        note = (
+            f"{n_small:,} of {len(scores):,} folds hold {'one class' if study.classes else 'under three rows'}, and a "
+            f"scorer cannot be pooled. Unless {name} is a mean over rows, this misleads: pass its function, or name a "
+            "measure of sklearn_evalx."
+        )
+    return FixedScores(held.by_split(scores), float(scores.mean()), variance, held.df, item.range, note=note)
 
 
 def assemble(
@@ -123,11 +130,14 @@ def assemble(
     return record
 
 
-def point_of(record: Record, name: str) -> tuple[float, float]:
+def point_of(record: Record, name: str, *, warn: bool = True) -> tuple[float, float]:
     """The only model's estimate, signed as its name says, and the plain standard error between its folds."""
     held, quantity = HeldOut(record, record.model_name(None)), record.shown[name]
     if quantity is None:
-        value, scores = held.model.fixed[name].estimate, held.model.fixed[name].scores[held.used]
+        fixed = held.model.fixed[name]
+        value, scores = fixed.estimate, fixed.scores[held.used]
+        if fixed.note and warn:
+            _warn(fixed.note, EvalxWarning)
     else:
         point = held.point(quantity)
         value, scores = quantity.sign * point.value, point.scores

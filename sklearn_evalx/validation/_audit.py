@@ -102,8 +102,10 @@ def _run_once(shared: tuple[Any, Data, Data], targets: IntArray) -> tuple[Any, A
     return with_warnings(procedure, deepcopy(X), shuffled)
 
 
-def _raise(_: Any, failure: Failure) -> None:
-    raise FitError(f"procedure failed on shuffled targets: {failure.summary}") from failure.cause
+def _checked(_: Any, value: Any) -> Any:
+    if isinstance(value, Failure):
+        raise FitError(f"procedure failed on shuffled targets: {value.summary}") from value.cause
+    return value
 
 
 def _read_scores(values: list[Any], quantity: Quantity) -> FloatArray:
@@ -184,7 +186,7 @@ def audit_leakage(
         levels = [quantity.sign * _chance(quantity, truth[order], classes, seed) for order in targets]
 
     with Workers((procedure, X, y), n_permutations, n_jobs, progress, timeout) as workers:
-        null = _read_scores(workers.map(_run_once, orders, _raise), quantity)
+        null = _read_scores(workers.map(_run_once, orders, _checked), quantity)
     level = float(np.mean(levels))
     room = abs(quantity.sign * quantity.measure.ideal - level)
     gains = quantity.direction * (null - levels) - (_MARGIN * room if math.isfinite(room) else 0)

@@ -184,7 +184,7 @@ def bootstrap_validate(
     shuffles = [] if isinstance(item, Quantity) else [rng.permutation(everything) for _ in range(_N_SHUFFLES)]
     probes = [[(rows, rows) for rows in (test, train, everything)] for train, test in splits]
     probes.append([(everything, rows) for rows in (everything, *shuffles)])
-    recipe = make_recipe(*next(iter(models.items())), plan.needs, plan.scorers)
+    recipe = make_recipe(*next(iter(models.items())), plan)
     trains = [*(train for train, _ in splits), everything]
     jobs = [
         Job(recipe, i, train, everything, seed, probes[i] if plan.scorers else None) for i, train in enumerate(trains)

@@ -154,7 +154,7 @@ def complexity_curve(
     with running(study, options, len(values) * len(splits)) as runner:
         for value in values:
             variant = clone(estimator).set_params(**{param_name: value})
-            recipe = make_recipe(f"{param_name}={value!r}", variant, plan.needs - {"clusters"}, plan.scorers)
+            recipe = make_recipe(f"{param_name}={value!r}", variant, plan)
             jobs = [Job(recipe, i, a, np.append(b, a), seed, [(b, b), (a, a)]) for i, (a, b) in enumerate(splits)]
             fits = runner.run(jobs)
             require_success(recipe.name, fits)

@@ -12,7 +12,7 @@ from .._typing import Data, Label, Seed
 from ..results import Evaluation
 from ..results._design import TEST_SET, read_design
 from ._assembly import assemble
-from ._fit import ALL_RESPONSES, Job, make_recipe
+from ._fit import Job, make_recipe
 from ._leaks import find_leaks, inner_findings
 from ._runner import RunOptions, require_success, running
 from ._scoring import read_scoring
@@ -70,13 +70,14 @@ def evaluate(
         keeps them together. ``'prefit'`` tests fitted models on all the rows. The splits are drawn once for all models.
     scoring : str, callable, list or dict, optional
         The measures to show: names, scorers, or functions ``(y_true, y_pred)``. A function whose second parameter is
-        named ``y_score`` or ``y_proba`` gets those; for two classes, the positive class's column and a truth of 0
-        and 1. By default, several complementary measures for the task.
+        named ``y_score`` or ``y_proba`` gets those; for two classes, the positive class's column and, unless it
+        takes ``pos_label``, a truth of 0 and 1. By default, several complementary measures for the task.
     groups : array-like of shape (n,), optional
         The patient or site of each row. A group stays on one side of every split, inner splits included, unless ``cv``
         is a splitter that ignores groups; a finding then says so.
     pos_label : label, optional
-        The positive class. Needed unless the labels are {0, 1}, {-1, 1} or booleans.
+        The positive class. Needed unless the labels are {0, 1}, {-1, 1} or booleans. It reaches each function and
+        scorer in ``scoring`` that takes it and has none of its own.
     sample_weight : array-like of shape (n,), optional
         Weights for scoring only.
     params : dict, optional
@@ -118,7 +119,7 @@ def evaluate(
     splits: Any = [(None, np.arange(study.n_rows))] if prefit else draw_splits(splitter, study)
     design = TEST_SET if prefit else read_design(splits, study.n_rows, study.group_codes)
 
-    recipes = [make_recipe(name, m, ALL_RESPONSES | plan.needs, plan.scorers, prefit) for name, m in named.items()]
+    recipes = [make_recipe(name, m, plan, keep_all=True, prefit=prefit) for name, m in named.items()]
     jobs = [Job(recipe, i, train, test, seed) for recipe in recipes for i, (train, test) in enumerate(splits)]
     with running(study, options, len(jobs)) as runner:
         done = runner.run(jobs)

@@ -12,16 +12,17 @@ from sklearn.frozen import FrozenEstimator
 
 from .._estimators import is_pairwise, parts
 from .._inputs import encode, read_numbers
-from .._responses import class_columns, clustering_of, score_method
+from .._responses import class_columns, clustering_of, proximity_options, score_method
 from .._typing import Array, Data, FloatArray, IntArray
 from ..metrics import silhouette_samples
 from ..metrics._reading import read_clusters
-from ._inner import keep_together, splitting_parts
-from ._inspection import chosen_params, selected_features, selects
+from ._inner import groups_by_hand, keep_together, splitting_parts
+from ._inspection import chosen_params, decision_cut, selected_features, selects
+from ._scoring import Plan
 from ._splits import seeded
 from ._study import Study
 
-ALL_RESPONSES = frozenset({"labels", "scores", "probabilities", "values", "partition"})
+_ALL_RESPONSES = frozenset({"labels", "scores", "probabilities", "values", "partition"})
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,6 +32,7 @@ class Recipe:
     name: str
     estimator: Any
     needs: frozenset[str]
+    required: frozenset[str]  # a fit that cannot give one of these has failed
     scorers: Mapping[str, Callable[..., float]]
     pairwise: bool
     unseeded: bool
@@ -38,15 +40,16 @@ class Recipe:
     selects: bool
 
 
-def make_recipe(
-    name: str, estimator: Any, needs: frozenset[str], scorers: Mapping[str, Any], prefit: bool = False
-) -> Recipe:
+def make_recipe(name: str, estimator: Any, plan: Plan, *, keep_all: bool = False, prefit: bool = False) -> Recipe:
+    """With `keep_all`, fits give every kind of prediction that they can, for questions that are asked later."""
+    needs = plan.needs | _ALL_RESPONSES if keep_all else plan.needs - {"clusters"}
+    outputs = needs, plan.needs if plan.asked else frozenset[str](), plan.scorers
     if prefit:
-        return Recipe(name, estimator, needs, scorers, False, False, False, False)
+        return Recipe(name, estimator, *outputs, False, False, False, False)
     template = clone(estimator)  # the caller's may hold a large fit
     unseeded = any(vars(part).get("random_state", 0) is None for part, _ in parts(template))
     splits_inside = bool(splitting_parts(template))
-    return Recipe(name, template, needs, scorers, is_pairwise(template), unseeded, splits_inside, selects(template))
+    return Recipe(name, template, *outputs, is_pairwise(template), unseeded, splits_inside, selects(template))
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,9 +65,6 @@ class Job:
     def donors(self, rows: IntArray) -> IntArray:
         return rows if self.targets is None else self.targets[rows]
 
-    def target(self, study: Study, rows: IntArray) -> Array | None:
-        return None if study.y is None else study.y[self.donors(rows)]
-
 
 @dataclass
 class Fit:
@@ -73,6 +73,7 @@ class Fit:
     proba: FloatArray | None = None
     silhouettes: FloatArray | None = None
     scored: dict[str, list[float]] = field(default_factory=dict)
+    cut: tuple[str, float] | None = None
     chosen: dict[str, Any] = field(default_factory=dict)
     selected: list[str] | None = None
     n_candidates: int = 0
@@ -100,26 +101,28 @@ def _fit(study: Study, job: Job, train: IntArray, result: Fit) -> Any:
         X = study.features(train, train if job.recipe.pairwise else None)
         model.fit(
             X,
-            None if study.task == "clustering" else job.target(study, train),
+            None if study.task == "clustering" else study.target(train, job.donors(train)),
             **study.fit_params(train, job.donors(train)),
             **extra,
         )
         return model
 
-    if not job.recipe.splits_inside or (study.groups is None and np.bincount(train).max() == 1):
+    has_units = study.groups is not None or np.bincount(train).max() > 1
+    if not (job.recipe.splits_inside and has_units) or groups_by_hand(job.recipe.estimator, study.params):
         return fitted(_fresh(job, study.task))
-    model, units = _fresh(job, study.task), train if study.groups is None else study.groups.codes[train]
-    try:
-        routed, result.dividing = keep_together(
-            model, job.target(study, train), units, study.groups is not None, study.task, job.seed
-        )
-        with config_context(enable_metadata_routing=True) if routed else nullcontext():
-            return fitted(model, **({"groups": units} if routed else {}))
-    except Exception as error:
-        # If the model itself is at fault, this raises its own error.
-        model = fitted(_fresh(job, study.task))
-        result.dividing = [f"{type(model).__name__} ({str(error).strip().splitlines()[0][:160].rstrip('.')})"]
-        return model
+    units = train if study.groups is None else study.groups.codes[train]
+    y, cause = study.target(train, job.donors(train)), ""
+    for deep in (True, False):  # not every model passes groups on; its outermost splits can still keep them together
+        model = _fresh(job, study.task)
+        try:
+            routed, dividing = keep_together(model, y, units, study.groups is not None, study.task, job.seed, deep)
+            result.dividing = [f"{part} ({cause})" if cause else part for part in dividing]
+            with config_context(enable_metadata_routing=True) if routed else nullcontext():
+                return fitted(model, **({"groups": units} if routed else {}))
+        except Exception as error:
+            cause = (str(error).strip() or type(error).__name__).splitlines()[0][:160].rstrip(".")
+    result.dividing = [f"{type(model).__name__} ({cause})"]
+    return fitted(_fresh(job, study.task))  # if the model itself is at fault, this raises its own error
 
 
 def _column_names(X: Data) -> list[str]:
@@ -138,10 +141,11 @@ def _respond(study: Study, job: Job, model: Any, rows: Callable[[], Data], resul
                 np.asarray(clusters) if np.asarray(clusters).dtype.kind == "i" else read_clusters(clusters, "predict")
             )
             if job.split == 0 and "clusters" in needs and 1 < len(np.unique(clusters)) < len(clusters):
-                result.silhouettes = silhouette_samples(space, clusters)
+                result.silhouettes = silhouette_samples(space, clusters, **proximity_options(model))
     elif classes is None:
         result.predicted = read_numbers(model.predict(rows()), "the output of predict")
     else:
+        result.cut = decision_cut(model, classes) if len(classes) == 2 else None
         if "labels" in needs:
             predicted = encode(model.predict(rows()), "the output of predict")
             result.predicted = classes.positions(predicted.labels)[predicted.codes]
@@ -158,16 +162,21 @@ def _respond(study: Study, job: Job, model: Any, rows: Callable[[], Data], resul
 def fit_and_predict(study: Study, job: Job) -> Fit:
     recipe, result = job.recipe, Fit()
     model = recipe.estimator if job.train is None else _fit(study, job, job.train, result)
-    columns = job.train if recipe.pairwise else None
+
+    # A clusterer has no use for the distances to its training rows: it clusters the test rows afresh.
+    def features(rows: IntArray) -> Data:
+        columns = rows if study.task == "clustering" else job.train
+        return study.features(rows, columns if recipe.pairwise else None)
+
     # Each call gets its own copy of the rows, because a step with copy=False changes what it is given.
-    _respond(study, job, model, lambda: study.features(job.test, columns), result)
+    _respond(study, job, model, lambda: features(job.test), result)
     for name, scorer in recipe.scorers.items():
         result.scored[name] = [
             float(
                 scorer(
                     model,
-                    study.features(x_rows, columns),
-                    job.target(study, y_rows),
+                    features(x_rows),
+                    study.target(x_rows, job.donors(y_rows)),
                     **_weights(study, job.donors(y_rows)),
                 )
             )

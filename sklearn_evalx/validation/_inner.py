@@ -5,7 +5,7 @@ search inside a calibration, sees subsets: scikit-learn's metadata routing is sw
 carry the groups there.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from numbers import Integral, Real
 from typing import Any
 
@@ -13,7 +13,7 @@ import numpy as np
 from sklearn.model_selection import BaseCrossValidator
 
 from .._estimators import parts
-from .._typing import Array, IntArray, Split
+from .._typing import Data, IntArray, Split
 from ..splitters import RepeatedStratifiedCV
 from ..splitters._holdout import deal_parts
 from ..splitters._layout import Splitter, read_layout
@@ -24,9 +24,21 @@ _PASS_ALL_ROWS = frozenset(
     "OneVsRestClassifier FixedThresholdClassifier SelectFromModel RFE PipelineSafeSelector".split()
 )
 
+REMEDY = "Give each inner cv as a number. Where one is nested in another, leave out fitting weights, or unnest them."
+
 
 def splitting_parts(estimator: Any) -> list[tuple[Any, tuple[Any, ...]]]:
     return [(p, parents) for p, parents in parts(estimator) if "cv" in vars(p) and not isinstance(p.cv, str)]
+
+
+def groups_by_hand(estimator: Any, params: Mapping[str, Any]) -> bool:
+    """Whether the user has sent groups to the inner splitters already."""
+    sent = any(key.rpartition("__")[2] == "groups" for key in params)
+    return sent and all(_takes_groups(part.cv) for part, _ in splitting_parts(estimator))
+
+
+def _takes_groups(cv: Any) -> bool:
+    return isinstance(cv, Splitter) or "Group" in type(cv).__name__
 
 
 def _sees_all_rows(parents: tuple[Any, ...]) -> bool:
@@ -44,18 +56,21 @@ class _Together(BaseCrossValidator):
     def __init__(self, cv: Any, task: str, grouped: bool, seed: int) -> None:
         self.cv, self.task, self.grouped, self.seed = cv, task, grouped, seed
 
-    def _splitter(self) -> Any:
-        cv = RepeatedStratifiedCV(int(self.cv or 5), 1) if isinstance(self.cv, Integral | None) else self.cv
+    def _splitter(self, groups: Any = None) -> Any:
+        cv = self.cv
+        if isinstance(cv, Integral | None):  # with fewer groups than folds, each group is a fold
+            n_folds = int(cv or 5)
+            cv = RepeatedStratifiedCV(n_folds if groups is None else min(n_folds, max(len(np.unique(groups)), 2)), 1)
         return seeded(cv, self.seed, self.task)
 
     @property
     def obeys_groups(self) -> bool:
-        return isinstance(self.cv, Real | Splitter | None) or "Group" in type(self.cv).__name__
+        return isinstance(self.cv, Real | None) or _takes_groups(self.cv)
 
     def split(self, X: Any, y: Any = None, groups: Any = None) -> Iterator[Split]:
         if groups is None:
             raise ValueError("the groups did not reach an inner splitter")
-        rows, splitter = np.arange(len(groups)), self._splitter()
+        rows, splitter = np.arange(len(groups)), self._splitter(groups)
         y = None if y is None or self.task == "clustering" else np.asarray(y)
         if isinstance(splitter, Real):  # the share of one validation set
             layout = read_layout(rows, y, groups, stratify=True, task="classification", n_parts=2)
@@ -75,14 +90,15 @@ class _Together(BaseCrossValidator):
 
 
 def keep_together(
-    estimator: Any, y: Array | None, units: IntArray, grouped: bool, task: str, seed: int
+    estimator: Any, y: Data, units: IntArray, grouped: bool, task: str, seed: int, deep: bool
 ) -> tuple[bool, list[str]]:
     """Rewrite the inner splitters. Returns whether `fit` needs routed groups, and the parts that divide units."""
     needs_routing, dividing = False, []
     for part, parents in splitting_parts(estimator):
         name = type(part).__name__
         # A list of splits is the user's to answer for, and TargetEncoder's `cv` is only a number in some releases.
-        if name == "TargetEncoder" or not (isinstance(part.cv, Real | None) or hasattr(part.cv, "split")):
+        fixed = name == "TargetEncoder" or not (isinstance(part.cv, Real | None) or hasattr(part.cv, "split"))
+        if fixed or not (deep or _sees_all_rows(parents)):
             dividing.append(name)
             continue
         together = _Together(part.cv, task, grouped, seed)

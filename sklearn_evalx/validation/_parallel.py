@@ -14,6 +14,7 @@ from typing import Any
 
 import joblib
 from joblib.parallel import get_active_backend
+from sklearn import config_context, get_config
 from sklearn.utils.parallel import Parallel, delayed
 
 from .._inputs import check_number
@@ -63,6 +64,11 @@ def _attempt(function: Callable[..., Any], shared: Any, task: Any, alone: bool =
         return Failure(f"{type(error).__name__}: {error}", traceback.format_exc(), error), []
 
 
+def _configured(config: dict[str, Any], function: Callable[..., Any], task: Any, shared: Any) -> Any:
+    with config_context(**config):
+        return _attempt(function, shared, task, alone=True)
+
+
 def _is_interactive() -> bool:
     shell = getattr(sys.modules.get("IPython"), "get_ipython", lambda: None)()
     return hasattr(shell, "kernel") or bool(sys.stderr and sys.stderr.isatty())
@@ -99,11 +105,12 @@ class Workers:
         self.n_workers = self.backend.effective_n_jobs(
             self.n_jobs or configured or getattr(self.backend, "default_n_jobs", 1)
         )
-        self.client, self.bar = getattr(self.backend, "client", None), _progress_bar(self.progress, self.total)
+        self.client: Any = getattr(self.backend, "client", None)
+        self.bar = _progress_bar(self.progress, self.total)
         self._exit = ExitStack()
         # Threads interleave their own catch_warnings. This outer one restores the caller's state whatever they do.
         self._strays = self._exit.enter_context(warnings.catch_warnings(record=True))
-        if self.client is not None and (self.n_workers > 1 or self.timeout):
+        if self.client is not None:
             # As a task's result, the data reach each worker once, and can be made again if a worker is lost.
             # Scattered data would be gone with it.
             warnings.filterwarnings("ignore", "Sending large graph")
@@ -122,30 +129,47 @@ class Workers:
         for category, message, filename, line in self.caught.values() if kind is None else ():
             warnings.warn_explicit(message, category, filename, line)
 
+    def _on_cluster(self, function: Callable[..., Any], tasks: Sequence[Any]) -> Iterator[Any]:
+        """Straight to Dask: joblib would work here while one worker is left, and hang on a task that kills them."""
+        distributed, config = sys.modules["distributed"], get_config()
+        futures = [
+            self.client.submit(partial(_configured, config, function, t), self.shared, pure=False) for t in tasks
+        ]
+        try:
+            for future in futures:
+                try:
+                    yield future.result(self.timeout)
+                except distributed.KilledWorker as error:
+                    yield Failure("KilledWorker: each worker that took this fit died", str(error), None), []
+                except distributed.TimeoutError:
+                    raise TimeoutError from None
+        finally:
+            self.client.cancel(futures)
+
     def _results(self, function: Callable[..., Any], tasks: Sequence[Any]) -> Any:
+        if self.client is not None:
+            return self._on_cluster(function, tasks)
         if self.n_workers == 1 and self.timeout is None:
             return (_attempt(function, self.shared, task) for task in tasks)
         options: dict[str, Any] = {"n_jobs": self.n_workers, "timeout": self.timeout}
         if self.timeout is not None:
             options["batch_size"] = 1
             if self.n_workers == 1:  # only another process can be stopped; it takes one task at a time
-                options.update(n_jobs=2, pre_dispatch=1, **({} if self.client else {"backend": "loky"}))
+                options.update(n_jobs=2, pre_dispatch=1, backend="loky")
         if getattr(self.backend, "supports_return_generator", False):
             options["return_as"] = "generator"
         # With every core taken, a model's own n_jobs would only fight for them.
-        alone = self.client is not None or self.n_workers >= joblib.cpu_count()
+        alone = self.n_workers >= joblib.cpu_count()
         return Parallel(**options)(delayed(_attempt)(function, self.shared, task, alone) for task in tasks)
 
-    def map(
-        self, function: Callable[..., Any], tasks: Sequence[Any], check: Callable[[Any, Failure], Any]
-    ) -> list[Any]:
-        """`check` turns a failure into a value, or raises and so ends the run."""
+    def map(self, function: Callable[..., Any], tasks: Sequence[Any], check: Callable[[Any, Any], Any]) -> list[Any]:
+        """`check` sees each task with its value or `Failure`. It returns what to keep, or raises to end the run."""
         values: list[Any] = []
         results: Iterator[Any] = iter(())
         try:
             results = iter(self._results(function, tasks))
             for value, caught in results:
-                values.append(check(tasks[len(values)], value) if isinstance(value, Failure) else value)
+                values.append(check(tasks[len(values)], value))
                 for warning in caught:
                     self.caught.setdefault(warning[:2], warning)
                 if self.bar is not None:

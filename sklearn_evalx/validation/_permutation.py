@@ -118,7 +118,7 @@ def permutation_test(
         raise ValueError("y is None, so there is nothing to shuffle. Pass y.")
     name, item, direction = read_one(scoring, study, models, directed=True)
     plan, splitter = Plan({name: item}), splitter_for(cv, study, seed, n_repeats=1)
-    recipe = make_recipe(*next(iter(models.items())), plan.needs, plan.scorers)
+    recipe = make_recipe(*next(iter(models.items())), plan)
     shuffler, rng = Shuffler(study.truth, study.group_codes), np.random.default_rng([seed, 1])
     real = draw_splits(splitter, study)
     warn_of_leaks(study, real, models)
@@ -129,7 +129,8 @@ def permutation_test(
         weight = None if study.weight is None else study.weight[targets]
         shuffled = replace(study, truth=study.truth[targets], weight=weight)  # type: ignore[index]
         design = read_design(splits, study.n_rows, study.group_codes)
-        return point_of(assemble(shuffled, splits, design, {recipe.name: fits}, plan, seed), name)[0]
+        record = assemble(shuffled, splits, design, {recipe.name: fits}, plan, seed)
+        return point_of(record, name, warn=splits is real)[0]
 
     values: list[float] = []
     troubles: list[Fit] = []

@@ -16,6 +16,7 @@ from .._typing import Seed
 from ..exceptions import EvalxWarning, FitError, _warn
 from ..results._record import current_versions
 from ._fit import Fit, Job, fit_and_predict
+from ._inner import REMEDY
 from ._parallel import Caught, Failure, Workers, with_warnings
 from ._study import Study
 
@@ -72,17 +73,24 @@ class Runner:
         rows = (job.train, job.test, job.probes, job.targets)
         return joblib.hash((self.study_digest, self.digests[recipe], job.split, job.seed, rows), hash_name="sha1")
 
-    def _failed(self, task: tuple[Job, str | None], failure: Failure) -> Fit:
+    def _failed(self, job: Job, failure: Failure) -> Fit:
         if self.options.error_score != "raise":
             return Fit(failure=failure.summary)
-        job = task[0]
         raise FitError(
             f"The model {job.recipe.name!r} failed in fold {job.split}: {failure.summary}\n"
             "To leave out the folds that fail and go on, pass error_score=np.nan."
         ) from failure.cause
 
+    def _checked(self, task: tuple[Job, str | None], fit: Fit | Failure) -> Fit:
+        if isinstance(fit, Fit) and fit.proba is None:
+            required = task[0].recipe.required  # a search may end on a model without the method
+            if "probabilities" in required or ("scores" in required and fit.scores is None):
+                text = "scoring needs predict_proba, which the fitted model lacks. Search only models that have it."
+                fit = Failure(text, "", ValueError(text))
+        return self._failed(task[0], fit) if isinstance(fit, Failure) else fit
+
     def run(self, jobs: Sequence[Job]) -> list[Fit]:
-        return self.workers.map(partial(_work, self.cached), [(job, self._key(job)) for job in jobs], self._failed)
+        return self.workers.map(partial(_work, self.cached), [(job, self._key(job)) for job in jobs], self._checked)
 
 
 def _digest(value: Any, what: str) -> str | None:
@@ -118,6 +126,6 @@ def warn_of(name: str, fits: Sequence[Fit]) -> None:
     if dividing := next((fit.dividing for fit in fits if fit.dividing), None):
         _warn(
             f"Groups, or copies of a row, could not be kept together in the inner splits of {dividing[0]}. Tuning may "
-            "favour models that memorise. Give the inner cv as a number, or as one of sklearn_evalx's splitters.",
+            f"favour models that memorise. {REMEDY}",
             EvalxWarning,
         )

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 import sklearn.metrics
 
-from .._compat import is_sklearn_scorer, scorer_takes_weights
-from .._responses import lacks
+from .._compat import is_sklearn_scorer, scorer_takes_weights, with_pos_label
+from .._responses import will_lack
 from .._scorer import Scorer
 from .._typing import FloatArray
 from ..metrics._own import name_of, own_quantity, takes
@@ -19,6 +19,15 @@ from ..results._measures import default_measures
 from ._study import Study
 
 _ESTIMATOR_NAMES = ("estimator", "est", "model", "clf", "classifier", "regressor", "pipeline")
+
+# As our own measures, these get their proper intervals, and can be pooled.
+_SKLEARN_NAMES = {
+    "matthews_corrcoef": "mcc",
+    "neg_brier_score": "neg_brier",
+    "neg_mean_absolute_error": "neg_mae",
+    "neg_mean_squared_error": "neg_mse",
+    "neg_root_mean_squared_error": "neg_rmse",
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,6 +45,8 @@ class OwnFunction:
 
     quantity: Quantity
     needs: str
+    told: bool = False  # whether it takes pos_label, and so the labels as they were written
+    positive: int | None = None  # of two classes, the one whose column it gets
 
 
 Item = Quantity | BesideModel | OwnFunction
@@ -44,6 +55,7 @@ Item = Quantity | BesideModel | OwnFunction
 @dataclass(frozen=True, eq=False)
 class Plan:
     items: dict[str, Item] = field(default_factory=dict)
+    asked: bool = True  # a default that one model cannot give is a gap in the table, not an error
 
     @property
     def scorers(self) -> dict[str, Callable[..., float]]:
@@ -74,6 +86,9 @@ def _of_callable(function: Callable[..., Any], study: Study, name: str) -> Item:
     if is_sklearn_scorer(function) or len(required) > 2 or (parameters and parameters[0].name in _ESTIMATOR_NAMES):
         if study.weight is not None and not scorer_takes_weights(function):
             raise ValueError(f"sample_weight is given, and the scorer {name} does not take it. Add that parameter.")
+        classes = study.classes
+        if is_sklearn_scorer(function) and classes and len(classes) == 2 and classes.positive is not None:
+            function = with_pos_label(function, classes.labels[classes.positive])
         return BesideModel(function)
     if len(parameters) < 2 or study.truth is None:
         raise TypeError(
@@ -87,21 +102,29 @@ def _of_callable(function: Callable[..., Any], study: Study, name: str) -> Item:
         needs = (
             "probabilities" if "prob" in second else "scores" if "score" in second or "decision" in second else needs
         )
-    options, classes = {}, study.classes
-    open_to_it = takes(function, "pos_label") and "pos_label" not in getattr(function, "keywords", {})
-    if classes and classes.positive is not None and needs == "labels" and open_to_it:
-        options["pos_label"] = classes.labels[classes.positive]
-    if classes and needs != "labels" and len(classes) == 2:
+    classes, told = study.classes, takes(function, "pos_label")
+    if classes is None or (len(classes) > 2 and needs != "labels"):
+        return OwnFunction(own_quantity(function, {}, name), needs)
+    if (bound := getattr(function, "keywords", {}).get("pos_label")) is not None:
+        classes = classes.with_positive(bound)
+    if needs != "labels":
         classes.require_positive(name)
-    return OwnFunction(own_quantity(function, options, name), needs)
+    options = {"pos_label": classes.labels[classes.positive]} if told and classes.positive is not None else {}
+    return OwnFunction(own_quantity(function, options, name), needs, told, classes.positive)
 
 
 def _read_item(given: Any, study: Study, name: str | None) -> tuple[str, Item]:
+    if isinstance(given, str) and given in _SKLEARN_NAMES:
+        name, given = name or given, _SKLEARN_NAMES[given]
     if isinstance(given, str) and parse_name(given) is None and given in sklearn.metrics.get_scorer_names():
         return name or given, _of_callable(sklearn.metrics.get_scorer(given), study, given)
     if isinstance(given, Scorer):
-        item = BesideModel(given) if given._limits else _of_quantity(given._quantity, study)
-        return name or given._quantity.name, item
+        if given._limits:
+            raise ValueError(
+                f"scoring holds {given!r}, whose value is a penalty wherever the limit is missed, so its mean is no "
+                "estimate. Give it to the search or TunedThresholdClassifierCV, and name the plain measures here."
+            )
+        return name or given._quantity.name, _of_quantity(given._quantity, study)
     if callable(given) and not registered(given):
         name = name or name_of(getattr(given, "_score_func", given))
         return name, _of_callable(given, study, name)
@@ -113,14 +136,14 @@ def _read_item(given: Any, study: Study, name: str | None) -> tuple[str, Item]:
 
 def read_scoring(scoring: Any, study: Study, models: Mapping[str, Any]) -> Plan:
     n_classes = len(study.classes or ())
-    if scoring is None:
+    if not (asked := scoring is not None):
         defaults = default_measures(study.task, study.classes, study.truth is not None)
         scoring = [
             name
             for name, q in defaults.items()
-            if not all(lacks(m, q.measure.needs, n_classes) for m in models.values())
+            if not all(will_lack(m, q.measure.needs, n_classes) for m in models.values())
         ]
-        models = {}  # a default that one model cannot give is a gap in the table, not an error
+        scoring, models = (scoring, {}) if scoring else (list(defaults), models)
     if isinstance(scoring, Mapping):
         pairs = [_read_item(given, study, str(name)) for name, given in scoring.items()]
     else:
@@ -131,13 +154,13 @@ def read_scoring(scoring: Any, study: Study, models: Mapping[str, Any]) -> Plan:
         raise ValueError("scoring must hold one or more measures with different names. A dictionary can name them.")
     for name, item in pairs:
         for model_name, model in models.items():
-            if missing := lacks(model, needs_of(item) or "", n_classes):
+            if missing := will_lack(model, needs_of(item) or "", n_classes):
                 raise ValueError(
                     f"{name} needs {missing}, which the model {model_name!r} lacks. Change scoring or the model."
                 )
         if isinstance(item, Quantity):
             _rehearse(item, study)
-    return Plan(dict(pairs))
+    return Plan(dict(pairs), asked)
 
 
 def _rehearse(quantity: Quantity, study: Study) -> None:

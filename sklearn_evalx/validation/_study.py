@@ -1,5 +1,6 @@
 """The checked data and models of one call."""
 
+import sys
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -8,7 +9,7 @@ import numpy as np
 from scipy.sparse import issparse
 
 from .._compat import safe_indexing
-from .._estimators import is_estimator, is_pairwise, task_of
+from .._estimators import is_estimator, is_pairwise, possible_forms, task_of
 from .._inputs import (
     Classes,
     Encoded,
@@ -38,6 +39,7 @@ class Study:
     groups: Encoded | None
     weight: FloatArray | None
     params: dict[str, Any]
+    series: Any = None  # `y` with its pandas index, name and order of categories, if it had them
 
     @property
     def group_codes(self) -> IntArray | None:
@@ -47,6 +49,12 @@ class Study:
         """A fresh copy of these rows; of a kernel, only the columns of the training rows."""
         X = take(self.X, rows)
         return X if columns is None else safe_indexing(X, columns, axis=1)
+
+    def target(self, rows: IntArray, donors: IntArray) -> Data:
+        """The targets of the rows `donors`, as the user's code expects them beside `features(rows)`."""
+        if self.series is not None:
+            return self.series.take(donors).set_axis(self.series.index[rows])
+        return None if self.y is None else self.y[donors]
 
     def fit_params(self, rows: IntArray, donors: IntArray) -> dict[str, Any]:
         """Weights follow the targets, which after a shuffle come from the rows `donors`."""
@@ -93,7 +101,7 @@ def _common_task(models: Mapping[str, Any], y: Data) -> str:
         raise ValueError(f"models must share one task, but {listed}. Evaluate them apart.")
     task = stated.pop() if stated else "clustering" if y is None else infer_task(y, "auto")
     for name, model in models.items():
-        if not (hasattr(model, "predict") or task == "clustering"):
+        if not (task == "clustering" or any(hasattr(form, "predict") for form in possible_forms(model))):
             raise TypeError(f"The model {name!r} has no predict method. Pass a classifier, regressor or clusterer.")
     return task
 
@@ -116,6 +124,15 @@ def _read_target(y: Data, task: str, pos_label: Label, known: list[Label] | None
             f"y holds {len(classes):,} different labels in as many rows. Is it an ID column? Pass the classes."
         )
     return classes.decode(truth), truth.copy(), classes
+
+
+def _as_series(y: Data, target: Array | None) -> Any:
+    if not hasattr(y, "iloc"):
+        return None
+    y = y.iloc[:, 0] if y.ndim == 2 else y
+    if getattr(y.dtype, "ordered", False):
+        return y.copy()
+    return sys.modules["pandas"].Series(target, y.index, np.asarray(target).dtype, y.name)
 
 
 def read_study(
@@ -145,6 +162,5 @@ def read_study(
     known = [label for model in models.values() for label in getattr(model, "classes_", ())] if prefit else None
     target, truth, classes = _read_target(y, task, pos_label, known)
     X = X.tocsr() if issparse(X) else X
-    return Study(
-        task, n_rows, X, target, truth, classes, read_groups(groups), read_weights(sample_weight, copy=True), params
-    )
+    weight = read_weights(sample_weight, copy=True)
+    return Study(task, n_rows, X, target, truth, classes, read_groups(groups), weight, params, _as_series(y, target))

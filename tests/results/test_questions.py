@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 from sklearn import metrics as sk
 from sklearn.linear_model import LogisticRegression, Ridge
-from sklearn.model_selection import FixedThresholdClassifier, KFold
+from sklearn.model_selection import FixedThresholdClassifier, KFold, TunedThresholdClassifierCV
 
-from sklearn_evalx import Evaluation, evaluate, stats
+from sklearn_evalx import Evaluation, evaluate, get_scorer, stats
 from sklearn_evalx.exceptions import UndefinedMeasureWarning
 from tests.helpers import patients, predictions_for
 
@@ -156,3 +156,60 @@ X, CLASSES, GROUPS = patients()
 def test_bad_questions(call, message):
     with pytest.raises(ValueError, match=message):
         call()
+
+
+@pytest.mark.parametrize("method", ["predict_proba", "decision_function"])
+@pytest.mark.parametrize("positive", [0, 1])
+@pytest.mark.parametrize("tuned", [False, True])
+def test_per_group_cuts_the_mean_at_the_wrappers_threshold(method, positive, tuned):
+    X, y, groups = patients(100, 2, shift=0.3)
+    X = X + np.random.default_rng(1).normal(size=X.shape)
+    if tuned:
+        scorer = get_scorer("f1", pos_label=positive)
+        model = TunedThresholdClassifierCV(LogisticRegression(), scoring=scorer, response_method=method, cv=2)
+    else:
+        model = FixedThresholdClassifier(
+            LogisticRegression(), threshold=0.45, pos_label=positive, response_method=method
+        )
+    result = evaluate(model, X, y, groups=groups, cv=25 - 20 * tuned, random_state=0)
+    table = result.per_group().predictions().to_pandas()
+    cut = np.array(result.chosen_params()["threshold"])[table.split] if tuned else 0.45
+    mean = table[f"{'proba' if method == 'predict_proba' else 'score'}_{positive}"]
+    assert ((table.y_pred == positive) == (mean >= cut)).all()
+
+
+@pytest.mark.parametrize("how", ["mean", "max", "vote"])
+def test_per_group_reads_weights_as_repeats(how):
+    groups, truth = np.arange(120) // 3, np.arange(120) // 60
+    weight = np.tile([2, 0, 1], 40)
+    rows = np.arange(120).repeat(weight)
+    weighted = Evaluation.from_predictions(truth, y_proba=P[:120], groups=groups, sample_weight=weight)
+    repeated = Evaluation.from_predictions(truth[rows], y_proba=P[rows], groups=groups[rows])
+    assert weighted.per_group(how).summary()["estimate"] == pytest.approx(repeated.per_group(how).summary()["estimate"])
+
+
+def test_no_skill_of_an_average_ignores_a_class_that_the_truth_lacks():
+    truth, predicted = np.repeat([0, 1], [30, 10]), np.repeat([0, 1, 2], [25, 10, 5])
+    result = Evaluation.from_predictions(truth, y_pred=predicted)
+    assert result.summary("f1_macro")["no_skill"] == pytest.approx([sk.f1_score(truth, 0 * truth, average="macro")])
+
+
+def test_sums_by_subgroup_add_up_to_the_whole():
+    X, _, _ = patients()
+    result = evaluate(Ridge(), X[:, 1:], X[:, 0], cv=KFold(4), scoring="sse")
+    table = result.summary(by=np.arange(120) < 30)
+    assert sum(table["estimate"]) == pytest.approx(result.estimate("sse").estimate)
+
+
+def test_compare_skips_a_model_that_lacks_the_measure_and_names_its_positive_class():
+    result = Evaluation.from_predictions(Y, y_proba={1: P, 2: OTHER}, y_pred={3: P > 0.5})
+    table = result.compare("roc_auc")
+    assert table["test"] == ["not available", "not available", "delong"]
+    assert table["pvalue_holm"][2] == pytest.approx(stats.delong_test(Y, P, OTHER).pvalue)
+    assert "positive class 0" in repr(result.compare("ppv", pos_label=0))
+    assert result.estimate("roc_auc", 1) == result.estimate("roc_auc", "1")
+
+
+def test_rows_of_one_measure_show_their_options():
+    table = GIVEN.summary([get_scorer("partial_auc", max_fpr=0.1), get_scorer("partial_auc", max_fpr=0.2)])
+    assert table["measure"][::2] == ["partial_auc(max_fpr=0.1)", "partial_auc(max_fpr=0.2)"]

@@ -9,8 +9,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from sklearn.cluster import KMeans
 from sklearn.linear_model import Ridge
-from sklearn.metrics import f1_score
-from sklearn.model_selection import GridSearchCV
+from sklearn.metrics import f1_score, max_error
+from sklearn.model_selection import FixedThresholdClassifier, GridSearchCV, LeaveOneOut
 from sklearn.svm import SVC
 
 import sklearn_evalx as ex
@@ -25,7 +25,7 @@ def full_evaluation():
     X, y, groups = patients(24, 2)
     models = {
         "tuned": GridSearchCV(ex.PipelineSafeSelector(estimator=SVC()), {"estimator__C": [0.5, 2]}, cv=2),
-        "frail": Scripted("fail"),
+        "frail": FixedThresholdClassifier(Scripted("fail"), threshold=0.3),
     }
     scoring = [
         "roc_auc",
@@ -64,6 +64,7 @@ def test_a_loaded_result_answers_as_before(tmp_path):
     for other in (
         ex.evaluate(Ridge(), X, X[:, 0], cv=3),
         ex.evaluate(KMeans(2), X, groups=groups, cv=3),
+        ex.evaluate(Ridge(), X, X[:, 0], cv=LeaveOneOut(), scoring=[max_error, "neg_max_error"]),
         result.per_group(),
     ):
         assert answers(reloaded(other, tmp_path)) == answers(other)

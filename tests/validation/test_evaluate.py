@@ -70,7 +70,7 @@ def test_fold_scores_equal_cross_validate(model, data, pairs, cv):
         (None, "10 repeats of 5-fold", "corrected_t"),
         (ms.KFold(4), "4-fold", "corrected_t"),
         (ex.FiveByTwoCV(), "5×2", "combined_f_5x2"),
-        (ms.ShuffleSplit(1, test_size=0.3), "One hold-out", "delong"),
+        (ms.ShuffleSplit(1, test_size=0.5), "One hold-out", "delong"),
         (ms.ShuffleSplit(6, test_size=0.3), "6 sub-sampling", "corrected_t"),
         (ex.BootstrapOOB(6), "6 bootstrap", "corrected_t"),
         (ms.TimeSeriesSplit(3), "3 time-series", "corrected_t"),

@@ -7,6 +7,7 @@ import sklearn
 from sklearn.calibration import CalibratedClassifierCV
 from sklearn.compose import make_column_transformer
 from sklearn.decomposition import PCA
+from sklearn.ensemble import StackingClassifier
 from sklearn.feature_selection import SelectKBest
 from sklearn.linear_model import LogisticRegression, RidgeCV
 from sklearn.model_selection import GridSearchCV, GroupKFold, KFold, TunedThresholdClassifierCV
@@ -77,9 +78,30 @@ def test_another_inner_splitter_keeps_copies_together_but_is_obeyed_on_groups():
     assert finding.code == "group_overlap" and "GridSearchCV(cv=KFold)" in finding.message and any(Spy.overlaps)
 
 
+def test_with_fewer_groups_than_inner_folds_each_group_is_a_fold():
+    Spy.overlaps.clear()
+    sites = np.arange(120) % 4
+    result = ex.evaluate(search(cv=5), np.column_stack([sites, FEATURES]), Y, groups=sites, cv=4, scoring="accuracy")
+    assert Spy.overlaps and not any(Spy.overlaps) and "group_overlap" not in repr(result)
+
+
+@pytest.mark.parametrize("routing", [False, True])
+def test_groups_that_the_user_sends_inside_are_obeyed(routing):
+    Spy.overlaps.clear()
+    with sklearn.config_context(enable_metadata_routing=routing):
+        result = ex.evaluate(search(cv=GroupKFold(3)), X, Y, groups=GROUPS, cv=2, params={"groups": GROUPS})
+    assert Spy.overlaps and not any(Spy.overlaps) and not result.findings
+
+
 def test_what_cannot_be_done_is_said():
-    (finding,) = ex.evaluate(search(cv=25), X, Y, groups=GROUPS, cv=2, random_state=0).findings
+    (finding,) = ex.evaluate(
+        search(cv=ex.RepeatedStratifiedCV(25, 1)), X, Y, groups=GROUPS, cv=2, random_state=0
+    ).findings
     assert "25 folds need at least 25 groups" in finding.message
+    Spy.overlaps.clear()
+    stack = StackingClassifier([("spy", Spy()), ("search", search(GaussianNB()))], cv=2)
+    findings = ex.evaluate(stack, X, Y, groups=GROUPS, cv=2).findings
+    assert not any(Spy.overlaps) and all("GridSearchCV" in finding.message for finding in findings)
     fixed = search(GaussianNB(), [(np.arange(60), np.arange(60, 120))])
     assert ex.evaluate(fixed, X, Y, cv=ex.BootstrapOOB(2)).findings[0].code == "copies_in_inner_splits"
     with pytest.warns(ex.exceptions.EvalxWarning, match="could not be kept together"):
@@ -120,6 +142,8 @@ FRAME[["b__c", "f"]] += 2 * Y[:, None]
             GaussianNB(),
         ),
         make_pipeline(make_column_transformer((SelectKBest(k=1), ["f", "g"]), ("passthrough", ["b__c"])), GaussianNB()),
+        make_pipeline(FunctionTransformer(lambda x: x[x.columns[::-1]]), SelectKBest(k=2), GaussianNB()),
+        make_pipeline(StandardScaler(), FunctionTransformer(lambda x: np.arcsinh(x)), SelectKBest(k=2), GaussianNB()),
         GridSearchCV(make_pipeline(SelectKBest(), GaussianNB()), {"selectkbest__k": [2]}, cv=2),
         CalibratedClassifierCV(make_pipeline(SelectKBest(k=2), GaussianNB()), ensemble=False, cv=2),
     ],
@@ -141,6 +165,10 @@ def test_stability_is_near_zero_for_random_selection():
     )
     with pytest.raises(ValueError, match="tuned nothing"):
         result.chosen_params()
-    untraceable = make_pipeline(FunctionTransformer(lambda x: x[:, 1:]), SelectKBest(k=1), GaussianNB())
+
+
+@pytest.mark.parametrize("function", [lambda x: x[:, 1:], lambda x: x[:, ::-1], lambda x: np.roll(x, 1, axis=1)])
+def test_columns_that_a_function_moves_get_no_false_names(function):
+    model = make_pipeline(FunctionTransformer(function), SelectKBest(k=1), GaussianNB())
     with pytest.raises(ValueError, match="no selected features"):
-        ex.evaluate(untraceable, X, Y, cv=2).selected_features()
+        ex.evaluate(model, X, Y, cv=2).selected_features()

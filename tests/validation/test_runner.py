@@ -44,7 +44,7 @@ def test_workers_get_the_configuration_few_threads_and_shared_data():
         seen = ex.evaluate(GaussianNB(), X, Y, cv=2, scoring=look, n_jobs=2).scores("look")
     assert ((seen > 7) & (seen <= 7 + max(joblib.cpu_count() // 2, 1) / 1000)).all()
     with ex.validation._parallel.Workers({"X": np.zeros(500_000)}, 2, 2, False, None) as workers:
-        assert workers.map(lambda shared, _: (isinstance(shared["X"], np.memmap), []), [0, 1], None) == [True, True]
+        assert all(workers.map(lambda shared, _: (isinstance(shared["X"], np.memmap), []), [0, 1], lambda _, v: v))
 
 
 @pytest.mark.parametrize("n_jobs", [1, 2])
@@ -149,7 +149,8 @@ def _arrive(rows, folder):
 def cluster():
     distributed = pytest.importorskip("distributed")
     options = {"n_workers": 2, "threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": None}
-    with distributed.LocalCluster(**options) as local, distributed.Client(local) as client:
+    patience = pytest.importorskip("dask").config.set({"distributed.scheduler.allowed-failures": 1})
+    with patience, distributed.LocalCluster(**options) as local, distributed.Client(local) as client:
         yield client
 
 
@@ -169,6 +170,11 @@ def test_dask_survives_a_lost_worker(cluster, tmp_path):
     assert result.summary().to_csv() == ex.evaluate(Scripted(), X, Y, random_state=0).summary().to_csv()
 
 
-def test_timeout_ends_a_dask_task_that_keeps_killing_workers(cluster):
-    with joblib.parallel_config(backend="dask"), pytest.raises(TimeoutError, match="timeout=4"):
-        ex.evaluate(Scripted("die"), X, Y, cv=2, timeout=4)
+def test_a_dask_task_that_keeps_killing_workers_ends_the_run(cluster):
+    with joblib.parallel_config(backend="dask"), pytest.raises(FitError, match="fold 0: KilledWorker"):
+        ex.evaluate(Scripted("die"), X, Y, cv=[(np.arange(1, 40), [0])], timeout=120)
+
+
+def test_timeout_ends_a_hang_on_dask(cluster):
+    with joblib.parallel_config(backend="dask"), pytest.raises(TimeoutError, match="timeout=1"):
+        ex.evaluate(Scripted("hang"), X, Y, cv=2, timeout=1)

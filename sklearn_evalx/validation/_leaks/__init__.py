@@ -11,6 +11,7 @@ from ..._typing import Split
 from ...exceptions import EvalxWarning, _warn
 from ...results import Finding
 from .._fit import Fit
+from .._inner import REMEDY
 from .._study import Study
 from ._columns import read_columns
 from ._duplicates import duplicate_rows
@@ -81,5 +82,5 @@ def inner_findings(study: Study, fits: Mapping[str, Sequence[Fit]]) -> Iterator[
                 f"{what} could not be kept together in the inner splits of {name}, in {len(affected):,} of "
                 f"{len(own):,} folds: {_text.sentence(affected[0])}. The outer estimate stands, but tuning may favour "
                 "models that memorise.",
-                "Give the inner cv as a number, or as one of sklearn_evalx's splitters.",
+                REMEDY,
             )

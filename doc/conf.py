@@ -13,6 +13,7 @@ extensions = ["sphinx.ext.autodoc", "numpydoc", "sphinx_gallery.gen_gallery"]
 exclude_patterns = ["_build", "generated/*.inc"]
 html_theme, html_title = "furo", "sklearn_evalx"
 autodoc_typehints = "none"
+autodoc_default_options = {"exclude-members": "set_split_request"}
 numpydoc_show_class_members = False
 toc_object_entries_show_parents = "hide"
 sphinx_gallery_conf = {

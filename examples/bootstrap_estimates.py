@@ -18,7 +18,12 @@ print(result)
 
 names = ["apparent", "optimism_corrected", "point632", "point632_plus", "leave_one_out", "out_of_bag"]
 figure, ax = plt.subplots(figsize=(6.5, 3.2), layout="constrained")
-ax.bar_label(ax.barh(names, [getattr(result, name) for name in names], color="#0072B2"), fmt="%.2f", padding=3)
+ax.bar_label(
+    ax.barh(names, [getattr(result, name) for name in names], color="#0072B2"),
+    fmt="%.2f",
+    padding=3,
+    backgroundcolor="white",
+)
 ax.axvline(0.5, color="black", linestyle=":", label="True error")
 ax.set(xlabel="Estimated error rate", xlim=(0, 0.65))
 ax.legend()

@@ -72,7 +72,7 @@ def test_weights_are_routed(ours, theirs):
     with config_context(enable_metadata_routing=True):
         model = GaussianNB().set_fit_request(sample_weight=False)
         scoring = {"ours": get_scorer(ours), "theirs": sk.make_scorer(theirs, response_method=method)}
-        with pytest.raises(ValueError, match="sample_weight"):
+        with pytest.raises((TypeError, ValueError), match="sample_weight"):  # the kind depends on the release
             cross_validate(model, X, CODES, scoring=scoring["ours"], params={"sample_weight": WEIGHT})
         scoring = {name: scorer.set_score_request(sample_weight=True) for name, scorer in scoring.items()}
         result = cross_validate(model, X, CODES, cv=cv, scoring=scoring, params={"sample_weight": WEIGHT})

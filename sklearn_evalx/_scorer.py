@@ -59,6 +59,13 @@ class Scorer(ScorerBase):
     def _takes_weights(self) -> bool:
         return "sample_weight" in self._quantity.measure.keywords
 
+    @property
+    def _lacks_positive_class(self) -> bool:
+        quantities = [self._quantity, *(other for other, _ in self._limits)]
+        return "pos_label" not in self._quantity.options and any(
+            "pos_label" in q.measure.keywords and not (q.measure.symmetric or q.spans_classes) for q in quantities
+        )
+
     def _value(self, estimator: Any, X: Any, y: Any, sample_weight: Any, predict: Callable[[], Any]) -> float:
         quantity, measure = self._quantity, self._quantity.measure
         if sample_weight is not None and not self._takes_weights:

@@ -28,6 +28,13 @@ _SUFFIXES = {
     "linear": "weights",
     "quadratic": "weights",
 }
+_SKLEARN_NAMES = {
+    "matthews_corrcoef": "mcc",
+    "neg_brier_score": "neg_brier",
+    "neg_mean_absolute_error": "neg_mae",
+    "neg_mean_squared_error": "neg_mse",
+    "neg_root_mean_squared_error": "neg_rmse",
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -151,6 +158,7 @@ def _has_class_columns(summary: Any) -> bool:
 
 def parse_name(name: str) -> tuple[Measure, dict[str, Any], int] | None:
     """Read names such as 'recall', 'f1_macro' and 'neg_rmse'."""
+    name = _SKLEARN_NAMES.get(name, name)
     sign, stem = (-1, name[4:]) if name.startswith("neg_") else (1, name)
     options: dict[str, Any] = {}
     while ALIASES.get(stem, stem) not in MEASURES:

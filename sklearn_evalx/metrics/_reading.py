@@ -1,5 +1,6 @@
 """The arguments of a measure become a Sample."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
@@ -101,11 +102,28 @@ def read_scores(needs: str, values: Data, name: str, classes: Classes, *, declar
             f"{name} has shape {numbers.shape}, and y_true has shape ({len(numbers)},) with the classes "
             f"{listing(classes.labels)}. Pass one column per class, and name the columns with labels=model.classes_."
         )
-    columns = list(getattr(values, "columns", ()))
-    # pandas numbers unnamed columns 0, 1, ..., which must not overrule labels=.
-    if set(columns) != set(classes.labels) or (declared and columns == list(range(len(classes)))):
+    named = list(getattr(values, "columns", ()))
+    numbered = named == list(range(len(named)))  # as pandas does with unnamed columns, which must not overrule labels=
+    columns = [] if declared and numbered else [_class_named(column, classes) for column in named]
+    if set(columns) != set(classes.labels):
         columns = list(classes.labels) if declared else sorted(classes.labels)
+        if not (declared or numbered or all(re.fullmatch(r"(column_)?\d+", str(column)) for column in named)):
+            _warn(
+                f"The columns of {name}, {listing(named)}, do not name the classes, so they are read as "
+                f"{listing(columns)}. Rename them, or pass labels=. If they are different models, pass each on its own."
+            )
     return numbers if tuple(columns) == classes.labels else numbers[:, np.argsort(classes.positions(columns))]
+
+
+def _class_named(column: Any, classes: Classes) -> Label:
+    """The class that a heading such as 'Ill', '1' or 'proba_ill' names; the longest, if several fit."""
+    if column in classes.labels:
+        return column
+    heading = str(column).strip().casefold()
+    if re.fullmatch(r"column_\d+", heading):  # as polars numbers unnamed columns
+        return None
+    fits = [c for c in classes.labels if re.search(rf"(^|[\W_]){re.escape(str(c).casefold())}\)?$", heading)]
+    return max(fits, key=lambda label: len(str(label)), default=None)
 
 
 def _warn_if_labels(array: Array, name: str, classes: Classes) -> None:

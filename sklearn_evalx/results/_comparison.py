@@ -15,12 +15,11 @@ from ..stats._across_folds import combined_f_test_5x2, holm
 from ..stats._evidence import bootstrap_variance
 from ..stats._paired import delong, mcnemar, paired_bootstrap, within_range
 from ..stats._results import Comparison, t_test
-from ._held_out import N_RESAMPLES, HeldOut
+from ._held_out import N_RESAMPLES, POOLING, HeldOut
 from ._record import Record
 from ._summary import caption, counts, failure_notes, no_skill, tested_rows, with_own_positive
 
 _FEWEST_FOR_DELONG = 10  # in the rarer class; with fewer, its normal approximation rejects too often
-_POOLING = 4 / 3  # on the variance of predictions pooled over fits, which lean against their rows; set by the study
 TEST_NAMES = {
     "corrected_t": "Nadeau and Bengio's corrected t test, with no credit for repeats",
     "combined_f_5x2": "Alpaydin's combined 5×2 F test, or the corrected t test where its p is larger",
@@ -52,7 +51,7 @@ def _across_folds(held: HeldOut, differences: FloatArray, level: float) -> Compa
 
 
 def _inflation(record: Record) -> float:
-    return record.design.inflation * (_POOLING if record.design.n_splits > 1 else 1)
+    return record.design.inflation * (POOLING if record.design.n_splits > 1 else 1)
 
 
 def _on_rows(first: HeldOut, second: HeldOut, quantity: Quantity, difference: float, level: float) -> Comparison:

@@ -125,7 +125,8 @@ class Evaluation:
         measures : str or list, optional
             By default, those of ``scoring``.
         by : array-like of shape (n,), optional
-            A subgroup, such as site or sex, for each row in the order of the data.
+            A subgroup, such as site or sex, for each row in the order of the data. After :meth:`per_group`, it may
+            also be a Series whose index holds the groups.
         level : float
         """
         record = self._record

@@ -43,7 +43,7 @@ def _few_events(record: Record) -> Iterator[Finding]:
     if sizes[rarest] < _FEWEST_EVENTS:
         yield Finding(
             "few_events",
-            f"Class {record.classes.labels[rarest]!r} is in only {_text.counted(sizes[rarest], 'tested ' + unit)}, too "
+            f"Class {record.classes.labels[rarest]!r} is in {_text.counted(sizes[rarest], 'tested ' + unit)}, too "
             "few for its sensitivity, the AUC, or any other measure that rests on that class.",
             "Report the intervals rather than the estimates. More repeats do not help; more data does.",
         )
@@ -86,7 +86,9 @@ def _folds(record: Record, held_out: Mapping[str, HeldOut]) -> Iterator[Finding]
         yield Finding(
             "undefined_folds",
             f"Measures are undefined in some of the {record.design.n_splits:,} folds: {listed}.",
-            "Their estimates come from pooled predictions. Fewer, stratified folds would score each fold on its own.",
+            "Shuffle the folds: try cv=None."
+            if record.task == "clustering"
+            else "Their estimates come from pooled predictions. Fewer, stratified folds would score each on its own.",
         )
     if pooled_scores:
         yield Finding(

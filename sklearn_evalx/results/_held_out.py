@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from .._inputs import Classes, read_classes
+from .._text import number
 from .._typing import Array, BoolArray, FloatArray, IntArray
 from ..metrics._quantity import CLASS_NEEDS, Quantity
 from ..metrics._samples import Sample
@@ -21,6 +22,7 @@ NEEDS_BY_TASK = {"classification": CLASS_NEEDS, "regression": ("values",), "clus
 _SOURCES = {"scores": "scores or probabilities", "probabilities": "probabilities (predict_proba or y_proba)"}
 _FEWEST_ROWS = 3  # the RMSE of one row is its absolute error, so a mean over such folds would be the MAE
 N_RESAMPLES = 2000
+POOLING = 4 / 3  # on the variance of scores pooled over fits, which lean against their rows; set by the coverage study
 _N_FOR_VARIANCE = 400
 
 
@@ -162,7 +164,8 @@ class HeldOut:
             note = causes.describe(quantity.name) if causes and quantity.fill is None else ""
             return Point(float(scores[0]), scores, note=note)
         cause = str(causes or "")
-        if sample.classes is not None and not (measure.row_mean or measure.within_class) and quantity.fill is None:
+        has_classes = sample.classes is not None or measure.needs == "partition"
+        if has_classes and not (measure.row_mean or measure.within_class) and quantity.fill is None:
             # F1 or kappa in a fold of one class is 0 by arithmetic, which says nothing of the model.
             one_class = self.one_class_folds(sample.truth)
             if one_class.any():
@@ -172,7 +175,7 @@ class HeldOut:
         if measure.needs == "values" and not (measure.row_mean or why) and self.small_folds.any():
             why = f"The folds are too small for {quantity.name}"
         if measure.additive or not (why or self.pool):
-            return Point(float(scores.mean()), scores)
+            return Point(float(scores.mean()), scores, note=self._small_fold_bias(quantity, float(scores.mean())))
         if measure.needs == "partition":
             return Point(math.nan, scores, note=f"{why}. Clusters of different folds cannot be pooled." if why else "")
         values, causes = self._by_part(quantity, "repeats", self.repeat_bounds, strict=False)
@@ -182,6 +185,16 @@ class HeldOut:
         remark = causes.describe(quantity.name) if causes and causes.found and quantity.fill is None else ""
         pooling = "" if self.pool or np.isnan(values).any() else f"{why}, so the estimate is from {source}."
         return Point(float(np.mean(values)), scores, True, f"{pooling} {remark}".strip())
+
+    def _small_fold_bias(self, quantity: Quantity, mean: float) -> str:
+        """A ratio or a slope has a long tail in small folds, which drags their mean."""
+        measure = quantity.measure
+        if self.record.classes is None or measure.row_mean or measure.range[1] < math.inf:
+            return ""
+        whole = float(quantity.quietly(self.once_each(quantity).summary)[0])
+        if not abs(mean - whole) > 0.05 * max(abs(whole), 1):
+            return ""
+        return f"Small folds bias the mean {quantity.name}. Over all the predictions at once, it is {number(whole)}."
 
     def by_split(self, scores: FloatArray) -> FloatArray:
         everywhere = np.full(self.record.design.n_splits, np.nan)
@@ -223,6 +236,8 @@ class HeldOut:
             result = fixed_estimate(quantity.name, fixed, self.model, level)
         else:
             evidence = self.evidence(quantity, None if math.isnan(variance) else variance)
+            if point.pooled and not self.pool and quantity.measure.needs == "scores":
+                evidence = replace(evidence, inflation=evidence.inflation * POOLING)
             result = default_interval(evidence, point.value, level, N_RESAMPLES, self.record.seed, _N_FOR_VARIANCE)
             result = replace(result, method="corrected_" * design.refits + result.method)
         note = f"{point.note} {result.note}".strip()

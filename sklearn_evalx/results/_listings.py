@@ -21,6 +21,8 @@ def predictions_table(held: HeldOut) -> Table:
     columns = {"split": held.splits, "repeat": np.array(record.design.repeats)[held.splits], "row": held.rows}
     if record.groups is not None:
         columns["group"] = np.array(record.groups.labels, dtype=object)[record.groups.codes[held.rows]]
+    if record.merged is not None:
+        columns["group"] = np.array(record.merged.labels, dtype=object)[held.rows]
     if record.truth is not None:
         columns["y_true"] = decoded(record.truth[held.rows])
     if model.predicted is not None:

@@ -143,5 +143,5 @@ def per_group(record: Record, how: str) -> Record:
         shown={**(shown or default_measures(record.task, record.classes))},
         notes=(*record.notes, note),
         unit="group",
-        index=None,
+        merged=record.groups,
     )

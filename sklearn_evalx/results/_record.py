@@ -100,6 +100,7 @@ class Record:
     notes: tuple[str, ...] = ()
     splitter: str = ""
     unit: str = "row"
+    merged: Encoded | None = None  # after `per_group`: the group of each of the data's rows
     index: tuple[str, str] | None = None  # `index_digests` of the data, to check a later `by=` against
     versions: dict[str, str] = field(default_factory=current_versions)
 

@@ -27,6 +27,7 @@ PathLike = str | os.PathLike[str]
 # The fields of format 1 are spelled out, so that a change to a class cannot change the format unnoticed.
 _RECORD_VALUES = ("task", "n_rows", "seed", "splitter", "unit", "versions")
 _RECORD_ARRAYS = ("truth", "weight", "rows", "bounds")
+_ENCODED = ("groups", "merged")
 _MODEL_VALUES = ("description", "chosen", "selected", "n_candidates")
 _MODEL_ARRAYS = ("predicted", "scores", "proba", "silhouettes")
 _DESIGN = ("kind", "repeats", "n_different", "test_to_train", "inflation")
@@ -86,7 +87,7 @@ def _document(record: Record, store: Callable[[Array | None], str | None]) -> di
         **_pick(record, _RECORD_VALUES),
         **{name: store(array) for name, array in _pick(record, _RECORD_ARRAYS).items()},
         "classes": record.classes and _pick(record.classes, _CLASSES),
-        "groups": record.groups and {"labels": record.groups.labels, "codes": store(record.groups.codes)},
+        **{name: e and {"labels": e.labels, "codes": store(e.codes)} for name, e in _pick(record, _ENCODED).items()},
         "design": _pick(record.design, _DESIGN),
         "models": [{"name": name, **model(m)} for name, m in record.models.items()],
         "shown": [[name, quantity and _quantity_document(quantity)] for name, quantity in record.shown.items()],
@@ -126,6 +127,9 @@ def _record(d: dict[str, Any], fetch: Callable[[str | None], Any]) -> Record:
             fixed={name: fixed(f) for name, f in m["fixed"].items()},
         )
 
+    def encoded(e: dict[str, Any] | None) -> Any:
+        return e and Encoded(fetch(e["codes"]), e["labels"])
+
     def frozen(values: dict[str, Any], names: tuple[str, ...]) -> dict[str, Any]:
         return {name: tuple(values[name]) if isinstance(values[name], list) else values[name] for name in names}
 
@@ -133,7 +137,7 @@ def _record(d: dict[str, Any], fetch: Callable[[str | None], Any]) -> Record:
         **{name: d[name] for name in _RECORD_VALUES},
         **{name: fetch(d[name]) for name in _RECORD_ARRAYS},
         classes=d["classes"] and Classes(**frozen(d["classes"], _CLASSES)),
-        groups=d["groups"] and Encoded(fetch(d["groups"]["codes"]), d["groups"]["labels"]),
+        **{name: encoded(d[name]) for name in _ENCODED},
         design=Design(**frozen(d["design"], _DESIGN)),
         models={m["name"]: model(m) for m in d["models"]},
         shown={name: q and find_quantity(q["measure"], **q["options"]) for name, q in d["shown"]},

@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 
 from .. import _text
-from .._inputs import index_digests, read_groups
 from .._table import Table
 from .._typing import Data, IntArray
 from ..metrics._no_skill import baseline
@@ -17,9 +16,9 @@ from ..stats._results import Estimate
 from ._fixed import fixed_estimate
 from ._held_out import HeldOut, classes_for
 from ._record import Record
+from ._subgroups import subgroups
 
 _FEWEST_ROWS, _FEWEST_GROUPS, _FEWEST_EVENTS = 10, 3, 5
-_MOST_SUBGROUPS = 1000
 _NOT_ESTIMABLE, _NOT_AVAILABLE = "not estimable", "not available"
 _BASELINES = {
     "classification": "No skill: always predicting the commonest class, or the class shares; where that is undefined, "
@@ -97,28 +96,6 @@ def no_skill(record: Record, quantity: Quantity | None, rows: IntArray) -> float
     return quantity.sign * value + 0.0
 
 
-def _subgroups(record: Record, by: Data) -> list[tuple[Any, Any]]:
-    encoded = read_groups(by, "by")
-    assert encoded is not None
-    if len(encoded.codes) != record.n_rows:
-        raise ValueError(
-            f"by has shape {encoded.codes.shape}, and the evaluation has {_text.counted(record.n_rows, record.unit)}. "
-            f"Pass one label for each {record.unit}, in the order of the data."
-        )
-    index = index_digests(by)
-    if index and record.index and index[0] != record.index[0] and index[1] == record.index[1]:
-        raise ValueError(
-            "by has the same pandas index as the data, in a different order, and rows are paired by position. "
-            "Pass by.loc[X.index] to pair them by index, or by.to_numpy() to keep their present order."
-        )
-    if len(encoded.labels) > _MOST_SUBGROUPS:
-        raise ValueError(
-            f"by holds {len(encoded.labels):,} different values, and the limit is {_MOST_SUBGROUPS:,} subgroups. "
-            "If it is continuous, cut it into bands."
-        )
-    return [(label, encoded.codes == code) for code, label in enumerate(encoded.labels)]
-
-
 def summary_table(
     record: Record,
     held_out: Mapping[str, HeldOut],
@@ -128,7 +105,7 @@ def summary_table(
 ) -> Table:
     tested, records, marks = tested_rows(record), [], _Marks()
     layout: list[list[Any]] = [[*["subgroup"] * (by is not None), "measure", *record.models, "no skill"]]
-    for label, member in [(None, None)] if by is None else _subgroups(record, by):
+    for label, member in [(None, None)] if by is None else subgroups(record, by):
         rows = tested if member is None else tested[member[tested]]
         facts, lead = counts(record, rows), {} if by is None else {"subgroup": label}
         if member is not None:
@@ -141,6 +118,8 @@ def summary_table(
             heading = [] if by is None else ["" if index else _subgroup_heading(label, facts, record.unit)]
             layout.append([*heading, title, *map(marks.text, cells.values()), None if math.isnan(floor) else floor])
     notes = [*marks.notes(), *_notes(record, level, by is not None), _BASELINES[record.task]]
+    if record.design.n_splits > 1 and any(quantity and quantity.measure.additive for _, quantity in measures):
+        notes.append("Sums of errors are over the rows of one fold, on average.")
     return Table(records, _caption=caption(record), _notes=notes, _layout=layout)
 
 
@@ -196,7 +175,8 @@ def _notes(record: Record, level: float, by_subgroup: bool) -> list[str]:
     notes.append(f"In brackets: {_text.percent(level)} intervals for the true performance of {target}.")
     if by_subgroup:
         notes.append(
-            f"Subgroups are scored on pooled predictions. Not estimable: fewer than {_FEWEST_ROWS} {record.unit}s or "
-            f"{_FEWEST_GROUPS} groups, or fewer than {_FEWEST_EVENTS} of those that the measure rests on."
+            f"Subgroups are scored on pooled predictions. Not estimable: fewer than {_FEWEST_ROWS} {record.unit}s"
+            f"{f' or {_FEWEST_GROUPS} groups' if record.groups else ''}, or fewer than {_FEWEST_EVENTS} of those that "
+            "the measure rests on."
         )
     return notes

@@ -95,8 +95,12 @@ class _Intervals:
         c: Confusion = self.sample.summary
         k = len(c.classes)
         used = np.flatnonzero(c.actual + c.predicted) if k > 2 else np.arange(k)
-        cells = np.concatenate([c.true_class * k + c.predicted_class, used * k + used, used * k + np.roll(used, 1)])
-        shape = np.append(c.counts * self.evidence.per_weight / effect, np.full(2 * len(used), 1 / len(used)))
+        true, predicted = np.tile(used, 2), np.append(used, np.roll(used, 1))
+        prior = np.full(len(true), 1 / len(used))
+        if self.quantity.quietly(c)[1].found:  # a class that the estimate leaves out must stay out
+            prior *= (c.actual[true] > 0) & (c.predicted[predicted] > 0)
+        cells = np.append(c.true_class * k + c.predicted_class, true * k + predicted)
+        shape = np.append(c.counts * self.evidence.per_weight / effect, prior)
         cells, merged = np.unique(cells[shape > 0], return_inverse=True)
         shape = np.bincount(merged, shape[shape > 0])
         rng, batch = np.random.default_rng(self.seed), max(1, 2**18 // max(len(cells), k))
@@ -194,7 +198,7 @@ def default_interval(
     if evidence.n_units < 1.5 and (evidence.grouped or method in (intervals.gamma, intervals.t)):
         return replace(result, note=f"There is no interval: it rests on one {'group' if evidence.grouped else 'row'}.")
     low, high, error = method()
-    if error <= 1e-12 * abs(estimate) and evidence.quantity.measure.needs in ("own", "partition"):
+    if high - low <= 1e-12 * abs(estimate) and evidence.quantity.measure.needs in ("own", "partition", "labels"):
         return replace(result, note=NO_SPREAD)
     floor, ceiling = evidence.quantity.measure.range
     # np.clip, unlike max and min, keeps a NaN.

@@ -15,6 +15,7 @@ from ..results._design import Design
 from ..results._held_out import HeldOut
 from ..results._record import FixedScores, Model, Record
 from ..stats._evidence import Evidence
+from ..stats._results import critical_value
 from ._fit import Fit
 from ._scoring import BesideModel, Item, OwnFunction, Plan
 from ._study import Study
@@ -65,6 +66,10 @@ def own_sample(item: OwnFunction, truth: Array, response: Array, study: Study, w
     )
 
 
+def _squared_margin(spread: tuple[float, float]) -> float:
+    return spread[0] * critical_value(0.95, spread[1]) ** 2
+
+
 def _own_scores(held: HeldOut, item: OwnFunction, study: Study) -> FixedScores:
     record, response = held.record, held.model.response(item.needs)
     assert record.truth is not None and response is not None
@@ -81,12 +86,17 @@ def _own_scores(held: HeldOut, item: OwnFunction, study: Study) -> FixedScores:
     pooled = poolable and bool(np.isnan(scores).any())
     estimate = float((by_part(held.repeat_bounds) if pooled else scores).mean())
     variance, df, draws = held.fold_variance(scores), held.df, None
-    if (pooled or len(held.used) == 1) and not math.isnan(estimate):
-        first = slice(0, held.repeat_bounds[1])
+    first, by_fold = slice(0, held.repeat_bounds[1]), not pooled and len(held.used) > 1
+    # A few folds can agree by luck, so the rows have their say too, unless the function grows with their number.
+    if not math.isnan(estimate) and (
+        not by_fold or (poolable and scores.min() <= by_part(held.repeat_bounds[:2])[0] <= scores.max())
+    ):
         units = held.rows[first] if record.groups is None else record.groups.codes[held.rows[first]]
         evidence = Evidence(item.quantity, sample.take(first), units, True, None, record.design.inflation)
-        draws = evidence.resampler().bootstrap(item.quantity.of, _N_RESAMPLES, record.seed)
-        variance, df = evidence.variance_of(draws), evidence.df
+        drawn = evidence.resampler().bootstrap(item.quantity.of, _N_RESAMPLES, record.seed)
+        by_rows = evidence.variance_of(drawn), evidence.df
+        variance, df = max((variance, df), by_rows, key=_squared_margin) if by_fold else by_rows
+        draws = None if by_fold else drawn
     return FixedScores(held.by_split(scores), estimate, variance, df, pooled=pooled, draws=draws)
 
 

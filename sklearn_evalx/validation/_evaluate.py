@@ -114,7 +114,7 @@ def evaluate(
     if prefit:
         _check_fitted(named, params)
     study = read_study(named, X, y, groups, pos_label, sample_weight, params, prefit=prefit)
-    plan = read_scoring(scoring, study, named)
+    plan = read_scoring(scoring, study, named, prefit)
     splitter = None if prefit else splitter_for(cv, study, seed)
     splits: Any = [(None, np.arange(study.n_rows))] if prefit else draw_splits(splitter, study)
     design = TEST_SET if prefit else read_design(splits, study.n_rows, study.group_codes)

@@ -17,7 +17,7 @@ from .._typing import Array, Data, FloatArray, IntArray
 from ..metrics import silhouette_samples
 from ..metrics._reading import read_clusters
 from ._inner import groups_by_hand, keep_together, splitting_parts
-from ._inspection import chosen_params, decision_cut, selected_features, selects
+from ._inspection import chosen_params, decision_cut, selected_features, selects, tuned_blindly
 from ._scoring import Plan
 from ._splits import seeded
 from ._study import Study
@@ -75,6 +75,7 @@ class Fit:
     scored: dict[str, list[float]] = field(default_factory=dict)
     cut: tuple[str, float] | None = None
     chosen: dict[str, Any] = field(default_factory=dict)
+    blind: bool = False  # a search had no score to go by
     selected: list[str] | None = None
     n_candidates: int = 0
     dividing: list[str] = field(default_factory=list)  # inner splitters that put a unit on both sides
@@ -183,7 +184,7 @@ def fit_and_predict(study: Study, job: Job) -> Fit:
             for x_rows, y_rows in ([(job.test, job.test)] if job.probes is None else job.probes)
         ]
     if recipe.splits_inside:
-        result.chosen = chosen_params(model)
+        result.chosen, result.blind = chosen_params(model), tuned_blindly(model)
     if recipe.selects:
         result.selected, result.n_candidates = selected_features(model, _column_names(study.X))
     return result

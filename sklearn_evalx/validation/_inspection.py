@@ -42,24 +42,32 @@ def _saveable(value: Any) -> Any:
     return value if is_plain else " ".join(repr(value).split())
 
 
-def _choices(fitted: Any, prefix: str = "") -> Iterator[tuple[str, Any]]:
+def _states(fitted: Any, prefix: str = "") -> Iterator[tuple[str, dict[str, Any]]]:
+    """The attributes of each part that was fitted here, with the prefix of its parameters."""
     if not is_estimator(fitted) or isinstance(fitted, FrozenEstimator):
         return
     state = vars(fitted)
-    yield from ((prefix + key, value) for key, value in state.get("best_params_", {}).items())
-    if "cv" in state:
-        yield from ((prefix + name, state[key]) for key, name in _TUNED.items() if key in state)
+    yield prefix, state
     for name, step, *_ in state.get("steps", state.get("transformers_", ())):
-        yield from _choices(step, f"{prefix}{name}__")
-    yield from _choices(state.get("selector_"), f"{prefix}selector__")
-    yield from _choices(_wrapped(fitted), prefix)
+        yield from _states(step, f"{prefix}{name}__")
+    yield from _states(state.get("selector_"), f"{prefix}selector__")
+    yield from _states(_wrapped(fitted), prefix)
     if len(calibrated := state.get("calibrated_classifiers_", ())) > 1:
         for index, member in enumerate(calibrated):
-            yield from _choices(member.estimator, f"{prefix}member{index}__")
+            yield from _states(member.estimator, f"{prefix}member{index}__")
 
 
 def chosen_params(fitted: Any) -> dict[str, Any]:
-    return {key: _saveable(value) for key, value in _choices(fitted)}
+    chosen = {}
+    for prefix, state in _states(fitted):
+        tuned = {name: state[key] for key, name in _TUNED.items() if key in state and "cv" in state}
+        chosen.update({prefix + k: _saveable(v) for k, v in {**state.get("best_params_", {}), **tuned}.items()})
+    return chosen
+
+
+def tuned_blindly(fitted: Any) -> bool:
+    """Whether a search scored NaN for every candidate, and so took the first."""
+    return any(np.isnan(state.get("best_score_", 0)).all() for _, state in _states(fitted))
 
 
 def decision_cut(fitted: Any, classes: Classes) -> tuple[str, float] | None:

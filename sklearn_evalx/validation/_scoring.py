@@ -9,6 +9,8 @@ import numpy as np
 import sklearn.metrics
 
 from .._compat import is_sklearn_scorer, scorer_takes_weights, with_pos_label
+from .._estimators import parts
+from .._inputs import Classes, read_classes
 from .._responses import will_lack
 from .._scorer import Scorer
 from .._typing import FloatArray
@@ -19,15 +21,6 @@ from ..results._measures import default_measures
 from ._study import Study
 
 _ESTIMATOR_NAMES = ("estimator", "est", "model", "clf", "classifier", "regressor", "pipeline")
-
-# As our own measures, these get their proper intervals, and can be pooled.
-_SKLEARN_NAMES = {
-    "matthews_corrcoef": "mcc",
-    "neg_brier_score": "neg_brier",
-    "neg_mean_absolute_error": "neg_mae",
-    "neg_mean_squared_error": "neg_mse",
-    "neg_root_mean_squared_error": "neg_rmse",
-}
 
 
 @dataclass(frozen=True, eq=False)
@@ -114,8 +107,6 @@ def _of_callable(function: Callable[..., Any], study: Study, name: str) -> Item:
 
 
 def _read_item(given: Any, study: Study, name: str | None) -> tuple[str, Item]:
-    if isinstance(given, str) and given in _SKLEARN_NAMES:
-        name, given = name or given, _SKLEARN_NAMES[given]
     if isinstance(given, str) and parse_name(given) is None and given in sklearn.metrics.get_scorer_names():
         return name or given, _of_callable(sklearn.metrics.get_scorer(given), study, given)
     if isinstance(given, Scorer):
@@ -134,8 +125,10 @@ def _read_item(given: Any, study: Study, name: str | None) -> tuple[str, Item]:
     return name or (given if isinstance(given, str) else quantity.name), _of_quantity(quantity, study)
 
 
-def read_scoring(scoring: Any, study: Study, models: Mapping[str, Any]) -> Plan:
+def read_scoring(scoring: Any, study: Study, models: Mapping[str, Any], prefit: bool = False) -> Plan:
     n_classes = len(study.classes or ())
+    for name, model in models.items() if study.classes and not prefit else ():
+        _check_inner_scorers(name, model, study.classes)  # type: ignore[arg-type]
     if not (asked := scoring is not None):
         defaults = default_measures(study.task, study.classes, study.truth is not None)
         scoring = [
@@ -163,6 +156,21 @@ def read_scoring(scoring: Any, study: Study, models: Mapping[str, Any]) -> Plan:
     return Plan(dict(pairs), asked)
 
 
+def _check_inner_scorers(name: str, model: Any, classes: Classes) -> None:
+    """A model is evaluated as it would be fitted alone, so its own scorers must know the positive class themselves."""
+    usual = read_classes({"y": list(classes.labels)})[1].positive
+    if classes.positive in (None, usual):
+        return
+    for part, _ in parts(model):
+        scoring = vars(part).get("scoring")
+        for scorer in scoring.values() if isinstance(scoring, Mapping) else [scoring]:
+            if isinstance(scorer, Scorer) and scorer._lacks_positive_class:
+                raise ValueError(
+                    f"The model {name!r} tunes on {scorer!r}, which does not see this call's pos_label. "
+                    f"Pass pos_label={classes.labels[classes.require_positive('')]!r} to that scorer too."
+                )
+
+
 def _rehearse(quantity: Quantity, study: Study) -> None:
     """Score made-up predictions of these classes, so that a missing pos_label or average fails before the first fit."""
     if study.truth is None:
@@ -182,7 +190,7 @@ def read_one(scoring: Any, study: Study, models: Mapping[str, Any], *, directed:
     direction = item.direction if isinstance(item, Quantity) else int(isinstance(item, BesideModel))
     if directed and not direction:
         raise ValueError(
-            f"scoring must say whether higher is better, and {name} does not. Name a measure, or wrap your function "
+            f"scoring must say whether higher is better, and {name} does not. Choose another, or wrap a function "
             "in sklearn.metrics.make_scorer(function, greater_is_better=...)."
         )
     return name, item, direction

@@ -1,14 +1,15 @@
 """What can be asked of stored predictions."""
 
 import numpy as np
+import pandas as pd
 import pytest
 from sklearn import metrics as sk
 from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.model_selection import FixedThresholdClassifier, KFold, TunedThresholdClassifierCV
 
-from sklearn_evalx import Evaluation, evaluate, get_scorer, stats
-from sklearn_evalx.exceptions import UndefinedMeasureWarning
-from tests.helpers import patients, predictions_for
+from sklearn_evalx import Evaluation, evaluate, get_scorer, metrics, stats
+from sklearn_evalx.exceptions import InputWarning, UndefinedMeasureWarning
+from tests.helpers import patients, predictions_for, two_classes
 
 Y, P = predictions_for("probabilities", np.random.default_rng(0), 200)
 OTHER = np.clip(P + np.random.default_rng(1).normal(scale=0.3, size=200), 0, 1)
@@ -213,3 +214,50 @@ def test_compare_skips_a_model_that_lacks_the_measure_and_names_its_positive_cla
 def test_rows_of_one_measure_show_their_options():
     table = GIVEN.summary([get_scorer("partial_auc", max_fpr=0.1), get_scorer("partial_auc", max_fpr=0.2)])
     assert table["measure"][::2] == ["partial_auc(max_fpr=0.1)", "partial_auc(max_fpr=0.2)"]
+
+
+def test_subgroups_after_per_group_follow_the_patients():
+    number = np.arange(40).repeat(2)
+    truth, frame = number % 2, pd.DataFrame({"id": [f"P{i}" for i in number], "site": np.where(number < 20, "A", "B")})
+    result = Evaluation.from_predictions(truth, y_pred=truth ^ (number >= 20), groups=frame.id).per_group()
+    for by in (frame.site, frame.groupby("id").site.first()[::-1]):
+        assert result.summary("accuracy", by=by)["estimate"] == [1, 0]
+    assert result.predictions()["group"][:3] == ["P0", "P1", "P10"]
+    with pytest.raises(ValueError, match="index holds the groups"):
+        result.summary(by=frame.drop_duplicates("id").site)
+    with pytest.raises(ValueError, match="varies in 'P0'"):
+        result.summary(by=np.arange(80) % 2)
+
+
+def test_subgroups_keep_the_order_of_their_categories():
+    ages = pd.cut(np.arange(200), 3, labels=["young", "middle", "old"])
+    assert GIVEN.summary("accuracy", by=ages)["subgroup"][::2] == ["young", "middle", "old"]
+
+
+@pytest.mark.parametrize(
+    ("truth", "positive", "headings"),
+    [(Y, 1, ["1", "0"]), (Y, 1, ["proba_1", "proba_0"]), (NAMES, "well", ["Well", ".pred_ill"])],
+)
+def test_headings_name_their_classes(truth, positive, headings):
+    risk = P if positive == 1 else 1 - P
+    frame = pd.DataFrame(np.column_stack([risk, 1 - risk]), columns=headings)
+    result = Evaluation.from_predictions(truth, y_proba=frame, pos_label=positive)
+    assert result.estimate("roc_auc").estimate == pytest.approx(sk.roc_auc_score(Y, P))
+    with pytest.warns(InputWarning, match="do not name the classes"):
+        Evaluation.from_predictions(truth, y_score=frame.set_axis(["crp", "pct"], axis=1), pos_label=positive)
+
+
+def test_a_slope_that_small_folds_bias_has_a_note():
+    X, y = two_classes(150, shift=0.5)
+    result = evaluate(LogisticRegression(), X, y, random_state=0)
+    table = result.predictions()
+    whole = metrics.calibration_slope(table["y_true"], table["proba_1"])
+    assert f"it is {whole:.3f}" in result.estimate("calibration_slope").note and not result.estimate("log_loss").note
+
+
+@pytest.mark.parametrize(("measure", "swap"), [("sensitivity_macro", False), ("ppv_macro", True)])
+def test_a_class_left_out_of_the_estimate_is_left_out_of_its_interval(measure, swap):
+    columns = np.repeat([0, 1], 5000), np.repeat([0, 1, 2], [5000, 4500, 500])
+    with pytest.warns(UndefinedMeasureWarning):
+        result = stats.confidence_interval(measure, *columns[:: -1 if swap else 1], random_state=0)
+    assert (result.low, result.high) == pytest.approx((0.946, 0.954), abs=0.001)

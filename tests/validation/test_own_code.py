@@ -10,6 +10,7 @@ from sklearn import metrics as sk
 from sklearn import model_selection as ms
 from sklearn.cluster import DBSCAN, AgglomerativeClustering, KMeans, SpectralClustering
 from sklearn.datasets import make_blobs
+from sklearn.dummy import DummyClassifier
 from sklearn.ensemble import StackingClassifier
 from sklearn.feature_selection import SelectKBest
 from sklearn.linear_model import LogisticRegression, Ridge
@@ -161,3 +162,35 @@ def test_similarities_and_the_wrong_block_get_no_silhouette():
 def test_fitting_weights_do_not_spoil_a_clustering_scorer():
     search = ms.GridSearchCV(KMeans(random_state=0), {"n_clusters": [3]}, scoring=ex.get_scorer("silhouette"))
     assert search.fit(POINTS, sample_weight=np.ones(90)).best_score_ > 0.5
+
+
+@pytest.mark.filterwarnings("ignore:::sklearn")
+def test_an_inner_scorer_needs_its_own_positive_class():
+    def evaluate(scoring, y, positive):
+        return ex.evaluate(ms.GridSearchCV(GaussianNB(), {}, scoring=scoring, cv=2), X, y, cv=2, pos_label=positive)
+
+    for y, positive in ((Y, 0), (NAMES, "ill")):
+        with pytest.raises(ValueError, match=f"Pass pos_label={positive!r} to that scorer"):
+            evaluate(ex.get_scorer("f1"), y, positive)
+        for scorer in (ex.get_scorer("f1", pos_label=positive), ex.get_scorer("roc_auc"), ex.get_scorer("accuracy")):
+            assert not evaluate(scorer, y, positive).findings
+    assert evaluate("f1", NAMES, "ill").findings[0].code == "failed_tuning"
+
+
+def test_folds_that_agree_by_luck_do_not_narrow_an_interval():
+    def share_right(y_true, y_pred):
+        return np.mean(y_true == y_pred)
+
+    def n_right(y_true, y_pred):
+        return np.sum(y_true == y_pred)
+
+    y = np.tile([0, 0, 1], 40)
+    result = ex.evaluate(DummyClassifier(), np.zeros((120, 1)), y, cv=4, scoring=[share_right, n_right])
+    assert result.estimate("share_right").standard_error > (2 / 9 / 120) ** 0.5
+    assert "same value" in result.estimate("n_right").note
+
+
+def test_clusters_in_folds_of_one_class_are_undefined():
+    order = np.argsort(BLOBS)
+    result = ex.evaluate(AgglomerativeClustering(3), POINTS[order], BLOBS[order], cv=3)
+    assert np.isnan(result.summary("adjusted_rand_index")["estimate"]).all() and "Shuffle" in repr(result)

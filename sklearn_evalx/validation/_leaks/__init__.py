@@ -76,6 +76,13 @@ def warn_of_leaks(study: Study, splits: Sequence[Split], models: Mapping[str, An
 def inner_findings(study: Study, fits: Mapping[str, Sequence[Fit]]) -> Iterator[Finding]:
     code, what = ("copies_in_inner_splits", "Copies of a row") if study.groups is None else ("group_overlap", "Groups")
     for name, own in fits.items():
+        if n_blind := sum(fit.blind for fit in own):
+            yield Finding(
+                "failed_tuning",
+                f"In {n_blind:,} of {len(own):,} folds, the search in {name} scored NaN for every candidate, and took "
+                "the first.",
+                "Give it error_score='raise' to see why. Its scorer may need pos_label, or larger inner folds.",
+            )
         if affected := [fit.dividing for fit in own if fit.dividing]:
             yield Finding(
                 code,

@@ -7,7 +7,6 @@ from typing import Any
 
 from sklearn.base import clone
 from sklearn.frozen import FrozenEstimator
-from sklearn.linear_model import LogisticRegression, RidgeCV
 from sklearn.pipeline import Pipeline
 from sklearn.utils import get_tags
 
@@ -69,6 +68,8 @@ def possible_forms(estimator: Any) -> Iterator[Any]:
     yield estimator
     state = vars(estimator) if is_estimator(estimator) and not isinstance(estimator, FrozenEstimator) else {}
     if state.get("final_estimator", 0) is None:
+        from sklearn.linear_model import LogisticRegression, RidgeCV  # slow to import, and only stacks need it
+
         yield LogisticRegression() if task_of(estimator) == "classification" else RidgeCV()
     inner = state["steps"][-1][1] if state.get("steps") else state.get("estimator")
     if inner is not None:

@@ -28,10 +28,11 @@ class Resampler:
             if (strata[units] != first.truth).any():  # a group with both classes belongs to neither
                 strata[:] = 0
         # Units are renumbered so that each stratum is a range, and a draw is one random integer.
-        order = np.argsort(strata, kind="stable")
+        sizes = np.bincount(strata)
+        order = np.lexsort((strata, sizes[strata]))
         position = np.empty_like(order)
         position[order] = np.arange(self.n_units)
-        self.units, self.bounds = position[units], np.unique(np.append(0, np.bincount(strata).cumsum())).tolist()
+        self.units, self.sizes = position[units], np.sort(sizes[sizes > 0])
         self.unit_cells = [sample.cells[0][order] for sample in samples] if self.plain else []
         self.batch = max(1, _BATCH_CELLS // max(self.n_units, *(sample.cells[1] for sample in samples)))
 
@@ -39,22 +40,25 @@ class Resampler:
         """For each sample, the weight that each block of rows puts in each cell."""
         return [csr_array((s.weights, (s.cells[0], blocks)), shape=(s.cells[1], n_blocks)) for s in self.samples]
 
-    def _draws(self, n_resamples: int, rng: np.random.Generator) -> Iterator[IntArray]:
-        sizes = np.diff(self.bounds)
-        first, size = np.repeat(self.bounds[:-1], sizes), np.repeat(sizes, sizes).astype(float)
+    def _draws(self, n_resamples: int, seed: int) -> Iterator[IntArray]:
+        """Strata of one size share a call, and have their own stream so that the batch size changes no draw."""
+        first = np.repeat(self.sizes.cumsum() - self.sizes, self.sizes)
+        sizes, n_strata = np.unique(self.sizes, return_counts=True)
+        edges = np.append(0, (sizes * n_strata).cumsum()).tolist()
+        streams = [np.random.default_rng([seed, size]) for size in sizes.tolist()]
         for start in range(0, n_resamples, self.batch):
-            uniform = rng.random((min(self.batch, n_resamples - start), self.n_units))  # quicker than rng.integers
-            uniform *= size
-            drawn = uniform.astype(np.intp)
-            drawn += first
+            drawn = np.empty((min(self.batch, n_resamples - start), self.n_units), dtype=np.intp)
+            for rng, size, low, high in zip(streams, sizes.tolist(), edges, edges[1:], strict=False):
+                np.add(rng.integers(size, size=(len(drawn), high - low)), first[low:high], out=drawn[:, low:high])
             yield drawn
 
     def bootstrap(self, statistic: Callable[..., FloatArray], n_resamples: int, seed: int) -> FloatArray:
         tallies = [] if self.plain else self._tallies(self.units, self.n_units)
         values = []
-        for drawn in self._draws(n_resamples, np.random.default_rng(seed)):
+        for drawn in self._draws(n_resamples, seed):
             if self.plain:
-                counts = [_count(c.take(drawn), s.cells[1]) for c, s in zip(self.unit_cells, self.samples, strict=True)]
+                codes = (cells.take(drawn, mode="clip") for cells in self.unit_cells)  # "clip" skips a bounds check
+                counts = [_count(c, s.cells[1]) for c, s in zip(codes, self.samples, strict=True)]
             else:
                 times = _count(drawn, self.n_units)
                 counts = [(tally @ times.T).T for tally in tallies]

@@ -126,7 +126,7 @@ def report_intervals(title, cells, key=lambda world, measure: measure):
     header = ["", "cells", "ours %", "width", "usual %", "width", "width ratio"]
     print_table(title, header, rows)
     short = [
-        [measure, world, f"{100 * methods['ours'][0]:.1f}", methods["ours"][2]]
+        [measure, world, f"{100 * methods['ours'][0]:.2f}", methods["ours"][2]]
         for (world, measure), methods in cells.items()
         if methods["ours"][0] < LEAST_COVERAGE
     ]

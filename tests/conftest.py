@@ -8,6 +8,13 @@ settings.register_profile("quick", derandomize=True, max_examples=40, deadline=N
 settings.load_profile("quick")
 
 
+def pytest_collection_modifyitems(config, items):
+    # Tracing slows the simulations most, and other tests reach their lines.
+    for item in items if config.getoption("cov_source", None) else ():
+        if item.get_closest_marker("simulation"):
+            item.add_marker("no_cover")
+
+
 @pytest.fixture
 def rng():
     return np.random.default_rng(0)

@@ -23,6 +23,7 @@ def test_the_readme_shows_real_output(capsys):
     assert numbers[0] == pytest.approx(numbers[1], abs=0.002)
 
 
+@pytest.mark.simulation
 def test_the_leakage_demo(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     demo = runpy.run_path(str(ROOT / "examples" / "leakage_demo.py"))

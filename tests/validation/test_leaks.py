@@ -167,6 +167,7 @@ SEARCH = GridSearchCV(ExtraTreeClassifier(), {"random_state": range(12)}, cv=2, 
     ],
     ids=["selection", "oversampling", "target encoding", "best of a search"],
 )
+@pytest.mark.simulation
 def test_the_audit_tells_wrong_from_right(features, y, wrong, right):
     caught, cleared = (ex.audit_leakage(p, features, y, scoring="roc_auc", random_state=0) for p in (wrong, right))
     assert caught.leaks and "leaks" in repr(caught) and not cleared.leaks and caught.chance == 0.5

@@ -108,6 +108,7 @@ def test_what_cannot_be_done_is_said():
         ex.bootstrap_validate(fixed, X, Y, scoring="accuracy", cv=2)
 
 
+@pytest.mark.simulation
 def test_nested_scores_on_noise_are_at_chance():
     model, nested, inner = GridSearchCV(KNeighborsClassifier(), {"n_neighbors": [1, 3, 7, 15]}, cv=2), [], []
     for seed in range(50):

@@ -174,7 +174,8 @@ def test_an_inner_scorer_needs_its_own_positive_class():
             evaluate(ex.get_scorer("f1"), y, positive)
         for scorer in (ex.get_scorer("f1", pos_label=positive), ex.get_scorer("roc_auc"), ex.get_scorer("accuracy")):
             assert not evaluate(scorer, y, positive).findings
-    assert evaluate("f1", NAMES, "ill").findings[0].code == "failed_tuning"
+    with pytest.warns(UserWarning, match="Scoring failed|non-finite"):
+        assert evaluate("f1", NAMES, "ill").findings[0].code == "failed_tuning"
 
 
 def test_folds_that_agree_by_luck_do_not_narrow_an_interval():

@@ -90,6 +90,7 @@ def test_bootstrap_reports_what_it_leaves_out():
     assert result.n_resamples == sum(0 in train for train, _ in RESAMPLES)
 
 
+@pytest.mark.simulation
 def test_permutation_p_values_hold_their_level():
     pvalues = [
         ex.permutation_test(

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 from sklearn import metrics as sk
-from sklearn.base import clone
+from sklearn.base import BaseEstimator, ClassifierMixin, clone
 from sklearn.linear_model import LinearRegression, LogisticRegression
 from sklearn.model_selection import KFold, LeaveOneOut, validation_curve
 from sklearn.naive_bayes import GaussianNB
@@ -90,11 +90,32 @@ def test_bootstrap_reports_what_it_leaves_out():
     assert result.n_resamples == sum(0 in train for train, _ in RESAMPLES)
 
 
+class MeanDifference(ClassifierMixin, BaseEstimator):
+    """Far quicker to fit than scikit-learn's models, which check their input."""
+
+    classes_ = np.array([0, 1])
+
+    def fit(self, X, y):
+        self.coef_ = (y - y.mean()) @ X
+        return self
+
+    def decision_function(self, X):
+        return X @ self.coef_
+
+    def predict(self, X):
+        return (self.decision_function(X) > 0).astype(int)
+
+
 @pytest.mark.simulation
 def test_permutation_p_values_hold_their_level():
     pvalues = [
         ex.permutation_test(
-            GaussianNB(), *two_classes(20, shift=0, seed=s), scoring="brier", n_permutations=9, cv=2, random_state=s
+            MeanDifference(),
+            *two_classes(20, shift=0, seed=s),
+            scoring="roc_auc",
+            n_permutations=9,
+            cv=2,
+            random_state=s,
         ).pvalue
         for s in range(150)
     ]

@@ -12,6 +12,7 @@ import subprocess
 import sys
 import time
 import tracemalloc
+import warnings
 
 import numpy as np
 from jobs import GROWTH, JOBS
@@ -78,6 +79,7 @@ def main():
     parser.add_argument("--only", default="", help="words of the jobs' titles, separated by commas")
     parser.add_argument("--growth", action="store_true", help="time each job at ten times its size instead")
     arguments = parser.parse_args()
+    warnings.filterwarnings("ignore", r"\[target_in_features\]")  # one made-up column all but separates the classes
 
     def wanted(title):
         return any(word in title.lower() for word in arguments.only.lower().split(","))

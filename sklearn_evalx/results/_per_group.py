@@ -59,8 +59,10 @@ def _labels_from_mean(record: Record, model: Model, cells: _Cells, votes: FloatA
                 if (own.argmax(axis=1) == predicted).all():
                     labels[here] = means[here].argmax(axis=1)
                 continue
-            known = model.cuts[split] if model.cuts else None
-            cut = dict([known]).get(kind) if known else _inferred_cut(own[:, 1], predicted == 1, usual)
+            if model.cuts and (known := model.cuts[split]):
+                cut = known[1] if known[0] == kind else None
+            else:
+                cut = _inferred_cut(own[:, 1], predicted == 1, usual)
             if cut is not None:
                 tied = np.isclose(means[here, 1], cut, rtol=1e-12, atol=0)
                 labels[here] = np.where(tied, labels[here], means[here, 1] > cut)

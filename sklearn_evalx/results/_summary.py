@@ -132,7 +132,10 @@ def with_own_positive(record: Record, quantity: Quantity | None) -> Record:
 
 def _own_positive(record: Record, quantity: Quantity | None, rows: IntArray) -> dict[str, Any]:
     own = with_own_positive(record, quantity)
-    return {} if own.classes == record.classes else {key: counts(own, rows)[key] for key in ("n_events", "pos_label")}
+    if own.classes == record.classes:
+        return {}
+    facts = counts(own, rows)
+    return {key: facts[key] for key in ("n_events", "pos_label")}
 
 
 def _fields(model: str, cell: Estimate, floor: float) -> dict[str, Any]:

@@ -126,10 +126,11 @@ def _read_item(given: Any, study: Study, name: str | None) -> tuple[str, Item]:
 
 
 def read_scoring(scoring: Any, study: Study, models: Mapping[str, Any], prefit: bool = False) -> Plan:
-    n_classes = len(study.classes or ())
-    for name, model in models.items() if study.classes and not prefit else ():
-        _check_inner_scorers(name, model, study.classes)  # type: ignore[arg-type]
-    if not (asked := scoring is not None):
+    n_classes, asked = len(study.classes or ()), scoring is not None
+    if study.classes and not prefit:
+        for name, model in models.items():
+            _check_inner_scorers(name, model, study.classes)
+    if not asked:
         defaults = default_measures(study.task, study.classes, study.truth is not None)
         scoring = [
             name

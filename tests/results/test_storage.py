@@ -59,11 +59,12 @@ def test_a_loaded_result_answers_as_before(tmp_path):
         ]
         return answers(r) + answers(r.per_group()) + [table.to_csv() for table in tables]
 
-    result, (X, _, groups) = full_evaluation(), patients()
+    # Clusters far apart, so that each fold holds both and has a silhouette.
+    result, (X, _, groups) = full_evaluation(), patients(shift=4)
     assert more(reloaded(result, tmp_path)) == more(result)
     for other in (
         ex.evaluate(Ridge(), X, X[:, 0], cv=3),
-        ex.evaluate(KMeans(2), X, groups=groups, cv=3),
+        ex.evaluate(KMeans(2), X, groups=groups, cv=3, random_state=0),
         ex.evaluate(Ridge(), X, X[:, 0], cv=LeaveOneOut(), scoring=[max_error, "neg_max_error"]),
         result.per_group(),
     ):

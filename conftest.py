@@ -1,0 +1,28 @@
+"""Seeds whatever a test or a doctest leaves at ``random_state=None``: it draws from NumPy's global generator."""
+
+import numpy as np
+import pytest
+
+
+def pytest_addoption(parser):
+    parser.addoption("--seed", type=int, default=0, help="seed for everything left at random_state=None")
+
+
+def reseed(node):
+    np.random.seed(node.config.getoption("seed"))  # noqa: NPY002
+
+
+# Before a module's own code, a test's fixtures and the test, so that none depends on what ran earlier.
+@pytest.hookimpl(tryfirst=True)
+def pytest_collectstart(collector):
+    reseed(collector)
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_runtest_setup(item):
+    reseed(item)
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_runtest_call(item):
+    reseed(item)

@@ -9,7 +9,7 @@ from sklearn.model_selection import LeaveOneOut, ShuffleSplit
 from worlds import N_FEATURES, learner
 
 import sklearn_evalx as ex
-from sklearn_evalx.metrics._quantity import find_quantity
+from sklearn_evalx._measures._quantity import find_quantity
 from sklearn_evalx.stats._interval import textbook_interval
 from sklearn_evalx.stats._resampling import Resampler, bca, percentile
 

@@ -108,3 +108,8 @@ def is_pairwise(estimator: Any) -> bool:
     if isinstance(estimator, Pipeline) or _is_search(estimator):
         return is_pairwise(estimator[0] if isinstance(estimator, Pipeline) else estimator.estimator)
     return hasattr(estimator, "fit_predict") and precomputed(estimator) is not None  # not all clusterers have the tag
+
+
+INNER_SPLITS_REMEDY = (
+    "Give each inner cv as a number. Where one is nested in another, leave out fitting weights, or unnest them."
+)

@@ -6,10 +6,10 @@ from typing import Any
 
 from ._compat import ScorerBase
 from ._inputs import check_aligned, read_classes, read_weights
+from ._measures._quantity import Quantity
 from ._responses import class_columns, clustering_of, lacks, proximity_options, score_method
+from ._samples._samples import Sample
 from ._typing import Data, Label
-from .metrics._quantity import Quantity
-from .metrics._samples import Sample
 
 Limits = Sequence[tuple[Quantity, float]]
 

@@ -4,11 +4,11 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from ._inputs import check_number
+from ._measures._measure import MEASURES
+from ._measures._quantity import Quantity, accepted_options, find_quantity
 from ._scorer import Limits, Scorer
 from ._table import Table
 from ._text import listing
-from .metrics._measure import MEASURES
-from .metrics._quantity import Quantity, accepted_options, find_quantity
 
 __all__ = ["get_scorer", "get_scorers", "list_measures"]
 

@@ -11,7 +11,7 @@ from scipy.special import expit, softmax
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.naive_bayes import GaussianNB
 
-from sklearn_evalx.metrics._measure import MEASURES
+from sklearn_evalx._measures._measure import MEASURES
 
 ROOT = Path(__file__).parent.parent
 COMPARING = [m for m in MEASURES.values() if m.formula is not None]

@@ -12,14 +12,22 @@ PACKAGE = ROOT / "sklearn_evalx"
 LAYERS = [
     {"__init__"},
     {"validation"},
+    {"_engine"},
     {"results"},
+    {"_report"},
+    {"_checks"},
+    {"_analysis"},
+    {"_record"},
     {"plot"},
-    {"scoring", "selection", "splitters", "_scorer", "_responses", "_estimators"},
+    {"scoring", "selection", "splitters", "_scorer"},
     {"stats"},
     {"curves"},
     {"metrics"},
+    {"_measures"},
+    {"_targets"},
+    {"_samples", "_responses", "_estimators"},
     {"_inputs"},
-    {"_table", "_compat", "exceptions", "_optional", "_text", "_typing", "_version"},
+    {"_table", "_compat", "_discovery", "exceptions", "_optional", "_text", "_typing", "_version"},
 ]
 DEPTH = {name: depth for depth, layer in enumerate(LAYERS) for name in layer}
 FILES = sorted(PACKAGE.rglob("*.py"))

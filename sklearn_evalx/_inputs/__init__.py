@@ -4,7 +4,16 @@ from ._arrays import as_array, as_vector, check_aligned, count_rows, index_diges
 from ._classes import Classes, read_classes
 from ._labels import Encoded, encode, plain, read_groups
 from ._numbers import read_numbers, read_probabilities, read_weights
-from ._options import check_choice, check_count, check_flag, check_level, check_number, draw_seed, suggestion
+from ._options import (
+    check_choice,
+    check_count,
+    check_flag,
+    check_level,
+    check_number,
+    draw_seed,
+    model_names,
+    suggestion,
+)
 from ._task import infer_task
 
 __all__ = [
@@ -23,6 +32,7 @@ __all__ = [
     "encode",
     "index_digests",
     "infer_task",
+    "model_names",
     "plain",
     "read_classes",
     "read_groups",

@@ -54,3 +54,10 @@ def draw_seed(random_state: Seed) -> int:
     if random_state is None or isinstance(random_state, np.random.RandomState):
         return int(check_random_state(random_state).randint(2**31 - 1))
     return check_count(random_state, "random_state", 0, 2**32 - 1)
+
+
+def model_names(names: Any, argument: str) -> list[str]:
+    texts = [str(name) for name in names]
+    if not texts or len(set(texts)) < len(texts):
+        raise ValueError(f"{argument} must name one or more models, each differently, and names {list(names)!r}.")
+    return texts

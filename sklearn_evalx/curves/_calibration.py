@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from .._inputs import check_choice, check_count
+from .._measures._parameters import documented
+from .._samples._samples import Sample
 from .._typing import Data, FloatArray, IntArray, Label
-from ..metrics._parameters import documented
-from ..metrics._samples import Sample
 from ._counts import Curve, positive_label, read_binary
 
 _SPAN = 0.5

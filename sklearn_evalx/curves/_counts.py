@@ -5,10 +5,10 @@ from dataclasses import dataclass, fields
 import numpy as np
 
 from .. import _text
+from .._samples._samples import Sample
+from .._targets._reading import read_sample
 from .._typing import Data, FloatArray, Label
 from ..exceptions import UndefinedMeasureWarning, _warn
-from ..metrics._reading import read_sample
-from ..metrics._samples import Sample
 
 
 @dataclass(frozen=True, eq=False, repr=False)

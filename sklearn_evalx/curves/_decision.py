@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from .._inputs import read_numbers
+from .._measures._parameters import documented
+from .._samples._samples import Sample
 from .._typing import Data, FloatArray, Label
-from ..metrics._parameters import documented
-from ..metrics._samples import Sample
 from ._counts import Curve, counts_by_threshold, positive_label, read_binary
 
 

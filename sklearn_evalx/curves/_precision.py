@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 
+from .._measures._parameters import documented
+from .._measures._quantity import find_quantity
+from .._samples._samples import Sample
 from .._typing import Data, FloatArray, Label
-from ..metrics._parameters import documented
-from ..metrics._quantity import find_quantity
-from ..metrics._samples import Sample
 from ._counts import (
     Curve,
     counts_by_threshold,

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from .._inputs import check_number
+from .._measures._parameters import documented
+from .._samples._samples import Sample
 from .._typing import Data, FloatArray, Label
 from ..metrics._operating import SLACK
-from ..metrics._parameters import documented
 from ..metrics._ranking import auc
-from ..metrics._samples import Sample
 from ._counts import (
     Curve,
     counts_by_threshold,

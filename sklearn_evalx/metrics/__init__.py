@@ -1,5 +1,6 @@
 """Every measure as a function. :func:`sklearn_evalx.list_measures` gives the overview."""
 
+from . import _quantity  # noqa: F401
 from ._agreement import cohen_kappa, fleiss_kappa
 from ._clusters import cohesion, separation, silhouette, silhouette_samples
 from ._confusion_matrix import ConfusionMatrix, confusion_matrix

@@ -3,13 +3,13 @@
 import numpy as np
 
 from .._inputs import as_array, check_choice, read_classes, refuse_any_missing
+from .._measures._measure import measure
+from .._measures._quantity import compute
+from .._samples._summaries import Confusion, dot
+from .._samples._undefined import ratio
 from .._text import listing
 from .._typing import Data, FloatArray
 from ..exceptions import UndefinedMeasureWarning, _warn
-from ._measure import measure
-from ._quantity import compute
-from ._summaries import Confusion, dot
-from ._undefined import ratio
 
 
 def _cohen_kappa(c: Confusion, weights: str | None) -> FloatArray:
@@ -59,7 +59,8 @@ def cohen_kappa(
     >>> cohen_kappa([1, 2, 5, 5, 1], [2, 1, 5, 2, 1], weights="quadratic")
     0.625...
     """
-    return compute(cohen_kappa, locals())
+    options = {"labels": labels, "zero_division": zero_division}
+    return compute(cohen_kappa, y_true, y_pred, sample_weight, weights=weights, **options)
 
 
 @measure(None, "ratings", range=(-1.0, 1.0), chance=0.0, better=None, best=1.0)

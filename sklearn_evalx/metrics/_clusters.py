@@ -3,10 +3,10 @@
 import numpy as np
 
 from .._inputs import check_flag
+from .._measures._measure import measure
+from .._measures._parameters import documented
 from .._typing import Data, FloatArray
 from ..exceptions import UndefinedMeasureWarning, _warn
-from ._measure import measure
-from ._parameters import documented
 from ._proximity import SIMILARITIES, Metric, Proximities
 
 _MAX_CLUSTERS = 10_000

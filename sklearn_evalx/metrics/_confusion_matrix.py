@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 
 from .._inputs import Classes
+from .._measures._parameters import documented
+from .._samples._samples import Sample
 from .._table import Table
+from .._targets._reading import read_sample
 from .._typing import Array, Data, Label
-from ._parameters import documented
-from ._reading import read_sample
-from ._samples import Sample
 
 _MAX_CLASSES = 10_000
 _MOST_PRINTED = 30

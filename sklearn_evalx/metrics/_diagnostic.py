@@ -2,12 +2,12 @@
 
 import numpy as np
 
+from .._measures._averaging import per_class_measure
+from .._measures._quantity import compute
+from .._samples._summaries import BinaryCounts
+from .._samples._undefined import ratio
 from .._typing import Data, FloatArray, Label
-from ._averaging import per_class_measure
-from ._quantity import compute
 from ._rates import FALSE_NEGATIVE_RATE, FALSE_POSITIVE_RATE, SENSITIVITY, SPECIFICITY
-from ._summaries import BinaryCounts
-from ._undefined import ratio
 
 
 def _geometric_mean(c: BinaryCounts) -> FloatArray:
@@ -46,7 +46,8 @@ def geometric_mean(
     >>> geometric_mean([1, 1, 1, 1, 0, 0, 0, 0, 0, 0], [1, 1, 1, 0, 1, 1, 0, 0, 0, 0])
     0.707...
     """
-    return compute(geometric_mean, locals())
+    options = {"pos_label": pos_label, "average": average, "labels": labels, "zero_division": zero_division}
+    return compute(geometric_mean, y_true, y_pred, sample_weight, **options)
 
 
 @per_class_measure(_youden_index, range=(-1.0, 1.0), chance=0.0, symmetric=True, within_class=True)
@@ -69,7 +70,8 @@ def youden_index(
     >>> youden_index([1, 1, 1, 1, 0, 0, 0, 0, 0, 0], [1, 1, 1, 0, 1, 1, 0, 0, 0, 0])
     0.416...
     """
-    return compute(youden_index, locals())
+    options = {"pos_label": pos_label, "average": average, "labels": labels, "zero_division": zero_division}
+    return compute(youden_index, y_true, y_pred, sample_weight, **options)
 
 
 @per_class_measure(_positive_likelihood_ratio, range=(0.0, np.inf), chance=1.0, within_class=True)
@@ -92,7 +94,8 @@ def positive_likelihood_ratio(
     >>> positive_likelihood_ratio([1, 1, 1, 1, 0, 0, 0, 0, 0, 0], [1, 1, 1, 0, 1, 1, 0, 0, 0, 0])
     2.25
     """
-    return compute(positive_likelihood_ratio, locals())
+    options = {"pos_label": pos_label, "average": average, "labels": labels, "zero_division": zero_division}
+    return compute(positive_likelihood_ratio, y_true, y_pred, sample_weight, **options)
 
 
 @per_class_measure(_negative_likelihood_ratio, range=(0.0, np.inf), better="lower", chance=1.0, within_class=True)
@@ -115,4 +118,5 @@ def negative_likelihood_ratio(
     >>> negative_likelihood_ratio([1, 1, 1, 1, 0, 0, 0, 0, 0, 0], [1, 1, 1, 0, 1, 1, 0, 0, 0, 0])
     0.375
     """
-    return compute(negative_likelihood_ratio, locals())
+    options = {"pos_label": pos_label, "average": average, "labels": labels, "zero_division": zero_division}
+    return compute(negative_likelihood_ratio, y_true, y_pred, sample_weight, **options)

@@ -4,11 +4,11 @@ import numpy as np
 from scipy.special import betainc
 
 from .._inputs import check_number
+from .._measures._measure import measure
+from .._measures._quantity import compute
+from .._samples._summaries import Ranking, dot
 from .._typing import Data, FloatArray, Label
-from ._measure import measure
-from ._quantity import compute
 from ._ranking import class_sizes
-from ._summaries import Ranking, dot
 
 SLACK = 1e-12  # 19 of 20 meets a target of 0.95, whatever the rounding
 
@@ -71,7 +71,8 @@ def h_measure(
     >>> h_measure([1, 1, 0, 0], [0.9, 0.4, 0.6, 0.1])
     0.5
     """
-    return compute(h_measure, locals())
+    options = {"pos_label": pos_label, "labels": labels, "zero_division": zero_division}
+    return compute(h_measure, y_true, y_score, sample_weight, severity_ratio=severity_ratio, **options)
 
 
 @measure(_sensitivity_at_specificity, "scores", within_class=True, several_classes=False)
@@ -100,7 +101,8 @@ def sensitivity_at_specificity(
     >>> sensitivity_at_specificity([1, 1, 0, 0], [0.9, 0.4, 0.6, 0.1], specificity=0.9)
     0.5
     """
-    return compute(sensitivity_at_specificity, locals())
+    options = {"pos_label": pos_label, "labels": labels, "zero_division": zero_division}
+    return compute(sensitivity_at_specificity, y_true, y_score, sample_weight, specificity=specificity, **options)
 
 
 @measure(_specificity_at_sensitivity, "scores", within_class=True, several_classes=False)
@@ -128,4 +130,5 @@ def specificity_at_sensitivity(
     >>> specificity_at_sensitivity([1, 1, 0, 0], [0.9, 0.4, 0.6, 0.1], sensitivity=0.9)
     0.5
     """
-    return compute(specificity_at_sensitivity, locals())
+    options = {"pos_label": pos_label, "labels": labels, "zero_division": zero_division}
+    return compute(specificity_at_sensitivity, y_true, y_score, sample_weight, sensitivity=sensitivity, **options)

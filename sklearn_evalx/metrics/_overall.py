@@ -2,14 +2,14 @@
 
 import numpy as np
 
+from .._measures._averaging import averaged
+from .._measures._measure import measure
+from .._measures._quantity import compute
+from .._samples._summaries import Confusion, dot
+from .._samples._undefined import ratio, undefined_where
 from .._typing import Data, FloatArray
-from ._averaging import averaged
-from ._measure import measure
-from ._quantity import compute
 from ._rates import SENSITIVITY
 from ._regression import NO_WEIGHT
-from ._summaries import Confusion, dot
-from ._undefined import ratio, undefined_where
 
 
 def _right(c: Confusion) -> tuple[FloatArray, FloatArray]:
@@ -47,7 +47,7 @@ def accuracy(y_true: Data, y_pred: Data, *, labels: Data = None, sample_weight: 
     >>> accuracy(["ill", "ill", "well", "well"], ["ill", "well", "well", "well"])
     0.75
     """
-    return compute(accuracy, locals())
+    return compute(accuracy, y_true, y_pred, sample_weight, labels=labels)
 
 
 @measure(
@@ -68,7 +68,7 @@ def error_rate(y_true: Data, y_pred: Data, *, labels: Data = None, sample_weight
     >>> error_rate(["ill", "ill", "well", "well"], ["ill", "well", "well", "well"])
     0.25
     """
-    return compute(error_rate, locals())
+    return compute(error_rate, y_true, y_pred, sample_weight, labels=labels)
 
 
 @measure(_balanced_accuracy, "labels", symmetric=True, within_class=True)
@@ -84,7 +84,7 @@ def balanced_accuracy(
     >>> balanced_accuracy([1, 0, 0, 0], [0, 0, 0, 0])
     0.5
     """
-    return compute(balanced_accuracy, locals())
+    return compute(balanced_accuracy, y_true, y_pred, sample_weight, labels=labels, zero_division=zero_division)
 
 
 @measure(_mcc, "labels", range=(-1.0, 1.0), chance=0.0, symmetric=True)
@@ -101,4 +101,4 @@ def mcc(
     >>> mcc([1, 1, 0, 0], [1, 0, 0, 0])
     0.577...
     """
-    return compute(mcc, locals())
+    return compute(mcc, y_true, y_pred, sample_weight, labels=labels, zero_division=zero_division)

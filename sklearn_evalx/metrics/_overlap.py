@@ -6,13 +6,13 @@ from typing import Any
 import numpy as np
 
 from .._inputs import as_array
+from .._measures._averaging import Proportion, averaged, per_class_measure
+from .._measures._measure import measure
+from .._measures._quantity import compute
+from .._samples._summaries import BinaryCounts, Confusion
+from .._samples._undefined import ratio
 from .._typing import Data, FloatArray, Label
-from ._averaging import Proportion, averaged, per_class_measure
-from ._measure import measure
-from ._quantity import compute
 from ._rates import PPV, SENSITIVITY
-from ._summaries import BinaryCounts, Confusion
-from ._undefined import ratio
 
 _BOTH_EMPTY = "neither y_true nor y_pred holds a positive"
 
@@ -26,27 +26,26 @@ def _f1_of_averages(confusion: Confusion) -> FloatArray:
     return 2 * ppv * sensitivity / np.where(ppv + sensitivity == 0, 1, ppv + sensitivity)
 
 
-def _as_rows(arguments: dict[str, Any]) -> dict[str, Any]:
+def _overlap(function: Any, truth: Data, prediction: Data, weight: Data, **options: Any) -> Any:
     """Sets and masks become two columns of labels, with a row for each member or pixel."""
-    truth, prediction, weight = arguments["y_true"], arguments["y_pred"], arguments["sample_weight"]
     if isinstance(truth, Set) and isinstance(prediction, Set):
-        if weight is not None or arguments["pos_label"] is not None or arguments["average"] != "binary":
+        if weight is not None or options["pos_label"] is not None or options["average"] != "binary":
             raise ValueError("Sets have no rows or classes. Leave out sample_weight, pos_label and average.")
         members = [*(truth | prediction)] or [None]
-        return {**arguments, "y_true": [m in truth for m in members], "y_pred": [m in prediction for m in members]}
+        return compute(function, [m in truth for m in members], [m in prediction for m in members], **options)
     if isinstance(truth, Set) or isinstance(prediction, Set):
         raise TypeError("Only one of y_true and y_pred is a set. Pass two sets, or two arrays.")
-    given = {name: arguments[name] for name in ("y_true", "y_pred", "sample_weight") if arguments[name] is not None}
-    arrays = {"y_true": as_array(truth, "y_true"), **{name: as_array(values, name) for name, values in given.items()}}
+    given = {"y_true": truth, "y_pred": prediction, **({} if weight is None else {"sample_weight": weight})}
+    arrays = {name: as_array(values, name) for name, values in given.items()}
     if all(array.size == len(array) and array.ndim <= 2 for array in arrays.values()):
-        return arguments
+        return compute(function, truth, prediction, weight, **options)
     for name, array in arrays.items():
         if array.shape != arrays["y_true"].shape:
             raise ValueError(
                 f"y_true has shape {arrays['y_true'].shape} and {name} has shape {array.shape}. "
                 "Pass masks of the same shape."
             )
-    return {**arguments, **{name: array.ravel() for name, array in arrays.items()}}
+    return compute(function, *(array.ravel() for array in arrays.values()), **options)
 
 
 @per_class_measure(_f1)
@@ -70,7 +69,8 @@ def f1(
     >>> f1([1, 1, 1, 1, 0, 0, 0, 0, 0, 0], [1, 1, 1, 0, 1, 1, 0, 0, 0, 0])
     0.666...
     """
-    return compute(f1, locals())
+    options = {"pos_label": pos_label, "average": average, "labels": labels, "zero_division": zero_division}
+    return compute(f1, y_true, y_pred, sample_weight, **options)
 
 
 @measure(_f1_of_averages, "labels", symmetric=True)
@@ -87,7 +87,7 @@ def f1_of_averages(
     >>> f1_of_averages(["a", "a", "b", "b"], ["a", "b", "b", "b"])
     0.789...
     """
-    return compute(f1_of_averages, locals())
+    return compute(f1_of_averages, y_true, y_pred, sample_weight, labels=labels, zero_division=zero_division)
 
 
 @per_class_measure(_f1)
@@ -120,7 +120,16 @@ def dice(
     >>> dice([[1, 1], [0, 0]], [[1, 1], [1, 0]])
     0.8
     """
-    return compute(dice, _as_rows(locals()))
+    return _overlap(
+        dice,
+        y_true,
+        y_pred,
+        sample_weight,
+        pos_label=pos_label,
+        average=average,
+        labels=labels,
+        zero_division=zero_division,
+    )
 
 
 @per_class_measure(Proportion(lambda c: (c.tp, c.tp + c.fp + c.fn), _BOTH_EMPTY))
@@ -153,4 +162,13 @@ def jaccard(
     >>> jaccard([[1, 1], [0, 0]], [[1, 1], [1, 0]])
     0.666...
     """
-    return compute(jaccard, _as_rows(locals()))
+    return _overlap(
+        jaccard,
+        y_true,
+        y_pred,
+        sample_weight,
+        pos_label=pos_label,
+        average=average,
+        labels=labels,
+        zero_division=zero_division,
+    )

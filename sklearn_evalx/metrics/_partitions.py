@@ -6,11 +6,11 @@ import numpy as np
 from scipy.stats import entropy
 from sklearn.metrics import mutual_info_score, pair_confusion_matrix
 
+from .._measures._measure import measure
+from .._measures._quantity import compute
+from .._samples._summaries import BinaryCounts, Rows
+from .._samples._undefined import ratio
 from .._typing import Array, Data, FloatArray
-from ._measure import measure
-from ._quantity import compute
-from ._summaries import BinaryCounts, Rows
-from ._undefined import ratio
 
 _NO_PAIRS = "neither labelling puts two rows together"
 
@@ -58,7 +58,7 @@ def mutual_info(labels_true: Data, labels_pred: Data) -> float:
     >>> mutual_info(["a", "a", "a", "b", "b", "b"], [0, 0, 1, 1, 2, 2])
     0.462...
     """
-    return compute(mutual_info, locals())
+    return compute(mutual_info, labels_true, labels_pred)
 
 
 @measure(lambda rows: rows.each_repeated(_normalized_mutual_info), "partition")
@@ -72,7 +72,7 @@ def normalized_mutual_info(labels_true: Data, labels_pred: Data, *, zero_divisio
     >>> normalized_mutual_info(["a", "a", "a", "b", "b", "b"], [0, 0, 1, 1, 2, 2])
     0.515...
     """
-    return compute(normalized_mutual_info, locals())
+    return compute(normalized_mutual_info, labels_true, labels_pred, zero_division=zero_division)
 
 
 @measure(_on_pairs(_rand), "partition")
@@ -86,7 +86,7 @@ def rand_index(labels_true: Data, labels_pred: Data, *, zero_division: float | s
     >>> rand_index(["a", "a", "a", "b", "b", "b"], [0, 0, 1, 1, 2, 2])
     0.666...
     """
-    return compute(rand_index, locals())
+    return compute(rand_index, labels_true, labels_pred, zero_division=zero_division)
 
 
 @measure(_on_pairs(_adjusted_rand), "partition", range=(-0.5, 1.0), chance=0.0)
@@ -100,7 +100,7 @@ def adjusted_rand_index(labels_true: Data, labels_pred: Data, *, zero_division: 
     >>> adjusted_rand_index(["a", "a", "a", "b", "b", "b"], [0, 0, 1, 1, 2, 2])
     0.242...
     """
-    return compute(adjusted_rand_index, locals())
+    return compute(adjusted_rand_index, labels_true, labels_pred, zero_division=zero_division)
 
 
 @measure(_on_pairs(_pair_jaccard), "partition")
@@ -114,7 +114,7 @@ def pair_jaccard(labels_true: Data, labels_pred: Data, *, zero_division: float |
     >>> pair_jaccard(["a", "a", "a", "b", "b", "b"], [0, 0, 1, 1, 2, 2])
     0.285...
     """
-    return compute(pair_jaccard, locals())
+    return compute(pair_jaccard, labels_true, labels_pred, zero_division=zero_division)
 
 
 @measure(_on_pairs(_pair_dice), "partition")
@@ -128,4 +128,4 @@ def pair_dice(labels_true: Data, labels_pred: Data, *, zero_division: float | st
     >>> pair_dice(["a", "a", "a", "b", "b", "b"], [0, 0, 1, 1, 2, 2])
     0.444...
     """
-    return compute(pair_dice, locals())
+    return compute(pair_dice, labels_true, labels_pred, zero_division=zero_division)

@@ -5,12 +5,12 @@ from collections.abc import Callable
 import numpy as np
 from scipy.special import expit, log_expit, logit
 
+from .._measures._measure import measure
+from .._measures._quantity import compute
+from .._samples._summaries import Rows
+from .._samples._undefined import ratio, undefined_where
 from .._typing import Array, Data, FloatArray, Function, Label
-from ._measure import measure
-from ._quantity import compute
 from ._regression import NO_WEIGHT
-from ._summaries import Rows
-from ._undefined import ratio, undefined_where
 
 
 def _of_true_class(truth: Array, proba: Array) -> FloatArray:
@@ -100,7 +100,7 @@ def brier(
     >>> brier([1, 1, 0, 0], [0.9, 0.4, 0.6, 0.1])
     0.185
     """
-    return compute(brier, locals())
+    return compute(brier, y_true, y_proba, sample_weight, pos_label=pos_label, labels=labels)
 
 
 @_mean_loss(_log_loss, np.inf)
@@ -117,7 +117,7 @@ def log_loss(
     >>> log_loss([1, 1, 0, 0], [0.9, 0.4, 0.6, 0.1])
     0.510...
     """
-    return compute(log_loss, locals())
+    return compute(log_loss, y_true, y_proba, sample_weight, pos_label=pos_label, labels=labels)
 
 
 @measure(
@@ -142,7 +142,7 @@ def calibration_slope(
     >>> round(calibration_slope([1, 1, 1, 0, 1, 0, 0, 0], [0.9, 0.9, 0.9, 0.9, 0.1, 0.1, 0.1, 0.1]), 6)
     0.5
     """
-    return compute(calibration_slope, locals())
+    return compute(calibration_slope, y_true, y_proba, sample_weight, pos_label=pos_label, labels=labels)
 
 
 @measure(lambda r: r.each(_intercept), "probabilities", range=(-np.inf, np.inf), best=0.0, **_CALIBRATION)
@@ -159,7 +159,7 @@ def calibration_intercept(
     >>> calibration_intercept([1, 0, 0, 0], [0.5, 0.5, 0.5, 0.5])
     -1.098...
     """
-    return compute(calibration_intercept, locals())
+    return compute(calibration_intercept, y_true, y_proba, sample_weight, pos_label=pos_label, labels=labels)
 
 
 @measure(_observed_expected, "probabilities", range=(0.0, np.inf), best=1.0, **_CALIBRATION)
@@ -176,4 +176,4 @@ def observed_expected_ratio(
     >>> observed_expected_ratio([1, 0, 0, 0], [0.5, 0.5, 0.5, 0.5])
     0.5
     """
-    return compute(observed_expected_ratio, locals())
+    return compute(observed_expected_ratio, y_true, y_proba, sample_weight, pos_label=pos_label, labels=labels)

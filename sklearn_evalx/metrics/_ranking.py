@@ -6,13 +6,13 @@ from itertools import combinations
 import numpy as np
 
 from .._inputs import check_choice, check_flag, check_number
+from .._measures._averaging import NO_NEGATIVES, NO_POSITIVES
+from .._measures._measure import measure
+from .._measures._quantity import compute
+from .._samples._samples import ClassRankings
+from .._samples._summaries import Ranking, dot
+from .._samples._undefined import over_classes, undefined_where
 from .._typing import Data, FloatArray, Label
-from ._averaging import NO_NEGATIVES, NO_POSITIVES
-from ._measure import measure
-from ._quantity import compute
-from ._samples import ClassRankings
-from ._summaries import Ranking, dot
-from ._undefined import over_classes, undefined_where
 
 
 def class_sizes(r: Ranking) -> tuple[FloatArray, FloatArray]:
@@ -118,7 +118,8 @@ def roc_auc(
     >>> roc_auc(["ill", "ill", "well", "well"], [0.9, 0.4, 0.6, 0.1], pos_label="ill")
     0.75
     """
-    return compute(roc_auc, locals())
+    options = {"pos_label": pos_label, "average": average, "labels": labels, "zero_division": zero_division}
+    return compute(roc_auc, y_true, y_score, sample_weight, multi_class=multi_class, **options)
 
 
 @measure(_gini, "scores", range=(-1.0, 1.0), chance=0.0, symmetric=True, within_class=True)
@@ -147,7 +148,8 @@ def gini(
     >>> gini([1, 1, 0, 0], [0.9, 0.4, 0.6, 0.1])
     0.5
     """
-    return compute(gini, locals())
+    options = {"pos_label": pos_label, "average": average, "labels": labels, "zero_division": zero_division}
+    return compute(gini, y_true, y_score, sample_weight, multi_class=multi_class, **options)
 
 
 @measure(_partial_auc, "scores", within_class=True, several_classes=False)
@@ -179,7 +181,8 @@ def partial_auc(
     >>> partial_auc([1, 1, 0, 0], [0.9, 0.4, 0.6, 0.1], max_fpr=0.5, standardize=False)
     0.25
     """
-    return compute(partial_auc, locals())
+    options = {"pos_label": pos_label, "labels": labels, "zero_division": zero_division}
+    return compute(partial_auc, y_true, y_score, sample_weight, max_fpr=max_fpr, standardize=standardize, **options)
 
 
 @measure(lambda summary, average: _one_vs_rest(_average_precision, summary, average), "scores")
@@ -203,7 +206,8 @@ def average_precision(
     >>> average_precision([1, 1, 0, 0], [0.9, 0.4, 0.6, 0.1])
     0.833...
     """
-    return compute(average_precision, locals())
+    options = {"pos_label": pos_label, "average": average, "labels": labels, "zero_division": zero_division}
+    return compute(average_precision, y_true, y_score, sample_weight, **options)
 
 
 @measure(lambda summary, average: _one_vs_rest(_pr_auc, summary, average), "scores")
@@ -228,4 +232,5 @@ def pr_auc(
     >>> pr_auc([1, 1, 0, 0], [0.9, 0.4, 0.6, 0.1])
     0.797...
     """
-    return compute(pr_auc, locals())
+    options = {"pos_label": pos_label, "average": average, "labels": labels, "zero_division": zero_division}
+    return compute(pr_auc, y_true, y_score, sample_weight, **options)

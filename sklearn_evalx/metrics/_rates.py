@@ -1,8 +1,8 @@
 """The rates of a two-by-two table."""
 
+from .._measures._averaging import NO_NEGATIVES, NO_POSITIVES, Proportion, per_class_measure
+from .._measures._quantity import compute
 from .._typing import Data, FloatArray, Label
-from ._averaging import NO_NEGATIVES, NO_POSITIVES, Proportion, per_class_measure
-from ._quantity import compute
 
 SENSITIVITY = Proportion(lambda c: (c.tp, c.tp + c.fn), NO_POSITIVES)
 SPECIFICITY = Proportion(lambda c: (c.tn, c.tn + c.fp), NO_NEGATIVES)
@@ -32,7 +32,8 @@ def sensitivity(
     >>> sensitivity([1, 1, 1, 1, 0, 0, 0, 0, 0, 0], [1, 1, 1, 0, 1, 1, 0, 0, 0, 0])
     0.75
     """
-    return compute(sensitivity, locals())
+    options = {"pos_label": pos_label, "average": average, "labels": labels, "zero_division": zero_division}
+    return compute(sensitivity, y_true, y_pred, sample_weight, **options)
 
 
 @per_class_measure(SPECIFICITY, aliases=("tnr",), within_class=True)
@@ -55,7 +56,8 @@ def specificity(
     >>> specificity([1, 1, 1, 1, 0, 0, 0, 0, 0, 0], [1, 1, 1, 0, 1, 1, 0, 0, 0, 0])
     0.666...
     """
-    return compute(specificity, locals())
+    options = {"pos_label": pos_label, "average": average, "labels": labels, "zero_division": zero_division}
+    return compute(specificity, y_true, y_pred, sample_weight, **options)
 
 
 @per_class_measure(FALSE_NEGATIVE_RATE, aliases=("fnr",), better="lower", within_class=True)
@@ -78,7 +80,8 @@ def false_negative_rate(
     >>> false_negative_rate([1, 1, 1, 1, 0, 0, 0, 0, 0, 0], [1, 1, 1, 0, 1, 1, 0, 0, 0, 0])
     0.25
     """
-    return compute(false_negative_rate, locals())
+    options = {"pos_label": pos_label, "average": average, "labels": labels, "zero_division": zero_division}
+    return compute(false_negative_rate, y_true, y_pred, sample_weight, **options)
 
 
 @per_class_measure(FALSE_POSITIVE_RATE, aliases=("fpr",), better="lower", within_class=True)
@@ -101,7 +104,8 @@ def false_positive_rate(
     >>> false_positive_rate([1, 1, 1, 1, 0, 0, 0, 0, 0, 0], [1, 1, 1, 0, 1, 1, 0, 0, 0, 0])
     0.333...
     """
-    return compute(false_positive_rate, locals())
+    options = {"pos_label": pos_label, "average": average, "labels": labels, "zero_division": zero_division}
+    return compute(false_positive_rate, y_true, y_pred, sample_weight, **options)
 
 
 @per_class_measure(PPV, aliases=("precision",))
@@ -125,7 +129,8 @@ def ppv(
     >>> ppv([1, 1, 1, 1, 0, 0, 0, 0, 0, 0], [1, 1, 1, 0, 1, 1, 0, 0, 0, 0])
     0.6
     """
-    return compute(ppv, locals())
+    options = {"pos_label": pos_label, "average": average, "labels": labels, "zero_division": zero_division}
+    return compute(ppv, y_true, y_pred, sample_weight, **options)
 
 
 @per_class_measure(NPV)
@@ -148,4 +153,5 @@ def npv(
     >>> npv([1, 1, 1, 1, 0, 0, 0, 0, 0, 0], [1, 1, 1, 0, 1, 1, 0, 0, 0, 0])
     0.8
     """
-    return compute(npv, locals())
+    options = {"pos_label": pos_label, "average": average, "labels": labels, "zero_division": zero_division}
+    return compute(npv, y_true, y_pred, sample_weight, **options)

@@ -2,11 +2,11 @@
 
 import numpy as np
 
+from .._measures._measure import measure
+from .._measures._quantity import compute
+from .._samples._summaries import Rows
+from .._samples._undefined import ratio
 from .._typing import Array, Data, FloatArray
-from ._measure import measure
-from ._quantity import compute
-from ._summaries import Rows
-from ._undefined import ratio
 
 NO_WEIGHT = "the rows have no weight"
 _LOSS = {"range": (0.0, np.inf), "better": "lower"}
@@ -58,7 +58,7 @@ def sae(y_true: Data, y_pred: Data, *, sample_weight: Data = None) -> float:
     >>> sae([1, 3, 5, 7], [1, 4, 3, 7])
     3.0
     """
-    return compute(sae, locals())
+    return compute(sae, y_true, y_pred, sample_weight)
 
 
 @measure(_sse, "values", loss=squared_error, additive=True, **_LOSS)
@@ -72,7 +72,7 @@ def sse(y_true: Data, y_pred: Data, *, sample_weight: Data = None) -> float:
     >>> sse([1, 3, 5, 7], [1, 4, 3, 7])
     5.0
     """
-    return compute(sse, locals())
+    return compute(sse, y_true, y_pred, sample_weight)
 
 
 @measure(_mae, "values", loss=absolute_error, row_mean=True, **_LOSS)
@@ -86,7 +86,7 @@ def mae(y_true: Data, y_pred: Data, *, sample_weight: Data = None) -> float:
     >>> mae([1, 3, 5, 7], [1, 4, 3, 7])
     0.75
     """
-    return compute(mae, locals())
+    return compute(mae, y_true, y_pred, sample_weight)
 
 
 @measure(_mse, "values", loss=squared_error, row_mean=True, **_LOSS)
@@ -100,7 +100,7 @@ def mse(y_true: Data, y_pred: Data, *, sample_weight: Data = None) -> float:
     >>> mse([1, 3, 5, 7], [1, 4, 3, 7])
     1.25
     """
-    return compute(mse, locals())
+    return compute(mse, y_true, y_pred, sample_weight)
 
 
 @measure(_rmse, "values", loss=squared_error, power=0.5, **_LOSS)
@@ -114,7 +114,7 @@ def rmse(y_true: Data, y_pred: Data, *, sample_weight: Data = None) -> float:
     >>> rmse([1, 3, 5, 7], [1, 4, 3, 7])
     1.118...
     """
-    return compute(rmse, locals())
+    return compute(rmse, y_true, y_pred, sample_weight)
 
 
 @measure(_r2, "values", range=(-np.inf, 1.0), chance=0.0)
@@ -128,4 +128,4 @@ def r2(y_true: Data, y_pred: Data, *, sample_weight: Data = None, zero_division:
     >>> r2([1, 3, 5, 7], [1, 4, 3, 7])
     0.75
     """
-    return compute(r2, locals())
+    return compute(r2, y_true, y_pred, sample_weight, zero_division=zero_division)

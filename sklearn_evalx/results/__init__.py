@@ -1,6 +1,6 @@
 """The record of held-out predictions, and all that can be asked of it without refitting."""
 
+from .._record._record import Finding
 from ._evaluation import Evaluation
-from ._record import Finding
 
 __all__ = ["Evaluation", "Finding"]

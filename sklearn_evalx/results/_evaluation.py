@@ -6,8 +6,16 @@ import textwrap
 from dataclasses import replace
 from typing import Any
 
+from .._analysis import _comparison, _listings, _per_group, _summary
+from .._analysis._fixed import fixed_estimate
+from .._analysis._held_out import HeldOut
+from .._analysis._measures import resolve, told_apart
+from .._checks import findings_of
 from .._inputs import check_level
 from .._optional import require
+from .._record import _storage
+from .._record._record import Finding, Record
+from .._report import _page, _pictures
 from .._table import Table
 from .._text import one_line
 from .._typing import Data, FloatArray, Label
@@ -15,11 +23,7 @@ from ..curves import AverageRoc
 from ..exceptions import UndefinedMeasureWarning, _warn
 from ..metrics import ConfusionMatrix
 from ..stats import Estimate
-from . import _comparison, _findings, _given, _listings, _per_group, _pictures, _report, _storage, _summary
-from ._fixed import fixed_estimate
-from ._held_out import HeldOut
-from ._measures import resolve, told_apart
-from ._record import Finding, Record
+from . import _given
 
 
 class Evaluation:
@@ -90,7 +94,7 @@ class Evaluation:
     @property
     def findings(self) -> list[Finding]:
         """Reasons to doubt this evaluation, each with its ``code``, ``message`` and ``remedy``."""
-        return _findings.findings_of(self._record, self._held_out)
+        return findings_of(self._record, self._held_out)
 
     def scores(self, measure: Any, model: str | None = None, **options: Any) -> FloatArray:
         """One value for each split, in the splitter's order. NaN where it is undefined or the fit failed."""
@@ -197,7 +201,7 @@ class Evaluation:
 
     def to_html(self, path: _storage.PathLike, *, title: str = "Model evaluation", level: float = 0.95) -> None:
         """Write one page that opens offline: tables, findings, comparisons, curves and a methods paragraph."""
-        page = _report.render(self._record, self._held_out, self.summary(level=level), self.findings, title, level)
+        page = _page.render(self._record, self._held_out, self.summary(level=level), self.findings, title, level)
         with _storage.replacing(path) as file:
             file.write(page.encode())
 

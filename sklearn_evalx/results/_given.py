@@ -7,29 +7,23 @@ from typing import Any
 
 import numpy as np
 
+from .._analysis._measures import default_measures
 from .._inputs import (
     Classes,
     check_aligned,
     index_digests,
     infer_task,
+    model_names,
     read_classes,
     read_groups,
     read_numbers,
     read_weights,
 )
+from .._record._design import TEST_SET
+from .._record._record import Model, Record
+from .._targets._reading import read_scores
 from .._text import listing
 from .._typing import Data, FloatArray, Label
-from ..metrics._reading import read_scores
-from ._design import TEST_SET
-from ._measures import default_measures
-from ._record import Model, Record
-
-
-def model_names(names: Any, argument: str) -> list[str]:
-    texts = [str(name) for name in names]
-    if not texts or len(set(texts)) < len(texts):
-        raise ValueError(f"{argument} must name one or more models, each differently, and names {list(names)!r}.")
-    return texts
 
 
 def _by_model(arguments: dict[str, Data]) -> dict[str, dict[str, tuple[str, Data]]]:

@@ -5,10 +5,10 @@ import math
 import numpy as np
 from scipy.optimize import brentq
 
+from .._samples._samples import Sample
+from .._samples._summaries import Ranking
 from .._typing import FloatArray
 from ..metrics._ranking import auc
-from ..metrics._samples import Sample
-from ..metrics._summaries import Ranking
 from ._results import critical_value
 
 

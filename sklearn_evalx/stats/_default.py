@@ -11,8 +11,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.special import gammaincinv
 
-from ..metrics._samples import ScoreSample
-from ..metrics._summaries import Confusion
+from .._samples._samples import ScoreSample
+from .._samples._summaries import Confusion
 from ._auc import delong_variance, newcombe, newcombe_variance
 from ._binomial import modified_wilson
 from ._evidence import Evidence

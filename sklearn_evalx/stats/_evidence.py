@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 
 from .._inputs import Classes
+from .._measures._quantity import Quantity
+from .._samples._samples import Sample
+from .._samples._summaries import Confusion
 from .._typing import FloatArray, IntArray
-from ..metrics._quantity import Quantity
-from ..metrics._samples import Sample
-from ..metrics._summaries import Confusion
 from ._resampling import Resampler
 from ._results import critical_value
 

@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 
 from .._inputs import check_aligned, check_choice, check_count, check_level, draw_seed, read_groups
+from .._measures._own import quantity_or_function
+from .._measures._quantity import Quantity
+from .._samples._samples import ScoreSample
 from .._typing import Data, Seed
 from ..exceptions import EvalxWarning, UndefinedMeasureWarning, _warn
-from ..metrics._own import quantity_or_function
-from ..metrics._quantity import Quantity
-from ..metrics._samples import ScoreSample
 from ._auc import delong_variance
 from ._binomial import clopper_pearson, wilson
 from ._default import default_interval, signed

@@ -8,11 +8,11 @@ import numpy as np
 from scipy.special import bdtr
 
 from .._inputs import check_aligned, check_count, check_level, draw_seed, read_classes
+from .._measures._own import quantity_or_function
+from .._measures._quantity import find_quantity
+from .._samples._samples import Sample, ScoreSample
 from .._typing import BoolArray, Data, Label, Seed
 from ..exceptions import UndefinedMeasureWarning, _warn
-from ..metrics._own import quantity_or_function
-from ..metrics._quantity import find_quantity
-from ..metrics._samples import Sample, ScoreSample
 from ._auc import row_placements
 from ._evidence import Evidence
 from ._interval import read_evidence, undefined_resamples

@@ -12,6 +12,8 @@ import numpy as np
 from scipy.special import stdtr
 
 from .. import _text
+from .._engine._parallel import Failure, Workers, with_warnings
+from .._engine._study import take
 from .._inputs import (
     Classes,
     check_aligned,
@@ -22,15 +24,13 @@ from .._inputs import (
     read_groups,
     read_numbers,
 )
+from .._measures._no_skill import baseline, constant_predictions
+from .._measures._quantity import CLASS_NEEDS, Quantity, find_quantity
 from .._typing import Array, Data, FloatArray, IntArray, Label, Seed
 from ..exceptions import FitError
-from ..metrics._no_skill import baseline, constant_predictions
-from ..metrics._quantity import CLASS_NEEDS, Quantity, find_quantity
 from ..splitters import RepeatedStratifiedCV
 from ..stats._results import studentized
-from ._parallel import Failure, Workers, with_warnings
 from ._permutation import Shuffler
-from ._study import take
 
 _ALPHA = 0.01
 _MARGIN = 0.01  # of the way from chance to ideal: unequal folds alone move a mean of folds a little

@@ -8,21 +8,21 @@ from typing import Any
 import numpy as np
 
 from .. import _text
+from .._analysis._held_out import recoded
+from .._engine._assembly import model_of, own_sample
+from .._engine._fit import Fit, Job, make_recipe
+from .._engine._runner import RunOptions, require_success, running, warn_of
+from .._engine._scoring import BesideModel, Item, OwnFunction, Plan, needs_of, read_one
+from .._engine._splits import draw_splits, splitter_for
+from .._engine._study import Study, read_estimator, read_study
+from .._measures._no_skill import no_information
+from .._measures._quantity import Quantity
+from .._samples._samples import Sample
 from .._table import Table
 from .._typing import Data, IntArray, Label, Seed, Split
 from ..exceptions import UndefinedMeasureWarning, _warn
-from ..metrics._no_skill import no_information
-from ..metrics._quantity import Quantity
-from ..metrics._samples import Sample
-from ..results._held_out import recoded
 from ..splitters import BootstrapOOB
-from ._assembly import model_of, own_sample
-from ._fit import Fit, Job, make_recipe
 from ._leaks import warn_of_leaks
-from ._runner import RunOptions, require_success, running, warn_of
-from ._scoring import BesideModel, Item, OwnFunction, Plan, needs_of, read_one
-from ._splits import draw_splits, splitter_for
-from ._study import Study, read_estimator, read_study
 
 _N_SHUFFLES = 50
 

@@ -6,20 +6,20 @@ from typing import Any
 import numpy as np
 from sklearn.base import clone
 
+from .._analysis._held_out import HeldOut
+from .._engine._assembly import assemble, point_of
+from .._engine._fit import Fit, Job, make_recipe
+from .._engine._runner import RunOptions, require_success, running, warn_of
+from .._engine._scoring import Plan, read_one
+from .._engine._splits import draw_splits, splitter_for
+from .._engine._study import read_estimator, read_study
 from .._inputs import count_rows, suggestion
+from .._measures._quantity import Quantity
+from .._record._design import Design, read_design
 from .._table import Table
 from .._typing import Data, FloatArray, Label, Seed
-from ..metrics._quantity import Quantity
 from ..plot import ComplexityDisplay
-from ..results._design import Design, read_design
-from ..results._held_out import HeldOut
-from ._assembly import assemble, point_of
-from ._fit import Fit, Job, make_recipe
 from ._leaks import warn_of_leaks
-from ._runner import RunOptions, require_success, running, warn_of
-from ._scoring import Plan, read_one
-from ._splits import draw_splits, splitter_for
-from ._study import read_estimator, read_study
 
 _DEFAULT_MEASURES = {"classification": "error_rate", "regression": "rmse", "clustering": "silhouette"}
 

@@ -7,17 +7,19 @@ import numpy as np
 from sklearn.exceptions import NotFittedError
 from sklearn.utils.validation import check_is_fitted
 
+from .._analysis._held_out import HeldOut
+from .._checks import findings_to_store
+from .._engine._assembly import assemble
+from .._engine._fit import Job, make_recipe
+from .._engine._runner import RunOptions, require_success, running
+from .._engine._scoring import read_scoring
+from .._engine._splits import draw_splits, splitter_for
+from .._engine._study import read_models, read_study
 from .._inputs import index_digests
+from .._record._design import TEST_SET, read_design
 from .._typing import Data, Label, Seed
 from ..results import Evaluation
-from ..results._design import TEST_SET, read_design
-from ._assembly import assemble
-from ._fit import Job, make_recipe
-from ._leaks import find_leaks, inner_findings
-from ._runner import RunOptions, require_success, running
-from ._scoring import read_scoring
-from ._splits import draw_splits, splitter_for
-from ._study import read_models, read_study
+from ._leaks import case_of
 
 
 def _check_fitted(models: dict[str, Any], params: Any) -> None:
@@ -128,11 +130,13 @@ def evaluate(
         require_success(name, own)
 
     record = assemble(study, splits, design, fits, plan, seed)
+    held_out = {name: HeldOut(record, name) for name in named}
+    case = case_of(study, [] if prefit else splits, named, fits=fits, predictions=held_out)
     return Evaluation(
         replace(
             record,
             models={name: replace(m, description=_one_line(named[name])) for name, m in record.models.items()},
-            findings=(*find_leaks(study, [] if prefit else splits, named), *inner_findings(study, fits)),
+            findings=tuple(findings_to_store(case)),
             splitter=_one_line(splitter) if hasattr(splitter, "split") else "",
             index=index_digests(X, y),
         )

@@ -6,17 +6,17 @@ from typing import Any
 import numpy as np
 
 from .. import _text
+from .._engine._assembly import assemble, point_of
+from .._engine._fit import Fit, Job, make_recipe
+from .._engine._runner import RunOptions, require_success, running, warn_of
+from .._engine._scoring import Plan, read_one
+from .._engine._splits import draw_splits, splitter_for
+from .._engine._study import read_estimator, read_study
 from .._inputs import check_count
+from .._record._design import read_design
 from .._typing import Array, Data, FloatArray, IntArray, Label, Seed
 from ..exceptions import UndefinedMeasureWarning, _warn
-from ..results._design import read_design
-from ._assembly import assemble, point_of
-from ._fit import Fit, Job, make_recipe
 from ._leaks import warn_of_leaks
-from ._runner import RunOptions, require_success, running, warn_of
-from ._scoring import Plan, read_one
-from ._splits import draw_splits, splitter_for
-from ._study import read_estimator, read_study
 
 _ROWS_AT_ONCE = 20_000_000  # row numbers held for the jobs that are waiting
 

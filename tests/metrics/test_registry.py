@@ -6,11 +6,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import sklearn_evalx as ex
+from sklearn_evalx._measures._measure import ALIASES, MEASURES
+from sklearn_evalx._measures._no_skill import no_information
+from sklearn_evalx._measures._quantity import CLASS_NEEDS, find_quantity
+from sklearn_evalx._samples._summaries import sum_by
 from sklearn_evalx.exceptions import UndefinedMeasureWarning
-from sklearn_evalx.metrics._measure import ALIASES, MEASURES
-from sklearn_evalx.metrics._no_skill import no_information
-from sklearn_evalx.metrics._quantity import CLASS_NEEDS, find_quantity
-from sklearn_evalx.metrics._summaries import sum_by
 from tests.helpers import COMPARING, ignoring, predictions_for
 
 

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from sklearn_evalx.metrics._samples import Sample
+from sklearn_evalx._samples._samples import Sample
 from sklearn_evalx.stats._resampling import Resampler
 
 CLASS_SIZES = [7, 3, 0, 7, 1, 12]

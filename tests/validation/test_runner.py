@@ -43,7 +43,7 @@ def test_workers_get_the_configuration_few_threads_and_shared_data():
     with sklearn.config_context(working_memory=7):
         seen = ex.evaluate(GaussianNB(), X, Y, cv=2, scoring=look, n_jobs=2).scores("look")
     assert ((seen > 7) & (seen <= 7 + max(joblib.cpu_count() // 2, 1) / 1000)).all()
-    with ex.validation._parallel.Workers({"X": np.zeros(500_000)}, 2, 2, False, None) as workers:
+    with ex._engine._parallel.Workers({"X": np.zeros(500_000)}, 2, 2, False, None) as workers:
         assert all(workers.map(lambda shared, _: (isinstance(shared["X"], np.memmap), []), [0, 1], lambda _, v: v))
 
 
@@ -87,7 +87,7 @@ def test_progress(capsys, monkeypatch):
     ex.evaluate(GaussianNB(), X, Y, cv=3, progress=True)
     assert "3/3" in capsys.readouterr().err
     monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
-    assert ex.validation._parallel._progress_bar("auto", 3).total == 3
+    assert ex._engine._parallel._progress_bar("auto", 3).total == 3
 
 
 def test_a_killed_run_resumes_with_the_unfinished_fits(tmp_path):

@@ -1,0 +1,1 @@
+"""Questions of a record: estimates, comparisons, ranks, subgroups and thresholds."""

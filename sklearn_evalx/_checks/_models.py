@@ -1,0 +1,56 @@
+"""Faults in the models themselves: parts fitted beforehand, and searches that went wrong inside the folds."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from .. import _text
+from .._estimators import INNER_SPLITS_REMEDY, prefitted_parts
+from .._record._record import Finding
+from ._check import Case, Check
+
+
+class PrefittedStep(Check):
+    """A model holds a step that was fitted beforehand, and may have seen the test rows."""
+
+    code, needs, order = "prefitted_step", ("splits", "estimators"), 12
+
+    def find(self, case: Case) -> Iterator[Finding]:
+        for name, model in case.estimators.items():
+            if steps := prefitted_parts(model):
+                yield self.finding(
+                    f"{name} holds {_text.counted(len(steps), 'step')} fitted beforehand, {_text.sentence(steps)}, "
+                    "which may have seen the test rows.",
+                    "Unless it was fitted on other data, pass it unfitted, so that each fold fits its own.",
+                )
+
+
+class FailedTuning(Check):
+    """A search scored NaN for every candidate, and took the first."""
+
+    code, needs, order = "failed_tuning", ("fits",), 40
+
+    def find(self, case: Case) -> Iterator[Finding]:
+        for name, fits in case.fits.items():
+            if n_blind := sum(fit.blind for fit in fits):
+                yield self.finding(
+                    f"In {n_blind:,} of {len(fits):,} folds, the search in {name} scored NaN for every candidate, and "
+                    "took the first.",
+                    "Give it error_score='raise' to see why. Its scorer may need pos_label, or larger inner folds.",
+                )
+
+
+class CopiesInInnerSplits(Check):
+    """A bootstrap's copies of a row could not be kept on one side of a model's inner splits."""
+
+    code, needs, order = "copies_in_inner_splits", ("fits",), 41
+
+    def find(self, case: Case) -> Iterator[Finding]:
+        for name, fits in case.fits.items():
+            if affected := [fit.dividing for fit in fits if fit.dividing]:
+                finding = self.finding(
+                    f"{'Groups' if case.groups else 'Copies of a row'} could not be kept together in the inner splits "
+                    f"of {name}, in {len(affected):,} of {len(fits):,} folds: {_text.sentence(affected[0])}. The outer "
+                    "estimate stands, but tuning may favour models that memorise.",
+                    INNER_SPLITS_REMEDY,
+                )
+                yield replace(finding, code="group_overlap") if case.groups else finding

@@ -1,0 +1,49 @@
+"""Rows or groups on both sides of a split."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from .. import _text
+from .._record._record import Finding
+from .._typing import IntArray
+from ._check import Case, Check
+
+
+def _shared(case: Case, units: IntArray | None) -> list[int]:
+    """In each split, the number of rows or units that are both trained and tested on."""
+    counts = []
+    for train, test in case.splits:
+        trained = np.zeros(case.n_rows, dtype=bool)
+        trained[train if units is None else units[train]] = True
+        counts.append(int(trained[test if units is None else np.unique(units[test])].sum()))
+    return counts
+
+
+class RowOverlap(Check):
+    """A split tests on rows that it trained on."""
+
+    code, needs, order = "row_overlap", ("splits",), 10
+
+    def find(self, case: Case) -> Iterator[Finding]:
+        if any(rows := _shared(case, None)):
+            yield self.finding(
+                f"In {np.count_nonzero(rows):,} of {len(rows):,} splits, up to {_text.counted(max(rows), 'row')} are "
+                "both trained and tested on.",
+                "Give cv splits whose two sides share no row.",
+            )
+
+
+class GroupOverlap(Check):
+    """A splitter puts rows of one group on both sides, or a model's inner splits do."""
+
+    code, needs, order = "group_overlap", ("splits", "groups"), 11
+
+    def find(self, case: Case) -> Iterator[Finding]:
+        assert case.groups is not None
+        if any(groups := _shared(case, case.groups.codes)):
+            yield self.finding(
+                f"In {np.count_nonzero(groups):,} of {len(groups):,} splits, up to {max(groups):,} of "
+                f"{len(case.groups.labels):,} groups have rows on both sides, so a model can recognise them.",
+                "Use cv=None or one of sklearn_evalx's splitters, which keep each group on one side.",
+            )

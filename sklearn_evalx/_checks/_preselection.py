@@ -1,0 +1,111 @@
+"""Columns that were chosen on these same labels.
+
+Sampling noise alone scatters the columns' associations with the target, and real differences between columns only
+add to that. A cut at the k-th best does the opposite: the weakest survivors crowd against the cut. So the sign is
+that every column is associated with the target, and the weakest lie closer together than their own noise allows.
+On stronger evidence, a tenth may stray below the cut: covariates that were kept anyway, or a model's odd choices.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+from scipy.special import fdtrc
+
+from .._record._record import Finding
+from .._samples._summaries import sum_by
+from .._targets._outcome import Outcome
+from .._typing import Array, FloatArray
+from ._check import Case, Check
+from ._columns import Columns
+
+_FEWEST_COLUMNS, _MOST_COMPARED, _MOST_ROWS = 20, 200, 100_000
+_WEAKEST_P, _N_DRAWS, _LEAST_CROWDING = 0.35, 2000, 1.6
+_ALPHA, _ALPHA_WITH_STRAYS = 0.02, 0.001
+
+
+def _standardized(values: FloatArray) -> FloatArray:
+    """Gaps count as the mean. A constant column stays 0."""
+    known = np.isfinite(values)
+    values = np.where(known, values, 0.0)
+    values = np.where(known, values - values.sum(axis=0) / np.maximum(known.sum(axis=0), 1), 0.0)
+    values /= np.maximum(np.abs(values).max(axis=0), 1e-300)
+    return values / np.maximum(values.std(axis=0), 1e-12)
+
+
+def _best_targets(columns: FloatArray, truth: Array, n_classes: int) -> FloatArray:
+    """For each column, the standardised form of the target that it correlates with best."""
+    if not n_classes:
+        target = _standardized(truth[:, None])
+        return target * np.sign(target.T @ columns)
+    means = sum_by(truth, columns.T, n_classes) / np.maximum(np.bincount(truth, minlength=n_classes), 1)
+    return _standardized(means.T[truth])
+
+
+def _p_values(r: FloatArray, n: int, df: int) -> FloatArray:
+    return fdtrc(df, n - df - 1, r**2 / (1 - r**2) * (n - df - 1) / df)
+
+
+def _noise(x: FloatArray, r: FloatArray, truth: Array, n_classes: int, n: int) -> FloatArray:
+    """Sorted draws of the columns' sampling errors on Fisher's z scale, which are as correlated as the columns."""
+    t = _best_targets(x, truth, n_classes)
+    influence = (x * t - r * (x**2 + t**2) / 2) / (1 - r**2)
+    influence -= influence.mean(axis=0)
+    variances, axes = np.linalg.eigh(influence.T @ influence / (len(x) * n))
+    root = (axes * np.sqrt(np.maximum(variances, 0))) @ axes.T
+    draws = np.random.default_rng(0).standard_normal((_N_DRAWS, len(r))) @ root
+    return np.sort(draws, axis=1) * (1 if n_classes < 3 else 0.85)  # with several classes, z is less noisy near 0
+
+
+def _crowding(r: FloatArray, noise: FloatArray, alpha: float) -> tuple[int, float] | None:
+    """How many of the lowest of the sorted `r` lie closer together than noise allows, and by what factor."""
+    spans = len(r) * np.array([1, 2, 3]) // 4  # the shortest serves when many of the columns are real
+    gaps, by_noise = np.arctanh(r[spans]) - np.arctanh(r[0]), noise[:, spans] - noise[:, :1]
+    factors = np.median(by_noise, axis=0) / np.maximum(gaps, 1e-9)
+    crowded = (gaps < np.quantile(by_noise, alpha, axis=0) - 1e-9) & (factors > _LEAST_CROWDING)
+    return (int(spans[crowded][-1]) + 1, float(factors[crowded][-1])) if crowded.any() else None
+
+
+def _preselected_features(columns: Columns, case: Case, outcome: Outcome) -> Finding | None:
+    numeric, rows = np.flatnonzero(~columns.is_text), case.some_rows(_MOST_ROWS)
+    truth, n_classes = outcome.values[rows], len(outcome.labels)
+    n, df, most_strays = len(rows), max(n_classes - 1, 1), min(len(numeric), _MOST_COMPARED) // 10
+    if len(numeric) < _FEWEST_COLUMNS or n < df + 10:
+        return None
+    r = np.empty(0)
+    # The first few columns settle nearly every honest case, at almost no cost.
+    for part in (numeric[:64], numeric[64:]):
+        for _, block in columns.blocks(part, rows):
+            x = _standardized(block)
+            r = np.append(r, np.clip((x * _best_targets(x, truth, n_classes)).mean(axis=0), 0, 1 - 1e-9))
+            if np.count_nonzero(_p_values(r, n, df) > _WEAKEST_P) > most_strays:
+                return None
+    weakest = np.argsort(r)[:_MOST_COMPARED]
+    x = _standardized(np.hstack([block for _, block in columns.blocks(numeric[weakest], rows[:5000])]))
+    r = r[weakest]
+    p, noise = _p_values(r, n, df), _noise(x, r, truth[:5000], n_classes, n)
+    for strays, alpha in ((0, _ALPHA), (most_strays, _ALPHA_WITH_STRAYS)):
+        if p[strays] <= _WEAKEST_P and (crowd := _crowding(r[strays:], noise[:, strays:], alpha)):
+            return Finding(
+                "preselected_features",
+                f"The {len(numeric):,} columns look as if they were chosen on these same labels. "
+                f"{f'Leaving {strays} aside, even' if strays else 'Even'} the weakest is associated with the target "
+                f"(r = {r[strays]:.2f}, p = {p[strays]:.2g}), and the weakest {crowd[0]} crowd together "
+                f"{crowd[1]:.1f} times more tightly than sampling noise would leave them. This is a suspicion, not "
+                "proof.",
+                "If they were, the scores are far too good: pass all the columns, and select inside the model with "
+                "PipelineSafeSelector.",
+            )
+    return None
+
+
+class PreselectedFeatures(Check):
+    """The columns look as if they were chosen on these same labels, before the split."""
+
+    code, needs, order = "preselected_features", ("splits", "outcomes", "columns"), 30
+
+    def find(self, case: Case) -> Iterator[Finding]:
+        assert case.columns is not None
+        for outcome in case.outcomes:
+            if found := _preselected_features(case.columns, case, outcome):
+                yield found
+                return

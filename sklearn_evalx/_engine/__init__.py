@@ -1,0 +1,1 @@
+"""Draws splits, fits in parallel, caches, and assembles a record."""

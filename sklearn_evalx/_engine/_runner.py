@@ -1,0 +1,131 @@
+"""The fold runner: jobs in, fits out, with the cache and the handling of failures."""
+
+import math
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import joblib
+import sklearn
+
+from .._estimators import INNER_SPLITS_REMEDY
+from .._inputs import draw_seed
+from .._record._record import current_versions
+from .._typing import Seed
+from ..exceptions import EvalxWarning, FitError, _warn
+from ._fit import Fit, Job, fit_and_predict
+from ._parallel import Caught, Failure, Workers, with_warnings
+from ._study import Study
+
+
+@dataclass(frozen=True)
+class RunOptions:
+    n_jobs: int | None
+    random_state: Seed
+    progress: Any
+    memory: Any
+    timeout: float | None
+    error_score: Any
+
+    def __post_init__(self) -> None:
+        if not (self.error_score == "raise" or (isinstance(self.error_score, float) and math.isnan(self.error_score))):
+            raise ValueError(
+                f"error_score must be 'raise' or np.nan, and is {self.error_score!r}. A failed fit has no score, and a "
+                "number in its place would bias the mean."
+            )
+        if not isinstance(self.memory, str | os.PathLike | joblib.Memory | None):
+            raise TypeError(f"memory must be a folder's path or a joblib.Memory, and is {self.memory!r}.")
+
+    def seed(self) -> int:
+        # A fresh seed would give new splits, and a rerun could never resume.
+        return 0 if self.random_state is None and self.memory is not None else draw_seed(self.random_state)
+
+
+def _keyed_fit(key: str, study: Study, job: Job) -> tuple[Fit, list[Caught]]:
+    return with_warnings(fit_and_predict, study, job)
+
+
+def _work(cached: Any, study: Study, task: tuple[Job, str | None]) -> tuple[Fit, list[Caught]]:
+    job, key = task
+    return _keyed_fit("", study, job) if key is None else cached(key, study, job)
+
+
+class Runner:
+    def __init__(self, study: Study, options: RunOptions, workers: Workers) -> None:
+        self.options, self.workers, self.cached, self.digests = options, workers, None, {}  # type: ignore[var-annotated]
+        if (memory := options.memory) is not None:
+            memory = memory if isinstance(memory, joblib.Memory) else joblib.Memory(os.path.abspath(memory), verbose=0)
+            self.cached = memory.cache(_keyed_fit, ignore=["study", "job"])
+            self.study_digest = _digest((study, current_versions(), sklearn.get_config()), "The data or params")
+
+    def _key(self, job: Job) -> str | None:
+        if self.cached is None or self.study_digest is None:
+            return None
+        recipe = job.recipe
+        if recipe not in self.digests:
+            contents = (recipe.estimator, sorted(recipe.needs), dict(recipe.scorers))
+            self.digests[recipe] = _digest(contents, f"The model {recipe.name!r} or its scorers")
+        if self.digests[recipe] is None:
+            return None
+        rows = (job.train, job.test, job.probes, job.targets)
+        return joblib.hash((self.study_digest, self.digests[recipe], job.split, job.seed, rows), hash_name="sha1")
+
+    def _failed(self, job: Job, failure: Failure) -> Fit:
+        if self.options.error_score != "raise":
+            return Fit(failure=failure.summary)
+        raise FitError(
+            f"The model {job.recipe.name!r} failed in fold {job.split}: {failure.summary}\n"
+            "To leave out the folds that fail and go on, pass error_score=np.nan."
+        ) from failure.cause
+
+    def _checked(self, task: tuple[Job, str | None], fit: Fit | Failure) -> Fit:
+        if isinstance(fit, Fit) and fit.proba is None:
+            required = task[0].recipe.required  # a search may end on a model without the method
+            if "probabilities" in required or ("scores" in required and fit.scores is None):
+                text = "scoring needs predict_proba, which the fitted model lacks. Search only models that have it."
+                fit = Failure(text, "", ValueError(text))
+        return self._failed(task[0], fit) if isinstance(fit, Failure) else fit
+
+    def run(self, jobs: Sequence[Job]) -> list[Fit]:
+        return self.workers.map(partial(_work, self.cached), [(job, self._key(job)) for job in jobs], self._checked)
+
+
+def _digest(value: Any, what: str) -> str | None:
+    try:
+        return joblib.hash(value, hash_name="sha1", coerce_mmap=True)
+    except Exception as error:
+        _warn(
+            f"{what} cannot be hashed ({type(error).__name__}), so memory= keeps none of those fits. "
+            "Replace lambdas and local functions by functions of a module.",
+            EvalxWarning,
+        )
+        return None
+
+
+@contextmanager
+def running(study: Study, options: RunOptions, n_fits: int) -> Iterator[Runner]:
+    with Workers(study, n_fits, options.n_jobs, options.progress, options.timeout) as workers:
+        yield Runner(study, options, workers)
+
+
+def require_success(name: str, fits: Sequence[Fit]) -> None:
+    if all(fit.failure for fit in fits):
+        raise FitError(f"The model {name!r} failed in all {len(fits):,} folds. The first: {fits[0].failure}")
+
+
+def warn_of(name: str, fits: Sequence[Fit]) -> None:
+    """For results that have no list of findings."""
+    if failures := [fit.failure for fit in fits if fit.failure]:
+        _warn(
+            f"{len(failures):,} of {len(fits):,} fits of {name} failed and are left out. The first: {failures[0]}",
+            EvalxWarning,
+        )
+    if dividing := next((fit.dividing for fit in fits if fit.dividing), None):
+        _warn(
+            f"Groups, or copies of a row, could not be kept together in the inner splits of {dividing[0]}. Tuning may "
+            f"favour models that memorise. {INNER_SPLITS_REMEDY}",
+            EvalxWarning,
+        )

@@ -1,0 +1,1 @@
+"""The measure record, the registry, and a measure with its options settled."""

@@ -1,0 +1,67 @@
+"""A formula for one two-by-two table becomes a measure for any number of classes."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from .._inputs import check_choice
+from .._samples._summaries import BinaryCounts, Confusion
+from .._samples._undefined import over_classes, ratio
+from .._text import listing
+from .._typing import FloatArray, Function
+from ._measure import measure
+
+Formula = Callable[[BinaryCounts], FloatArray]
+
+NO_POSITIVES = "y_true holds no positive rows"
+NO_NEGATIVES = "y_true holds no negative rows"
+
+
+@dataclass(frozen=True)
+class Proportion:
+    """A formula that is a count out of a count, and so has a binomial interval."""
+
+    counts: Callable[[BinaryCounts], tuple[FloatArray, FloatArray]]
+    undefined: str
+
+    def __call__(self, c: BinaryCounts) -> FloatArray:
+        return ratio(*self.counts(c), undefined=self.undefined)
+
+
+def positive_table(confusion: Confusion, name: str, symmetric: bool = False) -> BinaryCounts:
+    classes = confusion.classes
+    if classes.positive is None and len(classes) > 2:
+        raise ValueError(
+            f"{name} is about one class by default, and there are {len(classes):,}: {listing(classes.labels)}.\n"
+            f"Pass average='macro', 'micro' or 'weighted' (by name: '{name}_macro'), or pos_label= for one class."
+        )
+    positive = 0 if symmetric and classes.positive is None else classes.require_positive(name)
+    return confusion.one_vs_all.map(lambda counts: counts[..., positive])
+
+
+def averaged(formula: Formula, confusion: Confusion, average: str | None) -> FloatArray:
+    n = confusion.classes.n_reported
+    tables = confusion.one_vs_all.map(lambda counts: counts[..., :n])
+    if average == "micro":
+        return formula(tables.map(lambda counts: counts.sum(axis=-1)))
+    weights = confusion.actual[..., :n] if average == "weighted" else None
+    return over_classes(formula(tables), confusion.classes.labels[:n], weights, average is not None)
+
+
+def per_class_measure(formula: Formula, **facts: Any) -> Callable[[Function], Function]:
+    """Register a measure that takes `average=`."""
+
+    def register(function: Function) -> Function:
+        def table(confusion: Confusion) -> BinaryCounts:
+            return positive_table(confusion, function.__name__, facts.get("symmetric", False))
+
+        def for_classes(confusion: Confusion, average: str | None) -> FloatArray:
+            check_choice(average, "average", ("binary", "micro", "macro", "weighted", None))
+            return formula(table(confusion)) if average == "binary" else averaged(formula, confusion, average)
+
+        def fraction(confusion: Confusion, average: str | None) -> tuple[FloatArray, FloatArray] | None:
+            return formula.counts(table(confusion)) if isinstance(formula, Proportion) and average == "binary" else None
+
+        return measure(for_classes, "labels", fraction=fraction, **facts)(function)
+
+    return register

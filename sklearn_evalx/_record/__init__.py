@@ -1,0 +1,1 @@
+"""What an evaluation keeps, and its file format."""

@@ -1,0 +1,1 @@
+"""The HTML page and the figure's panels."""

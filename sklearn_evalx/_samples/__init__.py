@@ -1,0 +1,1 @@
+"""Checked predictions, and the summaries that formulas work on."""

@@ -1,0 +1,1 @@
+"""Kinds of target and of response."""

@@ -1,0 +1,12 @@
+"""A target as plain columns, for code that looks for associations and need not know its kind."""
+
+from dataclasses import dataclass
+
+from .._typing import Array, Label
+
+
+@dataclass(frozen=True, eq=False)
+class Outcome:
+    values: Array  # codes into `labels`, or numbers
+    labels: tuple[Label, ...] = ()  # empty for numbers
+    name: str = "the target"

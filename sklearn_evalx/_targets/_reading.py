@@ -1,0 +1,159 @@
+"""The arguments of a measure become a Sample."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from .._inputs import (
+    Classes,
+    as_array,
+    check_aligned,
+    encode,
+    read_classes,
+    read_numbers,
+    read_probabilities,
+    read_weights,
+)
+from .._samples._samples import ClassScoreSample, LabelSample, Sample, ScoreSample
+from .._text import listing
+from .._typing import Array, Data, FloatArray, IntArray, Label
+from ..exceptions import _warn
+
+ARGUMENT_NAMES = {
+    "labels": ("y_true", "y_pred"),
+    "scores": ("y_true", "y_score"),
+    "probabilities": ("y_true", "y_proba"),
+    "values": ("y_true", "y_pred"),
+    "partition": ("labels_true", "labels_pred"),
+}
+
+
+def read_sample(
+    needs: str,
+    truth: Data,
+    prediction: Data,
+    *,
+    needed_by: str,
+    symmetric: bool = False,
+    pos_label: Label = None,
+    labels: Data = None,
+    sample_weight: Data = None,
+    known: Sequence[Label] | None = None,
+    allow_subset: bool = False,
+    name: str | None = None,
+) -> Sample:
+    truth_name, name = ARGUMENT_NAMES[needs][0], name or ARGUMENT_NAMES[needs][1]
+    check_aligned({truth_name: truth, name: prediction, "sample_weight": sample_weight})
+    if needs in ("labels", "values", "partition") and len(shape := getattr(prediction, "shape", ())) > 1:
+        _refuse_columns(truth_name, len(truth), name, shape)
+    weight = read_weights(sample_weight)
+    if needs == "values":
+        return Sample(read_numbers(truth, truth_name), read_numbers(prediction, name), weight)
+    if needs == "partition":
+        return Sample(read_clusters(truth, truth_name), read_clusters(prediction, name))
+    if needs == "labels":
+        (true, predicted), classes = read_classes(
+            {truth_name: truth, name: prediction},
+            labels=labels,
+            pos_label=pos_label,
+            known=known,
+            allow_subset=allow_subset,
+        )
+        return LabelSample(true, predicted, weight, classes=classes)
+    (true,), classes = read_classes({truth_name: truth}, labels=labels, pos_label=pos_label)
+    numbers = read_scores(needs, prediction, name, classes, declared=labels is not None)
+    if numbers.ndim == 1 and len(classes) > 2 and classes.positive is None:
+        raise ValueError(
+            f"{name} has one column, and y_true holds {len(classes):,} classes: {listing(classes.labels)}. Pass one "
+            f"column per class, or name the class that {name} is about with pos_label=."
+        )
+    return sample_of_scores(needs, true, numbers, weight, classes, needed_by, symmetric)
+
+
+def _refuse_columns(truth_name: str, n_rows: int, name: str, shape: tuple[int, ...]) -> None:
+    if shape[1:] != (1,):
+        raise ValueError(
+            f"{name} has shape {tuple(shape)}, and must have shape ({n_rows},): one value for each row of "
+            f"{truth_name}. If its columns are class probabilities, pass the predicted labels."
+        )
+
+
+def read_clusters(values: Data, name: str) -> IntArray:
+    encoded = encode(values, name)
+    if any(isinstance(label, float) for label in encoded.labels):
+        raise ValueError(f"{name} holds continuous values, and must hold one cluster label per row. Pass the labels.")
+    return encoded.codes
+
+
+def read_scores(needs: str, values: Data, name: str, classes: Classes, *, declared: bool) -> FloatArray:
+    """One column, or one for each class in the order of `classes`."""
+    array = as_array(values, name)
+    numbers = read_probabilities(array, name) if needs == "probabilities" else read_numbers(array, name, matrix=True)
+    if numbers.ndim == 1:
+        _warn_if_labels(array, name, classes)
+        return numbers
+    if numbers.shape[1] == 2 and not declared and set(classes.labels) == {1}:
+        return numbers[:, 1]  # every row is positive, and the absent class comes first
+    if numbers.shape[1] != len(classes):
+        raise ValueError(
+            f"{name} has shape {numbers.shape}, and y_true has shape ({len(numbers)},) with the classes "
+            f"{listing(classes.labels)}. Pass one column per class, and name the columns with labels=model.classes_."
+        )
+    named = list(getattr(values, "columns", ()))
+    numbered = named == list(range(len(named)))  # as pandas does with unnamed columns, which must not overrule labels=
+    columns = [] if declared and numbered else [_class_named(column, classes) for column in named]
+    if set(columns) != set(classes.labels):
+        columns = list(classes.labels) if declared else sorted(classes.labels)
+        if not (declared or numbered or all(re.fullmatch(r"(column_)?\d+", str(column)) for column in named)):
+            _warn(
+                f"The columns of {name}, {listing(named)}, do not name the classes, so they are read as "
+                f"{listing(columns)}. Rename them, or pass labels=. If they are different models, pass each on its own."
+            )
+    return numbers if tuple(columns) == classes.labels else numbers[:, np.argsort(classes.positions(columns))]
+
+
+def _class_named(column: Any, classes: Classes) -> Label:
+    """The class that a heading such as 'Ill', '1' or 'proba_ill' names; the longest, if several fit."""
+    if column in classes.labels:
+        return column
+    heading = str(column).strip().casefold()
+    if re.fullmatch(r"column_\d+", heading):  # as polars numbers unnamed columns
+        return None
+    fits = [c for c in classes.labels if re.search(rf"(^|[\W_]){re.escape(str(c).casefold())}\)?$", heading)]
+    return max(fits, key=lambda label: len(str(label)), default=None)
+
+
+def _warn_if_labels(array: Array, name: str, classes: Classes) -> None:
+    # Floats pass: a tree's probabilities are exactly 0.0 and 1.0.
+    if array.dtype.kind in "biu" and len(classes) > 1 and {array.min(), array.max()} <= set(classes.labels):
+        values = np.unique(array).tolist()
+        if len(values) > 1 and set(values) <= set(classes.labels):
+            _warn(
+                f"{name} holds only the class labels {listing(values)}. This measure needs scores or probabilities: "
+                "pass the output of predict_proba or decision_function, not of predict."
+            )
+
+
+def sample_of_scores(
+    needs: str,
+    truth: IntArray,
+    numbers: FloatArray,
+    weight: FloatArray | None,
+    classes: Classes,
+    needed_by: str,
+    symmetric: bool,
+) -> Sample:
+    """Two classes, or one against the rest, become a mask and one column. Several classes keep their columns."""
+    kind: Any
+    if numbers.ndim == 2 and classes.positive is None:
+        if len(classes) > 2:
+            kind = ClassScoreSample if needs == "scores" else Sample
+            return kind(truth, numbers, weight, classes=classes)
+        if symmetric:
+            classes = replace(classes, positive=1)
+    positive = classes.require_positive(needed_by)
+    kind = ScoreSample if needs == "scores" else Sample
+    return kind(truth == positive, numbers if numbers.ndim == 1 else numbers[:, positive], weight, classes)

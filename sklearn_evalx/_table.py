@@ -3,17 +3,16 @@
 import csv
 import html
 import io
-import os
 import textwrap
 from collections.abc import Iterator, Sequence
-from pathlib import Path
 from typing import Any
 
 from . import _text
+from ._files import PathLike, replacing
 from ._optional import require
 
 _MOST_PRINTED = 60
-_Path = str | os.PathLike[str] | None
+_Path = PathLike | None
 
 
 def _cell(value: Any) -> str:
@@ -24,7 +23,8 @@ def _cell(value: Any) -> str:
 
 def _written(text: str, path: _Path) -> str:
     if path is not None:
-        Path(path).write_text(text, encoding="utf-8", newline="")
+        with replacing(path) as file:
+            file.write(text.encode())
     return text
 
 

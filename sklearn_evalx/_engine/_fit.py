@@ -1,26 +1,23 @@
 """One fit and its predictions: what a worker does."""
 
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import nullcontext
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
-from sklearn import config_context
 from sklearn.base import clone
-from sklearn.frozen import FrozenEstimator
 
-from .._estimators import is_pairwise, parts
+from .._estimators import is_pairwise
 from .._inputs import encode, read_numbers
 from .._responses import class_columns, clustering_of, proximity_options, score_method
 from .._targets._reading import read_clusters
 from .._typing import Array, Data, FloatArray, IntArray
 from ..metrics import silhouette_samples
-from ._inner import groups_by_hand, keep_together, splitting_parts
+from ._inner import splitting_parts
 from ._inspection import chosen_params, decision_cut, selected_features, selects, tuned_blindly
 from ._scoring import Plan
-from ._splits import seeded
 from ._study import Study
+from ._training import fit_copy
 
 _ALL_RESPONSES = frozenset({"labels", "scores", "probabilities", "values", "partition"})
 
@@ -35,7 +32,6 @@ class Recipe:
     required: frozenset[str]  # a fit that cannot give one of these has failed
     scorers: Mapping[str, Callable[..., float]]
     pairwise: bool
-    unseeded: bool
     splits_inside: bool
     selects: bool
 
@@ -45,11 +41,10 @@ def make_recipe(name: str, estimator: Any, plan: Plan, *, keep_all: bool = False
     needs = plan.needs | _ALL_RESPONSES if keep_all else plan.needs - {"clusters"}
     outputs = needs, plan.needs if plan.asked else frozenset[str](), plan.scorers
     if prefit:
-        return Recipe(name, estimator, *outputs, False, False, False, False)
+        return Recipe(name, estimator, *outputs, False, False, False)
     template = clone(estimator)  # the caller's may hold a large fit
-    unseeded = any(vars(part).get("random_state", 0) is None for part, _ in parts(template))
     splits_inside = bool(splitting_parts(template))
-    return Recipe(name, template, *outputs, is_pairwise(template), unseeded, splits_inside, selects(template))
+    return Recipe(name, template, *outputs, is_pairwise(template), splits_inside, selects(template))
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,48 +77,20 @@ class Fit:
     failure: str | None = None
 
 
-def _fresh(job: Job, task: str) -> Any:
-    recipe = job.recipe
-    model = clone(recipe.estimator)
-    if recipe.unseeded or recipe.splits_inside:
-        # Each part gets its own seed, or two forests in a vote would be one forest twice.
-        rng = np.random.default_rng([job.seed, job.split])
-        for part, _ in parts(model):
-            state = {} if isinstance(part, FrozenEstimator) else vars(part)
-            if state.get("random_state", 0) is None:
-                part.random_state = int(rng.integers(2**31))
-            if hasattr(state.get("cv"), "get_n_splits"):
-                part.cv = seeded(part.cv, int(rng.integers(2**31)), task)
-    return model
-
-
 def _fit(study: Study, job: Job, train: IntArray, result: Fit) -> Any:
-    def fitted(model: Any, **extra: Any) -> Any:
-        X = study.features(train, train if job.recipe.pairwise else None)
-        model.fit(
-            X,
-            None if study.task == "clustering" else study.target(train, job.donors(train)),
-            **study.fit_params(train, job.donors(train)),
-            **extra,
-        )
-        return model
-
-    has_units = study.groups is not None or np.bincount(train).max() > 1
-    if not (job.recipe.splits_inside and has_units) or groups_by_hand(job.recipe.estimator, study.params):
-        return fitted(_fresh(job, study.task))
-    units = train if study.groups is None else study.groups.codes[train]
-    y, cause = study.target(train, job.donors(train)), ""
-    for deep in (True, False):  # not every model passes groups on; its outermost splits can still keep them together
-        model = _fresh(job, study.task)
-        try:
-            routed, dividing = keep_together(model, y, units, study.groups is not None, study.task, job.seed, deep)
-            result.dividing = [f"{part} ({cause})" if cause else part for part in dividing]
-            with config_context(enable_metadata_routing=True) if routed else nullcontext():
-                return fitted(model, **({"groups": units} if routed else {}))
-        except Exception as error:
-            cause = (str(error).strip() or type(error).__name__).splitlines()[0][:160].rstrip(".")
-    result.dividing = [f"{type(model).__name__} ({cause})"]
-    return fitted(_fresh(job, study.task))  # if the model itself is at fault, this raises its own error
+    donors = job.donors(train)
+    model, result.dividing = fit_copy(
+        job.recipe.estimator,
+        study.features(train, train if job.recipe.pairwise else None),
+        None if study.task == "clustering" else study.target(train, donors),
+        study.fit_params(train, donors),
+        rows=train,
+        groups=study.group_codes,
+        task=study.task,
+        seed=job.seed,
+        split=job.split,
+    )
+    return model
 
 
 def _column_names(X: Data) -> list[str]:

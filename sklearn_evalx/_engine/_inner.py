@@ -69,7 +69,7 @@ class _Together(BaseCrossValidator):
         if groups is None:
             raise ValueError("the groups did not reach an inner splitter")
         rows, splitter = np.arange(len(groups)), self._splitter(groups)
-        y = None if y is None or self.task == "clustering" else np.asarray(y)
+        y = None if y is None else np.asarray(y)
         if isinstance(splitter, Real):  # the share of one validation set
             layout = read_layout(rows, y, groups, stratify=True, task="classification", n_parts=2)
             train, test = deal_parts(layout, np.array([1 - splitter, splitter]), np.random.default_rng(self.seed))

@@ -2,6 +2,7 @@
 
 from ._arrays import as_array, as_vector, check_aligned, count_rows, index_digests, refuse_any_missing
 from ._classes import Classes, read_classes
+from ._frames import column_names
 from ._labels import Encoded, encode, plain, read_groups
 from ._numbers import read_numbers, read_probabilities, read_weights
 from ._options import (
@@ -14,7 +15,7 @@ from ._options import (
     model_names,
     suggestion,
 )
-from ._task import infer_task
+from ._task import infer_task, refuse_numbers_as_text, refuse_too_many_classes
 
 __all__ = [
     "Classes",
@@ -27,6 +28,7 @@ __all__ = [
     "check_flag",
     "check_level",
     "check_number",
+    "column_names",
     "count_rows",
     "draw_seed",
     "encode",
@@ -40,5 +42,7 @@ __all__ = [
     "read_probabilities",
     "read_weights",
     "refuse_any_missing",
+    "refuse_numbers_as_text",
+    "refuse_too_many_classes",
     "suggestion",
 ]

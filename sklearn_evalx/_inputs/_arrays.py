@@ -8,7 +8,9 @@ from typing import Any, NoReturn
 import numpy as np
 from scipy.sparse import issparse
 
+from .._text import counted
 from .._typing import Array, BoolArray, Data
+from ._frames import to_numpy
 
 
 def as_array(values: Data, name: str) -> Array:
@@ -20,9 +22,11 @@ def as_array(values: Data, name: str) -> Array:
         raise TypeError(f"{name} is a sparse matrix. Pass {name}.toarray().")
     elif np.ma.is_masked(values):
         refuse_missing(np.ma.getmaskarray(values), name)
+    elif isinstance(values, list | tuple) and values and isinstance(values[0], str):
+        array = np.fromiter(values, object, len(values))
     else:
         try:
-            array = np.asarray(values)
+            array = to_numpy(values)
         except ValueError as error:
             raise ValueError(f"{name} has rows of different lengths. Give every row the same length.") from error
         if array.dtype.kind in "US" and not isinstance(values, np.ndarray):
@@ -58,14 +62,15 @@ def is_missing(value: Any) -> bool:
 def refuse_missing(missing: BoolArray, name: str) -> NoReturn:
     count, first = int(missing.sum()), np.argwhere(missing)[0].tolist()
     raise ValueError(
-        f"{name} has {count:,} missing value{'s' * (count > 1)} (None, NaN, NA or blank), the first at position "
+        f"{name} has {counted(count, 'missing value')} (None, NaN, NA or blank), the first at position "
         f"{first[0] if len(first) == 1 else tuple(first)}. Drop those rows from every argument, or fill them in."
     )
 
 
 def refuse_any_missing(array: Array, name: str) -> Array:
     if array.dtype.kind not in "biu":
-        missing = np.isnan(array) if array.dtype.kind == "f" else np.frompyfunc(is_missing, 1, 1)(array).astype(bool)
+        numeric = array.dtype.kind in "fmM"
+        missing = np.isnan(array) if numeric else np.frompyfunc(is_missing, 1, 1)(array).astype(bool)
         if missing.any():
             refuse_missing(missing, name)
     return array

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from datetime import timedelta
 from typing import Any
 
 import numpy as np
@@ -9,7 +10,8 @@ import numpy as np
 from .._text import listing, sentence
 from .._typing import Array, Data, IntArray, Label
 from ..exceptions import _warn
-from ._labels import Encoded, check_spellings, encode, plain, refuse_mixed, spelling
+from ._labels import Column, by_value, encode, plain, read_column, refuse_mixed, sort_labels, values_behind
+from ._spelling import check_spellings, spelling
 
 MAX_CLASSES = 25_000
 
@@ -20,6 +22,12 @@ class Classes:
     positive: int | None
     scale: tuple[float, ...] | None  # each class's place on an ordered scale, if there is one
     n_reported: int  # per-class results cover this many leading classes; the others only count as "the rest"
+    value_order: tuple[Label, ...] = ()  # for labels such as intervals, whose text sorts otherwise than their values
+
+    @property
+    def sorted_labels(self) -> list[Label]:
+        """As a model's `classes_` has them: by value, whatever order was declared."""
+        return list(self.value_order) or sorted(self.labels)
 
     def __len__(self) -> int:
         return len(self.labels)
@@ -55,24 +63,27 @@ def read_classes(
     allow_subset: bool = False,
 ) -> tuple[list[IntArray], Classes]:
     """Code each column by shared classes. `known` are a model's classes, which these rows may lack."""
-    encoded = {name: encode(values, name) for name, values in columns.items()}
+    encoded = {name: read_column(values, name) for name, values in columns.items()}
     seen = {name: column.labels for name, column in encoded.items()}
     if known is not None:
         seen["the model's classes_"] = [plain(label) for label in known]
     declared = None if labels is None else _read_declared(labels)
     _check_kinds(seen, declared)
-    present = sorted({label for column in seen.values() for label in column})
+    values = values_behind([*(() if known is None else known), *(() if pos_label is None else [pos_label])])
+    for column in encoded.values():
+        values.update(column.values)
+    present = sort_labels({label for column in seen.values() for label in column}, values)
     scale: list[Any] | None
 
     if declared is not None:
-        others = sorted(set(present).difference(declared))
+        others = sort_labels(set(present).difference(declared), values)
         if others and not (allow_subset and len(others) < len(present)):
             raise ValueError(f"labels lacks {listing(others)}, which the data hold. List every class in labels.")
         order, n_reported, scale = declared + others, len(declared), list(range(len(declared) + len(others)))
     else:
         if isinstance(present[0], str):
             check_spellings(present, sentence(list(seen)), " If this is meant, list the classes in labels=.")
-        order, scale = _natural_order(present, columns.values())
+        order, scale = _natural_order(present, encoded, values)
         n_reported = len(order)
     _warn_if_disjoint(encoded)
 
@@ -81,7 +92,9 @@ def read_classes(
     if _is_absent_class(order, pos_label):
         order, scale = [*order, plain(pos_label)], [0, 1]
     positive = None if pos_label is None else _find_positive(order, pos_label)
-    classes = Classes(tuple(order), positive, None if scale is None else tuple(scale), n_reported)
+    value_order = by_value(set(order), values) or []
+    value_order = [] if value_order == sorted(value_order) else value_order
+    classes = Classes(tuple(order), positive, None if scale is None else tuple(scale), n_reported, tuple(value_order))
     return [c.codes if c.labels == order else classes.positions(c.labels)[c.codes] for c in encoded.values()], classes
 
 
@@ -111,23 +124,35 @@ def _check_kinds(seen: dict[str, list[Label]], declared: list[Label] | None) -> 
     refuse_mixed(everything)
 
 
-def _natural_order(present: list[Label], columns: Iterable[Data]) -> tuple[list[Label], list[Any] | None]:
-    for values in columns:
-        categories = _ordered_categories(values)
-        if categories is not None and set(present) <= set(categories):
-            places = sorted(map(categories.index, present))
-            return [categories[place] for place in places], places
-    return present, None if isinstance(present[0], str) else present
+def _natural_order(
+    present: list[Label], columns: dict[str, Column], values: dict[Label, Any]
+) -> tuple[list[Label], list[Any] | None]:
+    """The classes in their declared order or else by value, and their places on a scale if they have one."""
+    declared = {name: c.categories for name, c in columns.items() if c.categories and set(present) <= set(c.categories)}
+    if declared:
+        (first_name, categories), *others = declared.items()
+        order = _among(categories, present)
+        for name, other in others:
+            if _among(other, present) != order:
+                _warn(
+                    f"{first_name} orders its categories as {listing(order)}, and {name} as "
+                    f"{listing(_among(other, present))}. The order of {first_name} is used. Declare one order for both."
+                )
+        place = {label: index for index, label in enumerate(categories)}
+        return order, [place[label] for label in order]
+    if not isinstance(present[0], str):
+        return present, present
+    if all(isinstance(values.get(label), timedelta) for label in present):
+        return present, [values[label] / timedelta(days=1) for label in present]
+    return present, list(range(len(present))) if by_value(set(present), values) else None
 
 
-def _ordered_categories(values: Data) -> list[Label] | None:
-    dtype: Any = getattr(values, "dtype", None)
-    if getattr(dtype, "ordered", False) or type(dtype).__name__ == "Enum":  # pandas, polars
-        return [plain(category) for category in dtype.categories]
-    return None
+def _among(categories: list[Label], present: list[Label]) -> list[Label]:
+    wanted = set(present)
+    return [label for label in categories if label in wanted]
 
 
-def _warn_if_disjoint(encoded: dict[str, Encoded]) -> None:
+def _warn_if_disjoint(encoded: dict[str, Column]) -> None:
     (first_name, first), *others = encoded.items()
     for name, column in others:
         if min(len(first.labels), len(column.labels)) > 1 and set(first.labels).isdisjoint(column.labels):

@@ -1,7 +1,7 @@
-"""One column of labels becomes integer codes; doubtful spellings are reported."""
+"""One column of labels becomes integer codes."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from datetime import date, datetime, time, timedelta
 from decimal import Decimal
 from typing import Any
 
@@ -9,24 +9,46 @@ import numpy as np
 
 from .._text import listing
 from .._typing import Array, Data, IntArray, Label
-from ..exceptions import _warn
-from ._arrays import as_vector, is_missing, refuse_any_missing
-
-_WORDS_FOR_MISSING = {"nan", "n/a", "#n/a", "<na>", "null", "?", "-", "."}
+from ._arrays import as_vector, is_missing, refuse_any_missing, refuse_missing
+from ._factorize import factorize
+from ._frames import as_series, factorized_text, ordered_categories
+from ._spelling import check_spellings
 
 
 @dataclass(frozen=True, eq=False)
 class Encoded:
     codes: IntArray
-    labels: list[Label]  # sorted Python scalars; `codes` index them
+    labels: list[Label]  # text or Python numbers, sorted by the values that they stand for; `codes` index them
+
+
+@dataclass(frozen=True, eq=False)
+class Column(Encoded):
+    """With what the labels alone do not show."""
+
+    values: dict[Label, Any] = field(default_factory=dict)  # the interval, date or duration behind a label
+    categories: list[Label] | None = None  # from lowest to highest, if the container declares an order
 
 
 def encode(values: Data, name: str) -> Encoded:
-    array = as_vector(values, name)
+    column = read_column(values, name)
+    return Encoded(column.codes, column.labels)
+
+
+def read_column(values: Data, name: str) -> Column:
+    series = as_series(values)
+    if series is None:
+        return _encode_array(as_vector(values, name), name)
+    text = factorized_text(series)
+    column = _encode_array(as_vector(values, name), name) if text is None else _encode_distinct(*text, name)
+    categories = ordered_categories(series)
+    return Column(column.codes, column.labels, column.values, categories and [plain(c) for c in categories])
+
+
+def _encode_array(array: Array, name: str) -> Column:
     kind = array.dtype.kind
     if kind == "b":
         encoded = _encode_integers(array.view(np.uint8))
-        return Encoded(encoded.codes, [bool(label) for label in encoded.labels])
+        return Column(encoded.codes, [bool(label) for label in encoded.labels])
     if kind in "iu":
         return _encode_integers(array)
     if kind == "f":
@@ -34,50 +56,86 @@ def encode(values: Data, name: str) -> Encoded:
         if np.abs(array).max() < 2.0**53 and (array == np.rint(array)).all():
             return _encode_integers(array.astype(np.intp))
         return _encode_sorted(array)
-    return _encode_objects(array.astype("datetime64[us]") if kind == "M" else array, name)
+    try:
+        codes, distinct = factorize(array)
+    except TypeError as error:
+        raise TypeError(f"{name} holds lists or other containers. Pass one label per row.") from error
+    return _encode_distinct(codes, distinct, name)
 
 
-def _encode_sorted(array: Array) -> Encoded:
+def _encode_sorted(array: Array) -> Column:
     labels, codes = np.unique(array, return_inverse=True)
-    return Encoded(codes, labels.tolist())
+    return Column(codes, labels.tolist())
 
 
-def _encode_integers(array: Array) -> Encoded:
+def _encode_integers(array: Array) -> Column:
     low, high = int(array.min()), int(array.max())
     if high - low > max(len(array), 1024) or high >= 2**62:
         return _encode_sorted(array)
     codes = array.astype(np.intp, copy=False)
     codes = codes - low if low else codes
     if high - low < 2:
-        return Encoded(codes, list(range(low, high + 1)))
+        return Column(codes, list(range(low, high + 1)))
     present = np.bincount(codes) > 0
-    return Encoded(codes if present.all() else (present.cumsum() - 1)[codes], (np.flatnonzero(present) + low).tolist())
+    return Column(codes if present.all() else (present.cumsum() - 1)[codes], (np.flatnonzero(present) + low).tolist())
+
+
+def _encode_distinct(codes: IntArray, distinct: list[Any], name: str) -> Column:
+    missing = np.array([is_missing(item) for item in distinct])
+    if missing.any():
+        refuse_missing(missing[codes], name)
+    labels = [plain(item) for item in distinct]
+    refuse_mixed({name: set(labels)})
+    values = values_behind(distinct)
+    position = {label: code for code, label in enumerate(sort_labels(set(labels), values))}
+    return Column(np.array([position[label] for label in labels], dtype=np.intp).take(codes), list(position), values)
+
+
+def _as_python(item: Any) -> Any:
+    """One Python value for what each library has its own type for. Nanoseconds, which Python lacks, stay NumPy's."""
+    if getattr(item, "tzinfo", None) is None and isinstance(item, datetime | timedelta) and hasattr(item, "to_numpy"):
+        item = item.to_numpy()
+    if isinstance(item, np.datetime64 | np.timedelta64):
+        coarse = item.astype(f"{item.dtype.kind}8[us]")
+        return coarse.item() if coarse == item else item
+    if isinstance(item, np.generic):
+        return item.item()
+    return datetime.combine(item, time()) if type(item) is date else item
 
 
 def plain(label: Any) -> Label:
     """A label as text or a Python number, so that it prints cleanly and can be saved."""
-    if isinstance(label, np.generic):
-        label = label.item()
+    if type(label) in (str, int, bool):
+        return label
+    label = _as_python(label)
     if isinstance(label, float | Decimal):
         return int(label) if float(label).is_integer() else float(label)
     if isinstance(label, bytes):
         return label.decode(errors="backslashreplace")
+    if isinstance(label, datetime):
+        return str(label).removesuffix(" 00:00:00")
     return label if isinstance(label, int | str) else str(label)
 
 
-def _encode_objects(array: Array, name: str) -> Encoded:
-    items = array.tolist()
+def values_behind(items: list[Any]) -> dict[Label, Any]:
+    """By label, the values that `plain` can only write as text."""
+    values = (_as_python(item) for item in items if not isinstance(item, str | bytes | int | float | Decimal))
+    return {plain(value): value for value in values if not isinstance(value, int | float)}
+
+
+def sort_labels(labels: set[Label], values: dict[Label, Any]) -> list[Label]:
+    """In the order of the values behind them, where those have one: 2 days come before 10 days."""
+    return by_value(labels, values) or sorted(labels)
+
+
+def by_value(labels: set[Label], values: dict[Label, Any]) -> list[Label] | None:
+    """None unless every label stands for a value, and the values have an order."""
+    if not labels <= values.keys():
+        return None
     try:
-        distinct = set(items)
-    except TypeError as error:
-        raise TypeError(f"{name} holds lists or other containers. Pass one label per row.") from error
-    if any(is_missing(item) for item in distinct):
-        refuse_any_missing(array, name)
-    labels = {plain(item) for item in distinct}
-    refuse_mixed({name: labels})
-    position = {label: code for code, label in enumerate(sorted(labels))}
-    code_of = {item: position[plain(item)] for item in distinct}
-    return Encoded(np.fromiter(map(code_of.__getitem__, items), np.intp, len(items)), list(position))
+        return sorted(sorted(labels), key=values.__getitem__)
+    except TypeError:
+        return None
 
 
 def refuse_mixed(labels_by_name: dict[str, Any]) -> None:
@@ -86,36 +144,6 @@ def refuse_mixed(labels_by_name: dict[str, Any]) -> None:
         raise ValueError(
             f"The labels mix text and numbers, which never match: {held}. Convert them all to one type, with "
             "astype(int) or astype(str). If the numbers are probabilities or scores, pass predicted labels instead."
-        )
-
-
-def spelling(label: Label) -> Any:
-    """What a label is, once case, spaces and the way a number is written are set aside."""
-    if not isinstance(label, str):
-        return label
-    text = " ".join(label.split()).casefold()
-    return text.removesuffix(".0") if text[:1].isdigit() else text
-
-
-def check_spellings(labels: Iterable[Label], where: str, remedy: str = "") -> None:
-    """Stray spaces are never meant. Case can be, as in the genotypes 'Aa' and 'aa', so it only warns."""
-    alike: dict[Any, list[str]] = {}
-    for label in labels:
-        if isinstance(label, str):
-            alike.setdefault(spelling(label), []).append(label)
-    clashes = [variants for variants in alike.values() if len(variants) > 1]
-    if clashes:
-        message = (
-            f"The same label seems to be spelled in several ways in {where}: {'; '.join(map(listing, clashes[:4]))}. "
-            f"They count as different. Clean them, for example with .str.strip().str.lower().{remedy}"
-        )
-        if any(label != " ".join(label.split()) for variants in clashes for label in variants):
-            raise ValueError(message)
-        _warn(message)
-    if stand_ins := [alike[word][0] for word in sorted(_WORDS_FOR_MISSING & alike.keys())]:
-        _warn(
-            f"{listing(stand_ins)} in {where} counts as a label, but looks like a missing value. "
-            f"Drop those rows, or read the file with na_values={stand_ins}.{remedy}"
         )
 
 

@@ -1,12 +1,18 @@
 """Classes or a continuous target, when there is only `y` to go by."""
 
+import re
+
 import numpy as np
 
-from .._typing import Data
-from ._labels import encode
+from .._typing import Data, IntArray
+from ._labels import Encoded, encode
 from ._options import check_choice
 
 _FEW_VALUES = 20
+_MANY_CLASSES = 1_000
+_MOST = 0.9  # a column of numbers is often text because of a few cells, such as '<5' or 'n.d.'
+# With any mark for decimals or thousands, and a currency or a percent sign.
+_NUMBER = re.compile(r"[^\w(\[]*\d+(?P<marks>([.,'\s]\d+)*)(e[-+]?\d+)?[^\w)\]]*", re.IGNORECASE)
 
 
 def infer_task(y: Data, task: str, name: str = "y") -> str:
@@ -16,9 +22,45 @@ def infer_task(y: Data, task: str, name: str = "y") -> str:
         return task
     encoded = encode(y, name)
     if isinstance(encoded.labels[0], str):
+        refuse_numbers_as_text(encoded, name)
         return "classification"
     if any(isinstance(label, float) for label in encoded.labels):
         return "regression"
+    return "regression" if _seldom_repeat(np.bincount(encoded.codes)) else "classification"
+
+
+def _seldom_repeat(counts: IntArray) -> bool:
+    return bool((counts == 1).mean() > 0.1 if len(counts) > _FEW_VALUES else len(counts) > 5 and counts.mean() < 1.5)
+
+
+def refuse_numbers_as_text(encoded: Encoded, name: str) -> None:
+    """Measurements that were read as text look like classes, and codes such as '250.01' like measurements: ask."""
     counts = np.bincount(encoded.codes)
-    scattered = (counts == 1).mean() > 0.1 if len(counts) > _FEW_VALUES else len(counts) > 5 and counts.mean() < 1.5
-    return "regression" if scattered else "classification"
+    if not (isinstance(encoded.labels[0], str) and _seldom_repeat(counts)):
+        return
+    numbers = [match for label in encoded.labels if (match := _NUMBER.fullmatch(label))]
+    marked = next((match for match in numbers if match["marks"]), None)
+    # People write whole numbers as text to say that they are classes, so those must be nearly all different.
+    if len(numbers) >= _MOST * len(counts) and (marked or counts.mean() < 2):
+        raise ValueError(
+            f"{name} holds numbers written as text, such as {(marked or numbers[0]).string!r}: {len(counts):,} "
+            f"different ones in {len(encoded.codes):,} rows. If they are measurements, convert them to numbers; for "
+            "a decimal comma, read the file with decimal=','. If they are classes, pass task='classification'."
+        )
+
+
+def refuse_too_many_classes(codes: IntArray, first_label: object, name: str = "y") -> None:
+    """Prices or IDs as a classifier's target would take minutes and gigabytes to give nothing."""
+    counts = np.bincount(codes)
+    counts = counts[counts > 0]
+    start = f"{name} holds {len(counts):,} different labels in {len(codes):,} rows"
+    if len(counts) == len(codes) > 2 or (len(counts) > _FEW_VALUES and counts.mean() < 2):
+        raise ValueError(
+            f"{start}, so most classes have too few rows to be both learnt and tested. Is it an ID column or a "
+            "measurement? Pass the column of classes, or use a regressor."
+        )
+    if len(counts) > _MANY_CLASSES and not isinstance(first_label, str) and _seldom_repeat(counts):
+        raise ValueError(
+            f"{start}, and {np.count_nonzero(counts == 1):,} of these numbers occur once. If they are measurements, "
+            f"use a regressor. If they are classes, pass {name}.astype(str)."
+        )

@@ -1,0 +1,52 @@
+"""Labels that are probably one label written in several ways. They are reported, and never merged."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from typing import Any
+
+from .._text import listing
+from .._typing import Label
+from ..exceptions import _warn
+
+_WORDS_FOR_MISSING = {"nan", "n/a", "#n/a", "<na>", "null", "?", "-", "."}
+_TRUTH_VALUES = {"true": "1", "yes": "1", "false": "0", "no": "0"}
+_LEADING_ZEROS = re.compile(r"(?<!\d)(?<!\d[.,])0+(?=\d)")  # of 007 and P001, but not of 1.05
+_INVISIBLE = re.compile("[\ufeff\u200b]")  # a file's byte order mark, and the space without width
+
+
+def spelling(label: Label) -> Any:
+    """What a label is, once case, spaces and the way a number or a truth value is written are set aside."""
+    if not isinstance(label, str):
+        return label
+    text = label if label.isascii() else _INVISIBLE.sub("", unicodedata.normalize("NFKC", label))
+    text = _LEADING_ZEROS.sub("", " ".join(text.split()).casefold())
+    if text.removeprefix("-")[:1].isdigit() and text.endswith((".0", ",0")):
+        return text[:-2]
+    return _TRUTH_VALUES.get(text, text)
+
+
+def check_spellings(labels: Iterable[Label], where: str, remedy: str = "") -> None:
+    """Stray spaces are never meant. Other differences can be, as in the genotypes 'Aa' and 'aa', so they only warn."""
+    alike: dict[Any, list[str]] = {}
+    for label in labels:
+        if isinstance(label, str):
+            alike.setdefault(spelling(label), []).append(label)
+    if clashes := [variants for variants in alike.values() if len(variants) > 1]:
+        if all(len({label.strip().lower() for label in variants}) == 1 for variants in clashes):
+            cleaning = "Clean them, for example with .str.strip().str.lower()."
+        else:
+            replacement = {clashes[0][1]: clashes[0][0]}
+            cleaning = f"Write each in one way, for example with .replace({replacement!a})."
+        message = (
+            f"The same label seems to be spelled in several ways in {where}: {'; '.join(map(listing, clashes[:4]))}. "
+            f"They count as different. {cleaning}{remedy}"
+        )
+        if any(label != " ".join(label.split()) for variants in clashes for label in variants):
+            raise ValueError(message)
+        _warn(message)
+    if stand_ins := [alike[word][0] for word in sorted(_WORDS_FOR_MISSING & alike.keys())]:
+        _warn(
+            f"{listing(stand_ins)} in {where} counts as a label, but looks like a missing value. "
+            f"Drop those rows, or read the file with na_values={stand_ins}.{remedy}"
+        )

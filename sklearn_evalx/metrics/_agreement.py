@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from .._inputs import as_array, check_choice, read_classes, refuse_any_missing
+from .._inputs import as_array, check_choice, check_flag, read_classes, read_numbers, refuse_any_missing
 from .._measures._measure import measure
 from .._measures._quantity import compute
 from .._samples._summaries import Confusion, dot
 from .._samples._undefined import ratio
 from .._text import listing
-from .._typing import Data, FloatArray
+from .._typing import Array, Data, FloatArray
 from ..exceptions import UndefinedMeasureWarning, _warn
 
 
@@ -64,7 +64,7 @@ def cohen_kappa(
 
 
 @measure(None, "ratings", range=(-1.0, 1.0), chance=0.0, better=None, best=1.0)
-def fleiss_kappa(ratings: Data) -> float:
+def fleiss_kappa(ratings: Data, *, counts: bool = False) -> float:
     """Fleiss' kappa for many raters: (P − Pe) / (1 − Pe).
 
     P is the share of pairs of raters who agree on a subject, and Pe the sum of the squared shares of the categories.
@@ -73,23 +73,63 @@ def fleiss_kappa(ratings: Data) -> float:
     Parameters
     ----------
     ratings : array-like of shape (n_subjects, n_raters)
-        The label that each rater gave each subject; not a table of counts.
+        The label that each rater gave each subject.
+    counts : bool
+        Whether ``ratings`` has instead a column per category, with the number of raters who chose it. Without it, a
+        table whose rows all have the same sum gets a warning.
 
     Examples
     --------
     >>> fleiss_kappa([["a", "a", "a"], ["b", "b", "a"], ["b", "b", "b"]])
     0.55
+    >>> fleiss_kappa([[3, 0], [1, 2], [0, 3]], counts=True)
+    0.55
     """
+    check_flag(counts, "counts")
     table = as_array(ratings, "ratings")
     if table.ndim != 2 or table.shape[1] < 2:
-        raise ValueError(f"ratings has shape {table.shape}. Pass a row per subject and a column per rater, 2 or more.")
-    refuse_any_missing(table, "ratings")  # here, so that the position is a subject and a rater
-    (codes,), classes = read_classes({"ratings": table.ravel()})
-    if codes.min() == codes.max():
+        column = "category" if counts else "rater"
+        raise ValueError(
+            f"ratings has shape {table.shape}. Pass a row per subject and a column per {column}, 2 or more."
+        )
+    refuse_any_missing(table, "ratings")  # here, so that the position is a row and a column
+    votes, totals = _given_counts(table) if counts else _counted_labels(table)
+    if np.count_nonzero(totals) == 1:
         _warn("fleiss_kappa is undefined: every rating is the same. The result is NaN.", UndefinedMeasureWarning)
         return np.nan
-    n_subjects, n_raters = table.shape
-    votes = np.unique(np.arange(n_subjects).repeat(n_raters) * len(classes) + codes, return_counts=True)[1]
-    agreement = (votes * (votes - 1.0)).sum() / (n_subjects * n_raters * (n_raters - 1))
-    by_chance = np.square(np.bincount(codes) / codes.size).sum()
+    n_raters = totals.sum() / len(table)
+    agreement = (votes * (votes - 1.0)).sum() / (totals.sum() * (n_raters - 1))
+    by_chance = np.square(totals / totals.sum()).sum()
     return float((agreement - by_chance) / (1 - by_chance))
+
+
+def _given_counts(table: Array) -> tuple[Array, Array]:
+    """The votes for each subject and category, and each category's total."""
+    votes = read_numbers(table, "ratings", matrix=True)
+    if votes.min() < 0 or (votes != np.rint(votes)).any():
+        raise ValueError("With counts=True, ratings must hold whole numbers of 0 or more. Pass counts, not shares.")
+    n_raters = votes.sum(axis=1)
+    if (n_raters != n_raters[0]).any():
+        row = int((n_raters != n_raters[0]).argmax())
+        raise ValueError(
+            f"With counts=True, every row of ratings must sum to the number of raters, but row 0 sums to "
+            f"{n_raters[0]:g} and row {row} to {n_raters[row]:g}. Drop any column of IDs, and subjects with "
+            "fewer ratings. If the cells are labels, leave counts out."
+        )
+    if n_raters[0] < 2:
+        raise ValueError(f"Each row of ratings sums to {n_raters[0]:g}. Agreement needs 2 or more raters a subject.")
+    return votes, votes.sum(axis=0)
+
+
+def _counted_labels(table: Array) -> tuple[Array, Array]:
+    """The same from labels, without the cells that got no vote."""
+    (codes,), classes = read_classes({"ratings": table.ravel()})
+    if len(table) > 1 and not isinstance(classes.labels[0], str) and classes.labels[0] >= 0:
+        sums = classes.decode(codes).reshape(table.shape).sum(axis=1)
+        if len(classes) > 1 and sums.min() == sums.max() > 1:
+            _warn(
+                f"Every row of ratings sums to {sums[0]}, as in a table of counts, but its cells are read as each "
+                "rater's label. If they count raters, pass counts=True; if they are labels, pass ratings.astype(str)."
+            )
+    cells = np.arange(len(table)).repeat(table.shape[1]) * len(classes) + codes
+    return np.unique(cells, return_counts=True)[1], np.bincount(codes)

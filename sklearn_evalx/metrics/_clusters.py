@@ -85,7 +85,7 @@ def silhouette_samples(X: Data, labels: Data, *, metric: Metric = "euclidean", s
     array([0.8 , 0.75, 0.  ])
     """
     check_flag(similarity, "similarity")
-    points = Proximities(X, labels, metric)
+    points = Proximities(X, labels, metric, distances=not similarity)
     result = np.full(points.n, np.nan)
     if not 1 < len(points.sizes) < points.n:
         cause = "there is only one cluster" if len(points.sizes) == 1 else "every point is its own cluster"

@@ -15,6 +15,7 @@ from .._typing import Data, FloatArray, IntArray
 SIMILARITIES = ("cosine_similarity", "linear", "rbf", "laplacian")
 _TILE = 256  # a tile of float64 distances stays in the processor's cache
 _MOST_SUMS = 20_000_000
+_ROUNDING = 1e-3  # of the largest distance; the square root of float32's rounding error stays below it
 
 Metric = str | Callable[..., float]
 
@@ -22,7 +23,7 @@ Metric = str | Callable[..., float]
 class Proximities:
     """Points sorted by cluster, so that a cluster's share of a tile is a slice."""
 
-    def __init__(self, X: Data, labels: Data, metric: Metric) -> None:
+    def __init__(self, X: Data, labels: Data, metric: Metric, *, distances: bool = False) -> None:
         if not (isinstance(metric, str) or callable(metric)):
             raise TypeError(f"metric must be a name or a function of two points, and is {metric!r}.")
         self.n = check_aligned({"X": X, "labels": labels})
@@ -32,7 +33,10 @@ class Proximities:
         self.metric = metric
         # A user's matrix or function may depend on the direction.
         self.symmetric = isinstance(metric, str) and metric != "precomputed"
-        self.tile = self._tiler(_read_points(X, metric))
+        points = _read_points(X, metric)
+        if distances and metric == "precomputed":
+            _check_diagonal(points)
+        self.tile = self._tiler(points)
 
     def _tiler(self, X: Any) -> Callable[[slice, slice], FloatArray]:
         metric, order = self.metric, self.order
@@ -85,11 +89,35 @@ def _add_up(tile: FloatArray, starts: IntArray) -> FloatArray:
 def _read_points(X: Data, metric: Metric) -> Any:
     if issparse(X) and metric != "precomputed":
         return X.tocsr().astype(float)
-    points = read_numbers(as_array(X, "X"), "X", matrix=True)
-    points = points.reshape(len(points), -1)
-    if metric == "precomputed" and points.shape[0] != points.shape[1]:
-        raise ValueError(f"With metric='precomputed', X must be square, and has shape {points.shape}.")
-    return points
+    X = X if issparse(X) else as_array(X, "X")
+    if metric == "precomputed" and X.shape != (X.shape[0],) * 2:
+        raise ValueError(f"With metric='precomputed', X must be square, and has shape {X.shape}.")
+    points = read_numbers(_every_pair(X) if issparse(X) else X, "X", matrix=True)
+    return points.reshape(len(points), -1)
+
+
+def _every_pair(graph: Any) -> FloatArray:
+    """A sparse matrix must store every pair of different points: in a neighbour graph, an absent pair is far."""
+    stored, n = graph.tocsr().tocoo(), graph.shape[0]
+    if absent := n * (n - 1) - np.count_nonzero(stored.row != stored.col):
+        raise ValueError(
+            f"X is a sparse matrix that lacks {absent:,} of the {n * (n - 1):,} pairs of points, as a graph of nearest "
+            "neighbours does, and the silhouette, cohesion and separation need every pair. Pass the points themselves "
+            "or their pairwise_distances, or use another measure. Zeros in the gaps would mean identical points."
+        )
+    return stored.toarray()
+
+
+def _check_diagonal(distances: FloatArray) -> None:
+    """A point is at distance 0 from itself, so anything else on the diagonal shows a matrix of another kind."""
+    diagonal = np.abs(distances.diagonal())
+    if diagonal.max() > _ROUNDING * max(distances.max(), -distances.min()):
+        row = int(diagonal.argmax())
+        raise ValueError(
+            f"With metric='precomputed', X must hold distances, and X[{row}, {row}] is {distances[row, row]:g}, not 0. "
+            "For similarities, pass similarity=True. For distances, check that rows and columns are the same points "
+            "in the same order, then use np.fill_diagonal(X, 0)."
+        )
 
 
 def _euclidean(X: FloatArray, squared: bool) -> Callable[[slice, slice], FloatArray]:

@@ -3,6 +3,7 @@ import pytest
 from scipy.sparse import csr_array
 from scipy.spatial.distance import cdist
 from sklearn import metrics as sk
+from sklearn.neighbors import kneighbors_graph
 
 from sklearn_evalx import metrics as m
 from sklearn_evalx.exceptions import UndefinedMeasureWarning
@@ -67,3 +68,23 @@ def test_undefined(labels):
 def test_bad_metric(metric, message):
     with pytest.raises((ValueError, TypeError), match=message):
         m.silhouette([[1, 1], [-2, -1], [2, 5]], [0, 0, 1], metric=metric)
+
+
+@pytest.mark.parametrize("measure", [m.silhouette, m.cohesion, m.separation])
+def test_a_neighbour_graph_is_refused_unless_it_holds_every_pair(measure, rng):
+    points, labels = rng.normal(size=(12, 2)), np.arange(12) % 2
+    points[1] = points[0]  # a stored distance of 0 is no gap
+    with pytest.raises(ValueError, match="lacks 96 of the 132 pairs") as raised:
+        measure(kneighbors_graph(points, 3, mode="distance"), labels, metric="precomputed")
+    assert "toarray" not in str(raised.value)
+    whole = kneighbors_graph(points, 11, mode="distance")
+    np.testing.assert_allclose(measure(whole, labels, metric="precomputed"), measure(points, labels))
+
+
+def test_precomputed_distances_need_a_diagonal_of_zeros(rng):
+    points, labels = rng.normal(size=(12, 2)), np.arange(12) % 2
+    for wrong in (np.exp(-cdist(points, points)), cdist(points, points[::-1])):
+        with pytest.raises(ValueError, match="not 0.*similarity=True"):
+            m.silhouette(wrong, labels, metric="precomputed")
+    rounded = cdist(points, points) + 1e-7 * np.eye(12)
+    assert m.silhouette(rounded, labels, metric="precomputed") == pytest.approx(sk.silhouette_score(points, labels))

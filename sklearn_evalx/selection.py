@@ -1,11 +1,12 @@
 """Feature selection that stays inside the folds."""
 
 from copy import deepcopy
+from functools import partial
 from typing import Any
 
 import numpy as np
 from sklearn.base import BaseEstimator, MetaEstimatorMixin, clone
-from sklearn.feature_selection import SelectKBest, SelectorMixin, f_classif, f_regression
+from sklearn.feature_selection import SelectKBest, SelectorMixin
 from sklearn.utils import Tags, get_tags
 from sklearn.utils.metadata_routing import MetadataRouter, MethodMapping, process_routing
 from sklearn.utils.metaestimators import available_if
@@ -13,35 +14,23 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from . import _estimators, _inputs, _text
 from ._compat import routing_enabled, safe_indexing
-from ._typing import Array, BoolArray, Data
+from ._selection._support import as_mask, support_of
+from ._selection._univariate import class_scores, value_scores
+from ._selection._weights import takes_weights, weights_if
+from ._typing import Array, BoolArray, Data, FloatArray
 
 __all__ = ["PipelineSafeSelector"]
 
-
-def _f_regression(X: Data, y: Data) -> Any:
-    return f_regression(X, np.asarray(y, dtype=float))  # it fails on numbers of type object
-
-
-def _pandas_positions(chosen: Any, columns: Any) -> Any:
-    """An Index holds names even if they are numbers, and a boolean Series says which column each value is about."""
-    if hasattr(chosen, "iloc") and chosen.ndim == 1 and chosen.dtype.kind == "b":
-        if chosen.index.equals(columns) or not chosen.index.isin(columns).all():
-            return np.asarray(chosen, dtype=bool)
-        chosen = chosen.index[chosen]
-    if hasattr(chosen, "get_indexer") and chosen.dtype.kind != "b" and chosen.isin(columns).all():
-        return np.flatnonzero(columns.isin(chosen))
-    given = np.ravel(list(chosen) if isinstance(chosen, set | range) else chosen)
-    as_names = given.dtype.kind in "iu" and 0 < len(given) == np.count_nonzero(columns.isin(given))
-    if as_names and given.max() < len(columns) and set(columns[given]) != set(given):
-        raise ValueError(
-            f"selector returned {np.array2string(given, threshold=8)}, which could be names of columns or their "
-            "positions, and these differ. Return a boolean mask, or a pandas Index of names."
-        )
-    return np.flatnonzero(columns.isin(given)) if as_names else chosen
+_DEFAULT_COLUMNS = 10  # as in SelectKBest
 
 
 def _estimator_has(method: str) -> Any:
     return available_if(lambda self: hasattr(getattr(self, "estimator_", self.estimator), method))
+
+
+def _to_fit() -> MethodMapping:
+    """A Pipeline calls a step's `fit_transform`."""
+    return MethodMapping().add(caller="fit", callee="fit").add(caller="fit_transform", callee="fit")
 
 
 class PipelineSafeSelector(MetaEstimatorMixin, SelectorMixin, BaseEstimator):
@@ -85,11 +74,13 @@ class PipelineSafeSelector(MetaEstimatorMixin, SelectorMixin, BaseEstimator):
         self.estimator = estimator
         self.task = task
 
-    def fit(self, X: Data, y: Data = None, **params: Any) -> "PipelineSafeSelector":
+    @weights_if(lambda self: takes_weights(self.selector if self.estimator is None else self.estimator, "fit"))
+    def fit(self, X: Data, y: Data = None, sample_weight: Data = None, **params: Any) -> "PipelineSafeSelector":
         """Select columns, and fit the estimator on them.
 
-        ``params`` go to the estimator or, if there is none, to the selector. With metadata routing, each gets what it
-        has requested.
+        ``sample_weight`` and ``params`` go to the estimator or, if there is none, to the selector. With metadata
+        routing, each gets what it has requested. The default selector uses the weights too, and one that gets
+        neither them nor ``params`` does not see the rows whose weight is 0.
         """
         _inputs.check_choice(self.task, "task", ("auto", "classification", "regression"))
         self._refuse_unsafe()
@@ -98,6 +89,8 @@ class PipelineSafeSelector(MetaEstimatorMixin, SelectorMixin, BaseEstimator):
             raise ValueError("PipelineSafeSelector requires y to be passed, but the target y is None.")
         if hasattr(X, "iloc") and hasattr(y, "iloc"):
             _inputs.check_aligned({"X": X, "y": y})
+        if sample_weight is not None:
+            params["sample_weight"] = sample_weight
         for_selector: dict[str, Any]
         for_estimator: dict[str, Any]
         if routing_enabled():
@@ -108,16 +101,27 @@ class PipelineSafeSelector(MetaEstimatorMixin, SelectorMixin, BaseEstimator):
         else:
             for_selector, for_estimator = (params, {}) if self.estimator is None else ({}, params)
 
-        if self.selector is None or _estimators.is_estimator(self.selector):
-            self.selector_ = self._default(y) if self.selector is None else clone(self.selector)
-            self.support_ = _support_of(self.selector_.fit(X, y, **for_selector), self.n_features_in_)
-        else:
-            # Copies: the function may keep state between calls, or change what it is given.
-            self.selector_ = deepcopy(self.selector)
-            self.support_ = self._as_mask(self.selector_(deepcopy(X), deepcopy(y), **for_selector), X)
+        weight = for_selector.pop("sample_weight", None) if self.selector is None else None
+        weight = for_estimator.get("sample_weight", weight)
+        self._select(X, y, None if weight is None or np.isscalar(weight) else np.asarray(weight), for_selector)
         if self.estimator is not None:
             self.estimator_ = clone(self.estimator).fit(self._columns(X), y, **for_estimator)
         return self
+
+    def _select(self, X: Data, y: Data, sample_weight: Data, params: dict[str, Any]) -> None:
+        _inputs.check_aligned({"X": X, "sample_weight": sample_weight})
+        weight = _inputs.read_weights(sample_weight)
+        if weight is not None and not weight.all() and not params:  # a bagging marks its out-of-bag rows with 0
+            rows = np.flatnonzero(weight)
+            X, y, weight = safe_indexing(X, rows), None if y is None else safe_indexing(y, rows), weight[rows]
+        if self.selector is None or _estimators.is_estimator(self.selector):
+            self.selector_ = self._default(y, weight) if self.selector is None else clone(self.selector)
+            self.support_ = support_of(self.selector_.fit(X, y, **params), self.n_features_in_)
+        else:
+            # Copies: the function may keep state between calls, or change what it is given.
+            self.selector_ = deepcopy(self.selector)
+            chosen = self.selector_(deepcopy(X), deepcopy(y), **params)
+            self.support_ = as_mask(chosen, X, self.n_features_in_, getattr(self, "feature_names_in_", None))
 
     def _refuse_unsafe(self) -> None:
         if _estimators.is_estimator(self.selector):
@@ -141,32 +145,14 @@ class PipelineSafeSelector(MetaEstimatorMixin, SelectorMixin, BaseEstimator):
             return validate_data(self, X, reset=reset, skip_check_array=True)
         return validate_data(self, X, reset=reset, accept_sparse=("csr", "csc"), dtype=None, ensure_all_finite=finite)
 
-    def _default(self, y: Data) -> Any:
+    def _default(self, y: Data, weight: FloatArray | None) -> Any:
         task = self.task
         if task == "auto" and self.estimator is not None:
             task = _estimators.task_of(self.estimator) or task
         if task not in ("classification", "regression"):
             task = _inputs.infer_task(np.asarray(y), "auto")
-        return SelectKBest(f_classif if task == "classification" else _f_regression, k=min(10, self.n_features_in_))
-
-    def _as_mask(self, chosen: Any, X: Data) -> BoolArray:
-        n, columns = self.n_features_in_, X.columns if hasattr(X, "iloc") else None
-        if columns is not None:
-            chosen = _pandas_positions(chosen, columns)
-        chosen = np.atleast_1d(np.squeeze(list(chosen) if isinstance(chosen, set | range) else np.asarray(chosen)))
-        names = getattr(self, "feature_names_in_", None)
-        if chosen.size and chosen.dtype.kind in "OU" and names is not None and np.isin(chosen, names).all():
-            return np.isin(names, chosen)
-        if chosen.dtype.kind == "b" and chosen.shape == (n,) and chosen.any():
-            return chosen
-        # Repeats are refused because a mask of 0s and 1s would otherwise select the first two columns.
-        is_numbers = chosen.dtype.kind in "iu" and chosen.ndim == 1 and chosen.size
-        if is_numbers and -n <= chosen.min() <= chosen.max() < n and len(np.unique(chosen % n)) == len(chosen):
-            return np.isin(np.arange(n), chosen % n)
-        raise ValueError(
-            f"selector must choose at least one of the {n} columns, by a boolean mask of length {n}, by different "
-            f"column numbers, or by name. It returned {np.array2string(chosen, threshold=8)} of type {chosen.dtype}."
-        )
+        scores = class_scores if task == "classification" else value_scores
+        return SelectKBest(partial(scores, weight=weight), k=min(_DEFAULT_COLUMNS, self.n_features_in_))
 
     def _get_support_mask(self) -> BoolArray:
         check_is_fitted(self)
@@ -175,9 +161,13 @@ class PipelineSafeSelector(MetaEstimatorMixin, SelectorMixin, BaseEstimator):
     def _columns(self, X: Data) -> Data:
         return safe_indexing(X, np.flatnonzero(self.support_), axis=1)
 
-    def _ask(self, method: str, X: Data, *args: Any, **params: Any) -> Any:
+    def _estimator_input(self, X: Data) -> Data:
         check_is_fitted(self)
-        return getattr(self.estimator_, method)(self._columns(self._checked(X, reset=False)), *args, **params)
+        return self._columns(self._checked(X, reset=False))
+
+    def _ask(self, method: str, X: Data, *args: Any, **params: Any) -> Any:
+        columns = self._estimator_input(X)
+        return getattr(self.estimator_, method)(columns, *args, **params)
 
     @_estimator_has("predict")
     def predict(self, X: Data) -> Array:
@@ -199,9 +189,12 @@ class PipelineSafeSelector(MetaEstimatorMixin, SelectorMixin, BaseEstimator):
         """The estimator's scores from the selected columns."""
         return self._ask("decision_function", X)
 
+    @weights_if(lambda self: takes_weights(self.estimator, "score"))
     @_estimator_has("score")
-    def score(self, X: Data, y: Data = None, **params: Any) -> float:
+    def score(self, X: Data, y: Data = None, sample_weight: Data = None, **params: Any) -> float:
         """The estimator's own score on the selected columns."""
+        if sample_weight is not None:
+            params["sample_weight"] = sample_weight
         routed = process_routing(self, "score", **params).estimator.score if routing_enabled() else params
         return self._ask("score", X, y, **routed)
 
@@ -214,10 +207,9 @@ class PipelineSafeSelector(MetaEstimatorMixin, SelectorMixin, BaseEstimator):
         """Route metadata to the selector's ``fit``, and to the estimator's ``fit`` and ``score``."""
         router = MetadataRouter(owner=type(self).__name__)
         if _estimators.is_estimator(self.selector):
-            router.add(selector=self.selector, method_mapping=MethodMapping().add(caller="fit", callee="fit"))
+            router.add(selector=self.selector, method_mapping=_to_fit())
         if self.estimator is not None:
-            mapping = MethodMapping().add(caller="fit", callee="fit").add(caller="score", callee="score")
-            router.add(estimator=self.estimator, method_mapping=mapping)
+            router.add(estimator=self.estimator, method_mapping=_to_fit().add(caller="score", callee="score"))
         return router
 
     def __sklearn_tags__(self) -> Tags:
@@ -235,17 +227,3 @@ class PipelineSafeSelector(MetaEstimatorMixin, SelectorMixin, BaseEstimator):
             if tags.classifier_tags is not None:
                 tags.classifier_tags.multi_label = False
         return tags
-
-
-def _support_of(selector: Any, n_features: int) -> BoolArray:
-    if hasattr(selector, "get_support"):
-        return selector.get_support()
-    if hasattr(selector, "get_feature_names_out"):
-        names = getattr(selector, "feature_names_in_", np.array([f"x{i}" for i in range(n_features)], dtype=object))
-        kept = selector.get_feature_names_out(names)
-        if set(kept) <= set(names) and any(hasattr(part, "get_support") for part, _ in _estimators.parts(selector)):
-            return np.isin(names, kept)
-    raise TypeError(
-        f"selector must choose among the columns of X, and {type(selector).__name__} does not. Put a transformer in "
-        "the Pipeline itself; wrap a model in SelectFromModel."
-    )

@@ -4,17 +4,21 @@ import pytest
 from scipy.sparse import csr_array, issparse
 from sklearn import config_context
 from sklearn.base import is_classifier
+from sklearn.calibration import CalibratedClassifierCV
 from sklearn.datasets import load_diabetes
 from sklearn.decomposition import PCA
+from sklearn.ensemble import BaggingClassifier
 from sklearn.feature_selection import SelectFromModel, SelectKBest, VarianceThreshold, f_classif, f_regression
 from sklearn.frozen import FrozenEstimator
 from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.model_selection import GridSearchCV, cross_val_score
+from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 from sklearn.utils import get_tags
 from sklearn.utils.estimator_checks import parametrize_with_checks
+from sklearn.utils.validation import has_fit_parameter
 
 from sklearn_evalx import PipelineSafeSelector
 from tests.helpers import two_classes
@@ -151,3 +155,35 @@ def test_pandas_labels_are_never_read_as_positions(columns, choose, expected):
             selector.fit(frame, [0, 1])
     else:
         assert selector.fit(frame, [0, 1]).get_support(indices=True).tolist() == expected
+
+
+WEIGHT = np.random.default_rng(0).integers(4, size=60) * (1 + 3 * Y)
+
+
+@pytest.mark.filterwarnings("error")
+def test_weights_reach_it_through_scikit_learns_wrappers():
+    safe, bare = PipelineSafeSelector(lambda X, y: [1, 4], LogisticRegression()), LogisticRegression()
+    calibrated = CalibratedClassifierCV(safe, cv=2).fit(X, Y, sample_weight=WEIGHT)
+    expected = CalibratedClassifierCV(bare, cv=2).fit(X[:, [1, 4]], Y, sample_weight=WEIGHT)
+    np.testing.assert_allclose(calibrated.predict_proba(X), expected.predict_proba(X[:, [1, 4]]))
+    searched = GridSearchCV(safe, {}, cv=2).fit(X, Y, sample_weight=WEIGHT)
+    assert searched.best_score_ == GridSearchCV(bare, {}, cv=2).fit(X[:, [1, 4]], Y, sample_weight=WEIGHT).best_score_
+
+
+def test_it_takes_weights_only_if_its_estimator_does():
+    model = PipelineSafeSelector(estimator=KNeighborsClassifier())
+    assert not has_fit_parameter(model, "sample_weight") and has_fit_parameter(PipelineSafeSelector(), "sample_weight")
+    assert BaggingClassifier(model, 2).fit(X, Y).score(X, Y) > 0.7
+
+
+def test_rows_without_weight_have_no_say_in_the_selection():
+    seen = []
+    PipelineSafeSelector(lambda X, y: seen.append(X) or [0], LogisticRegression()).fit(X, Y, sample_weight=WEIGHT)
+    np.testing.assert_equal(seen, [X[WEIGHT > 0]])
+
+
+@pytest.mark.parametrize("form", [np.asarray, csr_array, pd.DataFrame])
+@pytest.mark.parametrize(("y", "score"), [(np.arange(60) % 3, f_classif), (X[:, 0] + X[:, 1], f_regression)])
+def test_the_default_counts_a_weight_as_copies_of_the_row(form, y, score):
+    selector = PipelineSafeSelector().fit(form(X), y, sample_weight=WEIGHT).selector_
+    np.testing.assert_allclose((selector.scores_, selector.pvalues_), score(X.repeat(WEIGHT, 0), y.repeat(WEIGHT)))

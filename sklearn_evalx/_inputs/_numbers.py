@@ -87,5 +87,5 @@ def read_weights(values: Data, *, copy: bool = False) -> FloatArray | None:
             f"sample_weight holds a negative weight, {weights[first]:g} at position {first}. Use weights of 0 or more."
         )
     if not weights.any():
-        raise ValueError("sample_weight is 0 in every row. Give at least one row a positive weight.")
+        raise ValueError("sample_weight is 0 in every row. Give at least one row a weight above zero.")
     return weights.copy() if copy else weights

@@ -1,0 +1,59 @@
+"""What a selector or a function chose, as a mask of the columns."""
+
+from typing import Any
+
+import numpy as np
+
+from .._estimators import parts
+from .._typing import Array, BoolArray, Data
+
+
+def _pandas_positions(chosen: Any, columns: Any) -> Any:
+    """An Index holds names even if they are numbers, and a boolean Series says which column each value is about."""
+    if hasattr(chosen, "iloc") and chosen.ndim == 1 and chosen.dtype.kind == "b":
+        if chosen.index.equals(columns) or not chosen.index.isin(columns).all():
+            return np.asarray(chosen, dtype=bool)
+        chosen = chosen.index[chosen]
+    if hasattr(chosen, "get_indexer") and chosen.dtype.kind != "b" and chosen.isin(columns).all():
+        return np.flatnonzero(columns.isin(chosen))
+    given = np.ravel(list(chosen) if isinstance(chosen, set | range) else chosen)
+    as_names = given.dtype.kind in "iu" and 0 < len(given) == np.count_nonzero(columns.isin(given))
+    if as_names and given.max() < len(columns) and set(columns[given]) != set(given):
+        raise ValueError(
+            f"selector returned {np.array2string(given, threshold=8)}, which could be names of columns or their "
+            "positions, and these differ. Return a boolean mask, or a pandas Index of names."
+        )
+    return np.flatnonzero(columns.isin(given)) if as_names else chosen
+
+
+def as_mask(chosen: Any, X: Data, n: int, names: Array | None) -> BoolArray:
+    """What a function chose among the `n` columns of X: a mask, column numbers or names."""
+    if hasattr(X, "iloc"):
+        chosen = _pandas_positions(chosen, X.columns)
+    chosen = np.atleast_1d(np.squeeze(list(chosen) if isinstance(chosen, set | range) else np.asarray(chosen)))
+    if chosen.size and chosen.dtype.kind in "OU" and names is not None and np.isin(chosen, names).all():
+        return np.isin(names, chosen)
+    if chosen.dtype.kind == "b" and chosen.shape == (n,) and chosen.any():
+        return chosen
+    # Repeats are refused because a mask of 0s and 1s would otherwise select the first two columns.
+    is_numbers = chosen.dtype.kind in "iu" and chosen.ndim == 1 and chosen.size
+    if is_numbers and -n <= chosen.min() <= chosen.max() < n and len(np.unique(chosen % n)) == len(chosen):
+        return np.isin(np.arange(n), chosen % n)
+    raise ValueError(
+        f"selector must choose at least one of the {n} columns, by a boolean mask of length {n}, by different "
+        f"column numbers, or by name. It returned {np.array2string(chosen, threshold=8)} of type {chosen.dtype}."
+    )
+
+
+def support_of(selector: Any, n_features: int) -> BoolArray:
+    if hasattr(selector, "get_support"):
+        return selector.get_support()
+    if hasattr(selector, "get_feature_names_out"):
+        names = getattr(selector, "feature_names_in_", np.array([f"x{i}" for i in range(n_features)], dtype=object))
+        kept = selector.get_feature_names_out(names)
+        if set(kept) <= set(names) and any(hasattr(part, "get_support") for part, _ in parts(selector)):
+            return np.isin(names, kept)
+    raise TypeError(
+        f"selector must choose among the columns of X, and {type(selector).__name__} does not. Put a transformer in "
+        "the Pipeline itself; wrap a model in SelectFromModel."
+    )

@@ -7,9 +7,12 @@ from typing import Any
 
 from sklearn import get_config
 from sklearn.metrics._scorer import _BaseScorer, _Scorer
+from sklearn.preprocessing import TargetEncoder
 from sklearn.utils import _safe_indexing as safe_indexing
 
 __all__ = ["safe_indexing"]
+
+ENCODER_TAKES_SPLITS = "params" in signature(TargetEncoder.fit_transform).parameters  # from scikit-learn 1.9
 
 
 class ScorerBase(_Scorer):

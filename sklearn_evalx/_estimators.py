@@ -1,4 +1,4 @@
-"""What can be learnt from an estimator's parameters, before it is fitted."""
+"""What can be learnt from an estimator's parameters, and which model a wrapper stands for."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -10,24 +10,26 @@ from sklearn.frozen import FrozenEstimator
 from sklearn.pipeline import Pipeline
 from sklearn.utils import get_tags
 
+from ._typing import Data
+
 
 def is_estimator(candidate: Any) -> bool:
     return hasattr(candidate, "get_params") and not isinstance(candidate, type)
 
 
-def _estimators_in(value: Any) -> Iterator[Any]:
+def estimators_in(value: Any) -> Iterator[Any]:
     if is_estimator(value):
         yield value
     elif isinstance(value, list | tuple | dict):
         for item in value.values() if isinstance(value, dict) else value:
-            yield from _estimators_in(item)
+            yield from estimators_in(item)
 
 
 def parts(estimator: Any, parents: tuple[Any, ...] = ()) -> Iterator[tuple[Any, tuple[Any, ...]]]:
     """The estimator and all inside it, a search's candidates too, each with its parents. Frozen ones stay closed."""
     yield estimator, parents
     if not isinstance(estimator, FrozenEstimator):
-        for child in _estimators_in(estimator.get_params(deep=False)):
+        for child in estimators_in(estimator.get_params(deep=False)):
             yield from parts(child, (*parents, estimator))
 
 
@@ -49,6 +51,13 @@ def _is_search(estimator: Any) -> bool:
     return hasattr(estimator, "param_grid") or hasattr(estimator, "param_distributions")
 
 
+def grids_of(estimator: Any) -> list[dict[str, Any]]:
+    """A search's own dictionaries of candidate values; none for any other estimator."""
+    state = getattr(estimator, "__dict__", {})
+    grids = state.get("param_grid") or state.get("param_distributions") or []
+    return [grid for grid in (grids if isinstance(grids, list | tuple) else [grids]) if isinstance(grid, dict)]
+
+
 def task_of(estimator: Any) -> str | None:
     """'classification', 'regression' or 'clustering'; None if the estimator does not say."""
     tagged = hasattr(estimator, "__sklearn_tags__")
@@ -56,10 +65,8 @@ def task_of(estimator: Any) -> str | None:
     tasks = {"classifier": "classification", "regressor": "regression", "clusterer": "clustering"}
     if kind in tasks:
         return tasks[kind]
-    if isinstance(estimator, Pipeline):
-        return task_of(estimator[-1]) if is_estimator(estimator[-1]) else None
-    if _is_search(estimator):
-        return task_of(estimator.estimator)
+    if (inner := wrapped_model(estimator)) is not None:
+        return task_of(inner)
     return "clustering" if kind != "outlier_detector" and hasattr(estimator, "fit_predict") else None  # mixtures
 
 
@@ -74,23 +81,44 @@ def possible_forms(estimator: Any) -> Iterator[Any]:
     inner = state["steps"][-1][1] if state.get("steps") else state.get("estimator")
     if inner is not None:
         yield from islice(possible_forms(inner), 1, None)
-    grids = state.get("param_grid") or state.get("param_distributions") or []
-    for grid in [grids] if isinstance(grids, dict) else grids:
+    for grid in grids_of(estimator):
         for key, values in grid.items():
             for value in values if isinstance(values, list | tuple) else ():
                 with suppress(ValueError, AttributeError):  # the key may belong to another candidate
                     yield from possible_forms(clone(inner).set_params(**{key: value}))
 
 
+def wrapped_model(estimator: Any) -> Any:
+    """The model whose predictions a wrapper returns unchanged, fitted if the wrapper is. None for any other model."""
+    if isinstance(estimator, FrozenEstimator):  # first, as it shows its model's attributes as its own
+        return estimator.estimator
+    if isinstance(estimator, Pipeline):
+        return estimator[-1]
+    if hasattr(estimator, "best_estimator_"):
+        return estimator.best_estimator_
+    if _is_search(estimator) or hasattr(estimator, "_estimator_input"):
+        return getattr(estimator, "estimator_", estimator.estimator)
+    return None
+
+
 def final_step(estimator: Any) -> Any:
-    """The model at the end of Pipelines and searches."""
-    while True:
-        if isinstance(estimator, Pipeline):
-            estimator = estimator[-1]
-        elif _is_search(estimator):
-            estimator = getattr(estimator, "best_estimator_", estimator.estimator)
-        else:
-            return estimator
+    """The model at the end of Pipelines, searches, frozen models and PipelineSafeSelectors."""
+    while (inner := wrapped_model(estimator)) is not None:
+        estimator = inner
+    return estimator
+
+
+def final_input(fitted: Any, X: Data) -> Data:
+    """X as `final_step(fitted)` is given it."""
+    while (inner := wrapped_model(fitted)) is not None:
+        if isinstance(fitted, Pipeline):
+            for _, step in fitted.steps[:-1]:
+                if not (step is None or isinstance(step, str) or hasattr(step, "fit_resample")):  # samplers only fit
+                    X = step.transform(X)
+        elif hasattr(type(fitted), "_estimator_input"):
+            X = fitted._estimator_input(X)
+        fitted = inner
+    return X
 
 
 def precomputed(clusterer: Any) -> str | None:
@@ -108,8 +136,3 @@ def is_pairwise(estimator: Any) -> bool:
     if isinstance(estimator, Pipeline) or _is_search(estimator):
         return is_pairwise(estimator[0] if isinstance(estimator, Pipeline) else estimator.estimator)
     return hasattr(estimator, "fit_predict") and precomputed(estimator) is not None  # not all clusterers have the tag
-
-
-INNER_SPLITS_REMEDY = (
-    "Give each inner cv as a number. Where one is nested in another, leave out fitting weights, or unnest them."
-)

@@ -1,13 +1,14 @@
 """Ask a fitted model for what a measure needs, in the right columns and the right space."""
 
+from copy import copy
 from typing import Any
 
 import numpy as np
 from scipy.sparse import issparse
 from sklearn.base import clone
-from sklearn.pipeline import Pipeline
+from sklearn.multiclass import OneVsOneClassifier, OneVsRestClassifier
 
-from ._estimators import final_step, parts, possible_forms, precomputed
+from ._estimators import estimators_in, final_input, final_step, possible_forms, precomputed
 from ._inputs import Classes, read_numbers, read_probabilities
 from ._typing import Array, Data, FloatArray
 
@@ -16,15 +17,35 @@ def score_method(estimator: Any, n_classes: int) -> str | None:
     """Where ranking scores come from. The order is that of scikit-learn's own scorers."""
     if n_classes > 2 and hasattr(estimator, "predict_proba"):
         return "predict_proba"
-    if hasattr(estimator, "decision_function") and not (n_classes > 2 and _scores_pairs(estimator)):
+    if hasattr(estimator, "decision_function") and not (n_classes > 2 and _hides_pairs(estimator)):
         return "decision_function"
     return "predict_proba" if hasattr(estimator, "predict_proba") else None
 
 
-def _scores_pairs(estimator: Any) -> bool:
+def _scores_pairs(model: Any) -> bool:
     """Three classes make three pairs, so one-against-one columns cannot be told by their number."""
-    inner = parts(estimator) if hasattr(estimator, "get_params") else ()
-    return any(getattr(part, "decision_function_shape", None) == "ovo" for part, _ in inner)
+    return getattr(model, "decision_function_shape", None) == "ovo"
+
+
+def _hides_pairs(estimator: Any, outer: tuple[int, ...] = ()) -> bool:
+    """Whether a wrapper that cannot be opened, such as a bagging, may pass on one-against-one columns."""
+    model = final_step(estimator)
+    if isinstance(model, OneVsRestClassifier | OneVsOneClassifier) or id(model) in outer:
+        return False
+    state = getattr(model, "__dict__", {})
+    if "final_estimator" in state:  # a stack's other models only make features
+        state = {"head": state.get("final_estimator_", state["final_estimator"])}
+    return any(
+        _scores_pairs(final_step(inner)) or _hides_pairs(inner, (*outer, id(model))) for inner in estimators_in(state)
+    )
+
+
+def _output(estimator: Any, method: str, X: Data) -> Data:
+    if method == "decision_function" and _scores_pairs(final_step(estimator)):
+        by_class = copy(final_step(estimator))
+        by_class.decision_function_shape = "ovr"  # the fit is the same for both shapes
+        return by_class.decision_function(final_input(estimator, X))
+    return getattr(estimator, method)(X)
 
 
 def lacks(estimator: Any, needs: str, n_classes: int) -> str | None:
@@ -32,7 +53,9 @@ def lacks(estimator: Any, needs: str, n_classes: int) -> str | None:
     if needs == "probabilities" and not hasattr(estimator, "predict_proba"):
         return "predict_proba"
     if needs == "scores" and score_method(estimator, n_classes) is None:
-        return "predict_proba or a decision_function with one column per class"
+        return (
+            "predict_proba or a decision_function with one column per class (for an SVC, decision_function_shape='ovr')"
+        )
     if needs == "clusters" and precomputed(final_step(estimator)) == "similarities":
         return "points or distances in place of similarities"
     return None
@@ -47,7 +70,7 @@ def will_lack(estimator: Any, needs: str, n_classes: int) -> str | None:
 
 def class_columns(estimator: Any, method: str, X: Data, classes: Classes) -> FloatArray:
     """One column for each of `classes`. A class that the model never saw gets the lowest possible value."""
-    output, columns = getattr(estimator, method)(X), classes.positions(estimator.classes_)
+    output, columns = _output(estimator, method, X), classes.positions(estimator.classes_)
     if method == "predict_proba":
         numbers, unseen = read_probabilities(output, "the output of predict_proba"), 0.0
     else:
@@ -66,9 +89,7 @@ def class_columns(estimator: Any, method: str, X: Data, classes: Classes) -> Flo
 
 def clustering_of(estimator: Any, X: Data) -> tuple[Data, Array]:
     """The rows as the clusterer sees them, and their clusters. One with no `predict` clusters these rows afresh."""
-    while isinstance(estimator := getattr(estimator, "best_estimator_", estimator), Pipeline):
-        X = estimator[:-1].transform(X) if len(estimator) > 1 else X
-        estimator = estimator[-1]
+    estimator, X = final_step(estimator), final_input(estimator, X)
     if kind := precomputed(estimator):
         X = X if issparse(X) else np.asarray(X)
         if X.shape[0] != X.shape[1] or not (issparse(X) or np.allclose(X, X.T, atol=1e-6, equal_nan=True)):

@@ -6,6 +6,7 @@ from sklearn import config_context
 from sklearn import metrics as sk
 from sklearn.cluster import AgglomerativeClustering, KMeans
 from sklearn.datasets import load_iris, load_wine, make_blobs
+from sklearn.feature_selection import RFE
 from sklearn.inspection import permutation_importance
 from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.model_selection import GridSearchCV, KFold, TunedThresholdClassifierCV, cross_val_score, cross_validate
@@ -162,7 +163,10 @@ IRIS = load_iris(return_X_y=True)
         (lambda: get_scorer("rand_index")(MODEL, X, Y, sample_weight=WEIGHT), "takes no weights"),
         (lambda: get_scorer("silhouette")(StandardScaler(), X), "Pass a clusterer"),
         (lambda: get_scorer("neg_brier")(SVC().fit(X, Y), X, Y), "predict_proba"),
-        (lambda: get_scorer("roc_auc")(SVC(decision_function_shape="ovo").fit(*IRIS), *IRIS), "one column per class"),
+        (
+            lambda: get_scorer("roc_auc")(RFE(SVC(kernel="linear", decision_function_shape="ovo")).fit(*IRIS), *IRIS),
+            "one column per class",
+        ),
         (
             lambda: TunedThresholdClassifierCV(MODEL, scoring=get_scorer("roc_auc")).fit(X, Y),
             "does not depend on a threshold",

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from .. import _text
-from .._estimators import INNER_SPLITS_REMEDY, prefitted_parts
+from .._estimators import prefitted_parts
+from .._obstacles import remedy_for
 from .._record._record import Finding
 from ._check import Case, Check
 
@@ -51,6 +52,6 @@ class CopiesInInnerSplits(Check):
                     f"{'Groups' if case.groups else 'Copies of a row'} could not be kept together in the inner splits "
                     f"of {name}, in {len(affected):,} of {len(fits):,} folds: {_text.sentence(affected[0])}. The outer "
                     "estimate stands, but tuning may favour models that memorise.",
-                    INNER_SPLITS_REMEDY,
+                    remedy_for(affected[0]),
                 )
                 yield replace(finding, code="group_overlap") if case.groups else finding

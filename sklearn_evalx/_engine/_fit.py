@@ -13,8 +13,9 @@ from .._responses import class_columns, clustering_of, proximity_options, score_
 from .._targets._reading import read_clusters
 from .._typing import Array, Data, FloatArray, IntArray
 from ..metrics import silhouette_samples
+from ._features import selected_features, selects
 from ._inner import splitting_parts
-from ._inspection import chosen_params, decision_cut, selected_features, selects, tuned_blindly
+from ._inspection import chosen_params, decision_cut, tuned_blindly
 from ._scoring import Plan
 from ._study import Study
 from ._training import fit_copy

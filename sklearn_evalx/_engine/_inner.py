@@ -2,109 +2,155 @@
 
 A part that is sure to see the training rows, whole and in order, gets its splits as a list. A deeper one, such as a
 search inside a calibration, sees subsets: scikit-learn's metadata routing is switched on, for that fit alone, to
-carry the groups there.
+carry the groups there. Whether it can is asked of the routers before the fit.
 """
 
-from collections.abc import Iterator, Mapping
-from numbers import Integral, Real
+from collections.abc import Mapping
+from itertools import pairwise
+from numbers import Real
 from typing import Any
 
 import numpy as np
-from sklearn.model_selection import BaseCrossValidator
+from sklearn import config_context
+from sklearn.preprocessing import TargetEncoder
+from sklearn.utils.metadata_routing import get_routing_for_object, process_routing
 
-from .._estimators import parts
-from .._typing import Data, IntArray, Split
-from ..splitters import RepeatedStratifiedCV
-from ..splitters._holdout import deal_parts
-from ..splitters._layout import Splitter, read_layout
-from ._splits import seeded, split_quietly
+from .._compat import ENCODER_TAKES_SPLITS, routing_enabled
+from .._estimators import grids_of, parts
+from .._obstacles import Obstacle
+from .._typing import Data, IntArray
+from ..selection import PipelineSafeSelector
+from ._seeding import EncoderFolds
+from ._together import Together, takes_groups
 
 _PASS_ALL_ROWS = frozenset(
     "Pipeline ColumnTransformer FeatureUnion TransformedTargetRegressor VotingClassifier VotingRegressor "  # noqa: SIM905
     "OneVsRestClassifier FixedThresholdClassifier SelectFromModel RFE PipelineSafeSelector".split()
 )
+Parents = tuple[Any, ...]
 
 
-def splitting_parts(estimator: Any) -> list[tuple[Any, tuple[Any, ...]]]:
+def splitting_parts(estimator: Any) -> list[tuple[Any, Parents]]:
     return [(p, parents) for p, parents in parts(estimator) if "cv" in vars(p) and not isinstance(p.cv, str)]
 
 
 def groups_by_hand(estimator: Any, params: Mapping[str, Any]) -> bool:
     """Whether the user has sent groups to the inner splitters already."""
     sent = any(key.rpartition("__")[2] == "groups" for key in params)
-    return sent and all(_takes_groups(part.cv) for part, _ in splitting_parts(estimator))
+    return sent and all(takes_groups(part.cv) for part, _ in splitting_parts(estimator))
 
 
-def _takes_groups(cv: Any) -> bool:
-    return isinstance(cv, Splitter) or "Group" in type(cv).__name__
+def _after_sampler(part: Any, parents: Parents) -> bool:
+    """Whether an earlier step, such as imbalanced-learn's, adds or drops rows. Their groups do not follow."""
+    for parent, child in pairwise((*parents, part)):
+        steps = [step for _, step in getattr(parent, "steps", ())]
+        if child in steps and any(hasattr(step, "fit_resample") for step in steps[: steps.index(child)]):
+            return True
+    return False
 
 
-def _sees_all_rows(parents: tuple[Any, ...]) -> bool:
-    steps = [step for parent in parents for _, step in getattr(parent, "steps", ())]
-    return all(type(p).__name__ in _PASS_ALL_ROWS for p in parents) and not any(
-        hasattr(s, "fit_resample") for s in steps
-    )
+def _sees_all_rows(part: Any, parents: Parents) -> bool:
+    return all(type(parent).__name__ in _PASS_ALL_ROWS for parent in parents) and not _after_sampler(part, parents)
 
 
-class _Together(BaseCrossValidator):
-    """The user's `cv`, applied to units: groups, or the copies of one row."""
+def _is_out_of_reach(part: Any, parents: Parents) -> bool:
+    """Where the routers promise groups, and the fit would fail. A stack sends them to its final estimator unasked."""
+    in_stack = any("final_estimator" in vars(parent) for parent in parents)
+    return in_stack or _after_sampler(part, parents) or _is_searched(part, parents)
 
-    __metadata_request__split = {"groups": True}  # noqa: RUF012
 
-    def __init__(self, cv: Any, task: str, grouped: bool, seed: int) -> None:
-        self.cv, self.task, self.grouped, self.seed = cv, task, grouped, seed
+def _fails_with_routing(part: Any, parents: Parents, reached: list[Any]) -> bool:
+    if isinstance(part, TargetEncoder):  # scikit-learn 1.9's must then be sent groups
+        return ENCODER_TAKES_SPLITS and part not in reached
+    # A bagging hands a calibration weights, which the model inside has not asked for.
+    return type(part).__name__ == "CalibratedClassifierCV" and any(hasattr(p, "bootstrap_features") for p in parents)
 
-    def _splitter(self, groups: Any = None) -> Any:
-        cv = self.cv
-        if isinstance(cv, Integral | None):  # with fewer groups than folds, each group is a fold
-            n_folds = int(cv or 5)
-            cv = RepeatedStratifiedCV(n_folds if groups is None else min(n_folds, max(len(np.unique(groups)), 2)), 1)
-        return seeded(cv, self.seed, self.task)
 
-    @property
-    def obeys_groups(self) -> bool:
-        return isinstance(self.cv, Real | None) or _takes_groups(self.cv)
+def _is_searched(part: Any, parents: Parents) -> bool:
+    """Whether a search puts something else in the place of the part, of a model around it, or of its `cv`."""
+    for search in parents:
+        for key in (key for grid in grids_of(search) for key in grid):
+            params, (owner, _, name) = search.estimator.get_params(), key.rpartition("__")
+            if name == "cv" and params.get(owner, search.estimator) is part:
+                return True
+            if any(
+                params.get(key) is link or params.get(key) is getattr(link, "steps", ()) for link in (part, *parents)
+            ):
+                return True
+    return False
 
-    def split(self, X: Any, y: Any = None, groups: Any = None) -> Iterator[Split]:
-        if groups is None:
-            raise ValueError("the groups did not reach an inner splitter")
-        rows, splitter = np.arange(len(groups)), self._splitter(groups)
-        y = None if y is None else np.asarray(y)
-        if isinstance(splitter, Real):  # the share of one validation set
-            layout = read_layout(rows, y, groups, stratify=True, task="classification", n_parts=2)
-            train, test = deal_parts(layout, np.array([1 - splitter, splitter]), np.random.default_rng(self.seed))
-            yield train, test
-        elif self.grouped or self.obeys_groups:
-            yield from split_quietly(splitter, rows, y, groups)
-        else:  # any splitter can keep copies together, by splitting the different rows
-            _, first, unit = np.unique(groups, return_index=True, return_inverse=True)
-            for train, test in splitter.split(first, None if y is None else y[first]):
-                yield np.flatnonzero(np.isin(unit, train)), np.flatnonzero(np.isin(unit, test))
 
-    def get_n_splits(self, X: Any = None, y: Any = None, groups: Any = None) -> int:
-        if isinstance(self._splitter(), Real):
-            return 1
-        return self._splitter().get_n_splits() if groups is None else len(list(self.split(X, y, groups)))
+def _routable(model: Any, wanted: list[Any], together: Together, params: Mapping[str, Any]) -> list[Any]:
+    """Those of the parts to whose splitter routing would carry groups. Each is tried as the only one that asks."""
+    splitting, reached = [part for part, _ in splitting_parts(model)], []
+    given = [part.cv for part in splitting]
+    for candidate in wanted:
+        for part in splitting:
+            part.cv = together if part is candidate else None
+        try:
+            with config_context(enable_metadata_routing=True):
+                if get_routing_for_object(model).consumes("fit", ["groups"]):
+                    process_routing(model, "fit", **{"groups": np.zeros(0), **params})
+                    reached.append(candidate)
+        except (TypeError, ValueError, AttributeError, NotImplementedError):
+            pass  # a router refuses the user's own params, or the model has a fault that its fit will report
+    for part, cv in zip(splitting, given, strict=True):
+        part.cv = cv
+    return reached
+
+
+def _parts_to_route(model: Any, together: Together, params: Mapping[str, Any]) -> list[Any]:
+    splitting = [(p, up) for p, up in splitting_parts(model) if _fixed(p) is None and not _is_out_of_reach(p, up)]
+    deep = [part for part, parents in splitting if not _sees_all_rows(part, parents)]
+    encoders = [part for part, _ in splitting if isinstance(part, TargetEncoder) and part not in deep]
+    reached = _routable(model, deep, together, params)
+    if reached or routing_enabled():
+        reached += _routable(model, encoders, together, params)
+    if reached and any(_fails_with_routing(part, parents, reached) for part, parents in parts(model)):
+        return []
+    return reached
+
+
+def _why_unreached(part: Any, parents: Parents, params: Mapping[str, Any]) -> Obstacle:
+    if _after_sampler(part, parents):
+        return Obstacle.SAMPLER
+    for parent, child in pairwise((*parents, part)):
+        if hasattr(parent, "steps") and hasattr(child, "get_support") and not isinstance(child, PipelineSafeSelector):
+            return Obstacle.SELECTOR
+    return Obstacle.PARAMS if params else Obstacle.NESTED
+
+
+def _fixed(part: Any) -> Obstacle | None:
+    if isinstance(part, TargetEncoder) and not ENCODER_TAKES_SPLITS:
+        return Obstacle.OLD_ENCODER
+    return None if isinstance(part.cv, Real | None) or hasattr(part.cv, "split") else Obstacle.LISTED
 
 
 def keep_together(
-    estimator: Any, y: Data, units: IntArray, grouped: bool, task: str, seed: int, deep: bool
+    model: Any, y: Data, params: Mapping[str, Any], units: IntArray, *, grouped: bool, task: Any, seed: int
 ) -> tuple[bool, list[str]]:
     """Rewrite the inner splitters. Returns whether `fit` needs routed groups, and the parts that divide units."""
-    needs_routing, dividing = False, []
-    for part, parents in splitting_parts(estimator):
+    routed, dividing = _parts_to_route(model, Together(None, task, grouped, seed), params), []
+    for part, parents in splitting_parts(model):
         name = type(part).__name__
-        # A list of splits is the user's to answer for, and TargetEncoder's `cv` is only a number in some releases.
-        fixed = name == "TargetEncoder" or not (isinstance(part.cv, Real | None) or hasattr(part.cv, "split"))
-        if fixed or not (deep or _sees_all_rows(parents)):
-            dividing.append(name)
-            continue
-        together = _Together(part.cv, task, grouped, seed)
-        if _sees_all_rows(parents):
-            part.cv = list(together.split(None, y, units))
-            divides = any(np.isin(units[test], units[train]).any() for train, test in part.cv)
+        together = Together(part.cv.n_splits if isinstance(part.cv, EncoderFolds) else part.cv, task, grouped, seed)
+        ignoring = f"{name}(cv={type(together.cv).__name__}) ({Obstacle.IGNORED.cause})"
+        if obstacle := _fixed(part):
+            dividing.append(f"{name} ({obstacle.cause})")
+        elif part in routed:
+            part.cv = together
+            if grouped and not together.obeys_groups:
+                dividing.append(ignoring)
+        elif not _sees_all_rows(part, parents):
+            dividing.append(f"{name} ({_why_unreached(part, parents, params).cause})")
         else:
-            part.cv, needs_routing, divides = together, True, grouped and not together.obeys_groups
-        if divides:
-            dividing.append(f"{name}(cv={type(together.cv).__name__})")
-    return needs_routing, dividing
+            try:
+                part.cv = together.of_units(y, units)
+            except ValueError as error:
+                if together.needs_groups:
+                    raise
+                dividing.append(f"{name} ({Obstacle.TOO_FEW.cause}: {str(error).rstrip('.')})")
+            else:
+                if any(np.isin(units[test], units[train]).any() for train, test in part.cv):
+                    dividing.append(ignoring)
+    return bool(routed), list(dict.fromkeys(dividing))

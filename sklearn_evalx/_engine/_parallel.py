@@ -1,72 +1,31 @@
 """Run tasks here, on other cores or on a cluster. Warnings and failures come back as data."""
 
 import multiprocessing
-import pickle
 import sys
-import traceback
+import threading
 import warnings
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, nullcontext, suppress
-from dataclasses import dataclass
+from contextlib import ExitStack, suppress
 from functools import partial
 from numbers import Integral
 from typing import Any
 
 import joblib
+from joblib.externals.loky import get_reusable_executor
 from joblib.parallel import get_active_backend
 from sklearn import config_context, get_config
 from sklearn.utils.parallel import Parallel, delayed
 
 from .._inputs import check_number
 from .._optional import require
+from ._attempt import Caught, Failure, attempt
 
-Caught = tuple[type[Warning], str, str, int]
-
-
-@dataclass(frozen=True)
-class Failure:
-    summary: str
-    details: str
-    error: BaseException | None
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        # An exception that cannot be unpickled would break the whole pool.
-        return Failure, (self.summary, self.details, self.error if _survives(self.error) else None)
-
-    @property
-    def cause(self) -> BaseException:
-        if self.error is not None and self.error.__traceback__ is None:
-            self.error.__cause__ = RuntimeError(f"in a worker:\n{self.details}")
-        return self.error or RuntimeError(f"in a worker:\n{self.details}")
-
-
-def _survives(value: Any) -> bool:
-    try:
-        pickle.loads(pickle.dumps(value))
-    except Exception:
-        return False
-    return True
-
-
-def with_warnings(function: Callable[..., Any], *arguments: Any) -> tuple[Any, list[Caught]]:
-    with warnings.catch_warnings(record=True) as seen:
-        warnings.simplefilter("always")
-        value = function(*arguments)
-    caught = dict.fromkeys((w.category, str(w.message), w.filename, w.lineno) for w in seen)
-    return value, [(kind if _survives(kind) else UserWarning, *rest) for kind, *rest in caught]  # type: ignore[misc]
-
-
-def _attempt(function: Callable[..., Any], shared: Any, task: Any, alone: bool = False) -> tuple[Any, list[Caught]]:
-    try:
-        with joblib.parallel_config(backend="sequential") if alone else nullcontext():
-            return function(shared, task)
-    except Exception as error:
-        return Failure(f"{type(error).__name__}: {error}", traceback.format_exc(), error), []
+_loaded_sources: dict[str, str] = {}  # the digests of the user's files when joblib's workers were last stopped
 
 
 def _configured(config: dict[str, Any], function: Callable[..., Any], task: Any, shared: Any) -> Any:
     with config_context(**config):
-        return _attempt(function, shared, task, alone=True)
+        return attempt(function, shared, task, alone=True)
 
 
 def _is_interactive() -> bool:
@@ -82,6 +41,11 @@ def _progress_bar(progress: Any, total: int) -> Any:
             warnings.simplefilter("ignore")  # tqdm asks for notebook widgets, and does well without
             return require("tqdm.auto", "progress").tqdm(total=total, unit="fit", delay=2, leave=False)
     return None
+
+
+def _can_start_processes() -> bool:
+    """Another pool's worker may not. There a thread runs the fit, and can be waited for but not stopped."""
+    return not multiprocessing.current_process().daemon and threading.current_thread() is threading.main_thread()
 
 
 def _itself(value: Any) -> Any:
@@ -129,6 +93,13 @@ class Workers:
         for category, message, filename, line in self.caught.values() if kind is None else ():
             warnings.warn_explicit(message, category, filename, line)
 
+    def reload(self, sources: dict[str, str]) -> None:
+        """joblib keeps its workers between calls, and they keep what they imported. An edited module needs new ones."""
+        uses_pool = self.client is None and (self.n_workers > 1 or self.timeout is not None)
+        if uses_pool and _can_start_processes() and not sources.items() <= _loaded_sources.items():
+            get_reusable_executor(reuse=True).shutdown(wait=True)
+            _loaded_sources.update(sources)
+
     def _on_cluster(self, function: Callable[..., Any], tasks: Sequence[Any]) -> Iterator[Any]:
         """Straight to Dask: joblib would work here while one worker is left, and hang on a task that kills them."""
         distributed, config = sys.modules["distributed"], get_config()
@@ -140,7 +111,7 @@ class Workers:
                 try:
                     yield future.result(self.timeout)
                 except distributed.KilledWorker as error:
-                    yield Failure("KilledWorker: each worker that took this fit died", str(error), None), []
+                    yield Failure("KilledWorker: each worker that took this fit died", str(error), None), [], 0.0
                 except distributed.TimeoutError:
                     raise TimeoutError from None
         finally:
@@ -150,17 +121,17 @@ class Workers:
         if self.client is not None:
             return self._on_cluster(function, tasks)
         if self.n_workers == 1 and self.timeout is None:
-            return (_attempt(function, self.shared, task) for task in tasks)
+            return (attempt(function, self.shared, task) for task in tasks)
         options: dict[str, Any] = {"n_jobs": self.n_workers, "timeout": self.timeout}
         if self.timeout is not None:
             options["batch_size"] = 1
             if self.n_workers == 1:  # only another process can be stopped; it takes one task at a time
-                options.update(n_jobs=2, pre_dispatch=1, backend="loky")
+                options.update(n_jobs=2, pre_dispatch=1, backend="loky" if _can_start_processes() else "threading")
         if getattr(self.backend, "supports_return_generator", False):
             options["return_as"] = "generator"
         # With every core taken, a model's own n_jobs would only fight for them.
         alone = self.n_workers >= joblib.cpu_count()
-        return Parallel(**options)(delayed(_attempt)(function, self.shared, task, alone) for task in tasks)
+        return Parallel(**options)(delayed(attempt)(function, self.shared, task, alone) for task in tasks)
 
     def map(self, function: Callable[..., Any], tasks: Sequence[Any], check: Callable[[Any, Any], Any]) -> list[Any]:
         """`check` sees each task with its value or `Failure`. It returns what to keep, or raises to end the run."""
@@ -168,7 +139,10 @@ class Workers:
         results: Iterator[Any] = iter(())
         try:
             results = iter(self._results(function, tasks))
-            for value, caught in results:
+            for value, caught, seconds in results:
+                # joblib's clock starts only when it turns to a task, which may have run for long by then.
+                if self.timeout is not None and seconds > self.timeout:
+                    raise TimeoutError
                 values.append(check(tasks[len(values)], value))
                 for warning in caught:
                     self.caught.setdefault(warning[:2], warning)

@@ -11,13 +11,16 @@ from typing import Any
 import joblib
 import sklearn
 
-from .._estimators import INNER_SPLITS_REMEDY
 from .._inputs import draw_seed
+from .._obstacles import remedy_for
 from .._record._record import current_versions
 from .._typing import Seed
 from ..exceptions import EvalxWarning, FitError, _warn
-from ._fit import Fit, Job, fit_and_predict
-from ._parallel import Caught, Failure, Workers, with_warnings
+from ._attempt import Caught, Failure, with_warnings
+from ._fingerprint import Fingerprinter
+from ._fit import Fit, Job, Recipe, fit_and_predict
+from ._parallel import Workers
+from ._seeding import seeded_globals
 from ._study import Study
 
 
@@ -45,7 +48,8 @@ class RunOptions:
 
 
 def _keyed_fit(key: str, study: Study, job: Job) -> tuple[Fit, list[Caught]]:
-    return with_warnings(fit_and_predict, study, job)
+    with seeded_globals(job.seed, job.split):
+        return with_warnings(fit_and_predict, study, job)
 
 
 def _work(cached: Any, study: Study, task: tuple[Job, str | None]) -> tuple[Fit, list[Caught]]:
@@ -55,23 +59,38 @@ def _work(cached: Any, study: Study, task: tuple[Job, str | None]) -> tuple[Fit,
 
 class Runner:
     def __init__(self, study: Study, options: RunOptions, workers: Workers) -> None:
-        self.options, self.workers, self.cached, self.digests = options, workers, None, {}  # type: ignore[var-annotated]
+        self.options, self.workers = options, workers
+        self.cached: Any = None
+        self.digests: dict[Recipe, str | None] = {}
+        self.sources: dict[str, str] = {}
         if (memory := options.memory) is not None:
-            memory = memory if isinstance(memory, joblib.Memory) else joblib.Memory(os.path.abspath(memory), verbose=0)
+            if not isinstance(memory, joblib.Memory):
+                memory = joblib.Memory(os.path.abspath(os.path.expanduser(memory)), verbose=0)
             self.cached = memory.cache(_keyed_fit, ignore=["study", "job"])
-            self.study_digest = _digest((study, current_versions(), sklearn.get_config()), "The data or params")
+            self.study_digest = self._digest((study, current_versions(), sklearn.get_config()), "The data or params")
+
+    def _digest(self, value: Any, what: str) -> str | None:
+        try:
+            return Fingerprinter(self.sources).hash(value)
+        except Exception as error:
+            cause = error.args[0] if error.args else type(error).__name__  # joblib appends the whole value
+            _warn(
+                f"{what} cannot be hashed ({cause}), so memory= keeps none of those fits. Open "
+                "files, locks and connections inside the function that uses them, not in a global or a parameter.",
+                EvalxWarning,
+            )
+            return None
 
     def _key(self, job: Job) -> str | None:
         if self.cached is None or self.study_digest is None:
             return None
         recipe = job.recipe
-        if recipe not in self.digests:
-            contents = (recipe.estimator, sorted(recipe.needs), dict(recipe.scorers))
-            self.digests[recipe] = _digest(contents, f"The model {recipe.name!r} or its scorers")
+        if recipe not in self.digests:  # its name, and what is checked after a fit, change no fit
+            contents = {field: value for field, value in vars(recipe).items() if field not in ("name", "required")}
+            self.digests[recipe] = self._digest(contents, f"The model {recipe.name!r} or its scorers")
         if self.digests[recipe] is None:
             return None
-        rows = (job.train, job.test, job.probes, job.targets)
-        return joblib.hash((self.study_digest, self.digests[recipe], job.split, job.seed, rows), hash_name="sha1")
+        return joblib.hash((self.study_digest, {**vars(job), "recipe": self.digests[recipe]}), hash_name="sha1")
 
     def _failed(self, job: Job, failure: Failure) -> Fit:
         if self.options.error_score != "raise":
@@ -85,24 +104,15 @@ class Runner:
         if isinstance(fit, Fit) and fit.proba is None:
             required = task[0].recipe.required  # a search may end on a model without the method
             if "probabilities" in required or ("scores" in required and fit.scores is None):
-                text = "scoring needs predict_proba, which the fitted model lacks. Search only models that have it."
+                text = "scoring needs predict_proba, which the fitted model lacks. Search only models that have it"
+                text += "." if "probabilities" in required else ", or scores by class: decision_function_shape='ovr'."
                 fit = Failure(text, "", ValueError(text))
         return self._failed(task[0], fit) if isinstance(fit, Failure) else fit
 
     def run(self, jobs: Sequence[Job]) -> list[Fit]:
-        return self.workers.map(partial(_work, self.cached), [(job, self._key(job)) for job in jobs], self._checked)
-
-
-def _digest(value: Any, what: str) -> str | None:
-    try:
-        return joblib.hash(value, hash_name="sha1", coerce_mmap=True)
-    except Exception as error:
-        _warn(
-            f"{what} cannot be hashed ({type(error).__name__}), so memory= keeps none of those fits. "
-            "Replace lambdas and local functions by functions of a module.",
-            EvalxWarning,
-        )
-        return None
+        tasks = [(job, self._key(job)) for job in jobs]
+        self.workers.reload(self.sources)
+        return self.workers.map(partial(_work, self.cached), tasks, self._checked)
 
 
 @contextmanager
@@ -126,6 +136,6 @@ def warn_of(name: str, fits: Sequence[Fit]) -> None:
     if dividing := next((fit.dividing for fit in fits if fit.dividing), None):
         _warn(
             f"Groups, or copies of a row, could not be kept together in the inner splits of {dividing[0]}. Tuning may "
-            f"favour models that memorise. {INNER_SPLITS_REMEDY}",
+            f"favour models that memorise. {remedy_for(dividing[:1])}",
             EvalxWarning,
         )

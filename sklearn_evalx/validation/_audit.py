@@ -12,7 +12,8 @@ import numpy as np
 from scipy.special import stdtr
 
 from .. import _text
-from .._engine._parallel import Failure, Workers, with_warnings
+from .._engine._attempt import Failure, with_warnings
+from .._engine._parallel import Workers
 from .._engine._study import take
 from .._inputs import (
     Classes,

@@ -93,10 +93,11 @@ def evaluate(
         ``'auto'`` shows a bar after two seconds, on a terminal or in a notebook, if tqdm is installed.
     memory : path or joblib.Memory, optional
         A folder that keeps finished fits, so that a run which was killed resumes. With it, ``random_state=None`` means
-        0. Other data, parameters or splits never reuse a fit, but an edit to the code of your own function or class
-        goes unnoticed: empty the folder then.
+        0. Other data, parameters or splits never reuse a fit, nor does an edit to your own functions and classes, or
+        to the helpers and globals that they use.
     timeout : float, optional
-        The seconds to wait for any one fit, including the start of its worker, before raising ``TimeoutError``.
+        The seconds that any one fit and its predictions may take, before ``TimeoutError``. Allow a few for the start of
+        a worker.
     error_score : 'raise' or np.nan
         With NaN, a fold whose fit fails is left out and reported.
 

@@ -1,5 +1,6 @@
 import subprocess
 import sys
+import threading
 import time
 import warnings
 from pathlib import Path
@@ -117,7 +118,7 @@ def test_changes_never_hit_the_cache(tmp_path):
         )
         return fits_in(tmp_path) - before
 
-    assert [new_fits(), new_fits(), new_fits(n_jobs=2), new_fits(scoring="f1")] == [2, 0, 0, 0]
+    assert [new_fits(n_jobs=2), new_fits(), new_fits(n_jobs=2), new_fits(scoring="f1")] == [2, 0, 0, 0]
     nudged = X.copy()
     nudged[7, 2] += 1e-9
     changes = [
@@ -127,8 +128,10 @@ def test_changes_never_hit_the_cache(tmp_path):
         {"models": Scripted(row=1, folder=str(tmp_path))},
     ]
     assert [new_fits(**change) for change in changes] == [2] * 4
+    lock = threading.Lock()
+    locking = make_pipeline(FunctionTransformer(lambda x: lock and x), Scripted(folder=str(tmp_path)))
     with pytest.warns(EvalxWarning, match="cannot be hashed"):
-        assert new_fits(models=make_pipeline(FunctionTransformer(lambda x: x), Scripted(folder=str(tmp_path)))) == 2
+        assert [new_fits(models=locking), new_fits(models=locking)] == [2, 2]
 
 
 class Counted(list):

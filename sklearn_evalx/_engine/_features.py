@@ -1,0 +1,148 @@
+"""The features that a fitted model selected, by their original names."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+from sklearn.frozen import FrozenEstimator
+from sklearn.pipeline import Pipeline
+
+from .._estimators import grids_of, is_estimator, parts
+from .._typing import Array, BoolArray
+from ..selection import PipelineSafeSelector
+from ._inspection import predicting_model
+
+# Sparse without a parameter that says so. By name, because importing them is slow.
+_ALWAYS_SPARSE = {"Lars", "LassoCV", "MultiTaskLassoCV", "OrthogonalMatchingPursuit", "OrthogonalMatchingPursuitCV"}
+_ONE_MODEL_PER_TARGET = {"OneVsRestClassifier", "OneVsOneClassifier", "MultiOutputClassifier", "MultiOutputRegressor"}
+
+
+def _has_l1(params: dict[str, Any]) -> bool:
+    """Of a model's parameters, or of a grid's lists of them."""
+    penalty = params.get("penalty", "deprecated")  # LogisticRegression now goes by its l1_ratio alone
+    if not (isinstance(penalty, str) and penalty == "deprecated"):
+        return any(value in ("l1", "elasticnet") for value in np.ravel(penalty).tolist())
+    ratios: Any = params.get("l1_ratio", params.get("l1_ratios"))
+    return any(not isinstance(ratio, str) and bool(ratio) for ratio in np.ravel(ratios).tolist())
+
+
+def _is_sparse(model: Any) -> bool:
+    """Whether the model sets coefficients to exactly 0, as a lasso does."""
+    if not hasattr(model, "predict"):
+        return False
+    if type(model).__name__ == "QuantileRegressor":
+        return bool(model.alpha > 0)
+    return any(kind.__name__ in _ALWAYS_SPARSE for kind in type(model).__mro__) or _has_l1(vars(model))
+
+
+def _has_selector(estimator: Any) -> bool:
+    return any(hasattr(part, "get_support") for part, _ in parts(estimator))
+
+
+def selects(estimator: Any) -> bool:
+    """Whether a fit may leave features out: by a selector, or by an L1 penalty that it has or that a search tries."""
+    return _has_selector(estimator) or any(
+        _is_sparse(part) or any(_has_l1({k.rpartition("__")[2]: v for k, v in g.items()}) for g in grids_of(part))
+        for part, _ in parts(estimator)
+    )
+
+
+def _steps(fitted: Any) -> Iterator[Any]:
+    """The steps that X passes through, in order, with wrappers and nested Pipelines opened."""
+    if isinstance(fitted, FrozenEstimator):
+        yield from _steps(fitted.estimator)
+    elif isinstance(fitted, Pipeline):
+        for _, step in fitted.steps:
+            yield from _steps(step)
+    elif hasattr(fitted, "get_support"):
+        yield fitted
+        if isinstance(fitted, PipelineSafeSelector):
+            yield from _steps(getattr(fitted, "estimator_", None))
+    elif is_estimator(fitted):
+        yield from [fitted] if predicting_model(fitted) is None else _steps(predicting_model(fitted))
+
+
+def _keeps_places(step: Any, n_columns: int) -> bool:
+    """Whether a FunctionTransformer leaves each column in its place, so that shuffling before or after is the same."""
+    if step.func is None or isinstance(step.func, np.ufunc):
+        return True
+    rng = np.random.default_rng(0)
+    probe = rng.random((3, n_columns))
+    try:
+        with np.errstate(all="ignore"):
+            plain, *shuffled = (
+                np.asarray(step.func(probe[:, order], **step.kw_args or {}))[:, np.argsort(order)]
+                for order in (np.arange(n_columns), *(rng.permutation(n_columns) for _ in range(8)))
+            )
+    except Exception:  # the user's function need not take made-up numbers
+        return False
+    return n_columns > 2 and all(np.allclose(plain, other, equal_nan=True) for other in shuffled)
+
+
+def _names_after(step: Any, names: Array, following: Any) -> Array:
+    if hasattr(step, "get_support"):
+        return names[step.get_support()]
+    unnamed = type(step).__name__ == "FunctionTransformer" and not step.feature_names_out
+    if hasattr(step, "fit_resample") or (unnamed and _keeps_places(step, len(names))):
+        return names
+    expected = getattr(step, "feature_names_in_", names)
+    original = dict(zip(expected, names, strict=True))
+    produced = following.feature_names_in_ if unnamed else step.get_feature_names_out(expected)
+    # A ColumnTransformer puts "scaler__" in front of a name.
+    tails = ([name.split("__", i)[-1] for i in range(name.count("__") + 1)] for name in produced)
+    return np.array([next((original[t] for t in tail if t in original), tail[0]) for tail in tails], dtype=object)
+
+
+def _nonzero(model: Any) -> BoolArray:
+    """The columns on which any class or target of a linear model depends."""
+    coefficients = model.coef_
+    if type(model).__name__ == "CoxnetSurvivalAnalysis":  # a column for each penalty; it predicts with the last
+        coefficients = coefficients[:, -1]
+    return np.count_nonzero(np.atleast_2d(coefficients), axis=0) > 0
+
+
+def _used_by(steps: list[Any], names: Array) -> Array:
+    """The names of the columns that the last step is given and, if it has an L1 penalty, uses."""
+    for step, following in pairwise(steps):
+        names = _names_after(step, names, following)
+    last = steps[-1]
+    if hasattr(last, "get_support") or not hasattr(last, "predict"):
+        return _names_after(last, names, None)
+    if type(last).__name__ in _ONE_MODEL_PER_TARGET:
+        used = [_used_by(list(_steps(member)), names) for member in last.estimators_]
+        return np.concatenate(used)
+    if _is_sparse(last):
+        return names[_nonzero(last)]
+    if selects(last):
+        raise ValueError("the members of an ensemble select on their own")
+    return names
+
+
+def _traced(steps: list[Any], names: Array) -> list[str] | None:
+    try:
+        return list(dict.fromkeys(map(str, _used_by(steps, names))))
+    except (AttributeError, IndexError, ValueError):
+        return None
+
+
+def selected_features(fitted: Any, names: list[str]) -> tuple[list[str] | None, int]:
+    """The names that pass the last selector and an L1 penalty, and how many there were to choose from.
+
+    None if they cannot be traced. Where a search chose a model that selects nothing, all are selected.
+    """
+    steps, given = list(_steps(fitted)), np.array(names, dtype=object)
+    selectors = [index for index, step in enumerate(steps[:-1]) if _has_selector(step)]
+    selected = _traced(steps, given)
+    if selectors:
+        passed = _traced(steps[: selectors[-1] + 1], given)
+        # A lasso after a PCA chooses among components, which say nothing of the selector's columns.
+        if selected is None or passed is None or not set(selected) <= set(passed) or not selects(steps[-1]):
+            selected = passed
+    before = steps[: selectors[0] if selectors else -1]
+    try:
+        for step, following in zip(before, steps[1:], strict=False):
+            given = _names_after(step, given, following)
+    except (AttributeError, IndexError, ValueError):
+        return None, 0
+    return selected, len(given)

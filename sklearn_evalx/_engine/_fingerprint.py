@@ -1,0 +1,130 @@
+"""A hash of data and models that also covers the user's own code.
+
+Pickle, and so `joblib.hash`, knows a function or a class by its name alone. Here the user's own are known by what
+they hold and by all that they refer to, and installed ones by their name and their package's source.
+"""
+
+import hashlib
+import sys
+from contextlib import suppress
+from functools import cached_property
+from pathlib import Path
+from pickle import PicklingError
+from types import CodeType, FunctionType, MappingProxyType, MethodType, ModuleType
+from typing import Any
+
+from joblib.hashing import NumpyHasher
+from sklearn.utils import check_random_state
+
+from .._estimators import grids_of, is_estimator
+from ._code import codes_in, globals_read, imported_by, is_installed, is_library_name, release_of
+
+# Python's own notes on a class. They come and go, cannot be pickled, or repeat what its methods show.
+_BOOKKEEPING = {
+    *("__dict__", "__weakref__", "__doc__", "__firstlineno__", "__slotnames__", "_abc_impl"),
+    *("__annotations__", "__orig_bases__", "__dataclass_fields__", "__dataclass_params__"),
+}
+
+
+class Fingerprinter(NumpyHasher):
+    def __init__(self, sources: dict[str, str]) -> None:
+        super().__init__(hash_name="sha1", coerce_mmap=True)
+        self.sources = sources  # filled with a digest of each of the user's files that is met
+        self.described: dict[int, tuple[int, Any]] = {}  # holds each object too, or its id could be used again
+        self.unused_generators = {id(check_random_state(None))}  # NumPy's global one is seeded for each fit
+
+    def save(self, value: Any) -> None:
+        try:
+            super().save(value if type(value) in (str, int, float, tuple, list) else self._stand_in(value))
+        except TypeError as error:  # joblib would try again, and the value would then pass as described before
+            raise PicklingError(str(error)) from error
+
+    def _stand_in(self, value: Any) -> Any:
+        if id(value) in self.unused_generators:
+            return None
+        if isinstance(value, type | FunctionType) and is_library_name(value):
+            return value.__module__, value.__qualname__, release_of(value.__module__.partition(".")[0])
+        if id(value) in self.described:
+            return "described before", self.described[id(value)][0]
+        if isinstance(value, type | FunctionType | ModuleType):
+            self.described[id(value)] = len(self.described), value
+        if is_estimator(value):  # a search draws from its distributions with a generator of its own
+            spaces = (space for grid in grids_of(value) for space in grid.values() if hasattr(space, "rvs"))
+            self.unused_generators.update(id(space.random_state) for space in spaces if hasattr(space, "random_state"))
+        return self._contents(value)
+
+    def _contents(self, value: Any) -> Any:
+        match value:
+            case FunctionType():
+                return self._function(value)
+            case type():
+                members = sorted((name, member) for name, member in vars(value).items() if name not in _BOOKKEEPING)
+                return value.__qualname__, value.__bases__, members, self._source(value.__module__)
+            case ModuleType():
+                return self._narrowed(value, None, set())
+            case CodeType():  # without its file and lines, which a notebook changes at every run
+                arguments = value.co_argcount, value.co_kwonlyargcount, value.co_flags, value.co_varnames
+                return (
+                    value.co_code,
+                    value.co_consts,
+                    value.co_names,
+                    getattr(value, "co_exceptiontable", b""),
+                    arguments,
+                )
+            case MethodType():
+                return value.__func__, value.__self__
+            case staticmethod() | classmethod():
+                return type(value), value.__func__
+            case property():
+                return value.fget, value.fset
+            case cached_property():
+                return type(value), value.func
+            case set() | frozenset():
+                return type(value), sorted(Fingerprinter(self.sources).hash(item) for item in value)
+            case MappingProxyType() | dict() if isinstance(value, MappingProxyType) or any(map(callable, value)):
+                return list(value.items())
+        if callable(value) and "__wrapped__" in getattr(value, "__dict__", ()):  # lru_cache is pickled by name
+            self.described[id(value)] = len(self.described), value
+            return type(value), vars(value)
+        return value
+
+    def _function(self, function: FunctionType) -> Any:
+        captured = []
+        for cell in function.__closure__ or ():
+            with suppress(ValueError):  # the variable has no value yet
+                captured.append(cell.cell_contents)
+        own = function.__code__, function.__defaults__, function.__kwdefaults__, vars(function), captured
+        module = function.__globals__.get("__name__", "__main__")
+        if is_installed(module):  # a library's wrapper, which has captured the user's function
+            return own, self._source(module)
+        names = {name for code in codes_in(function.__code__) for name in code.co_names}
+        used = [(name, function.__globals__[name]) for name in globals_read(function)]
+        used += [(module.__name__, module) for module in imported_by(function)]
+        return own, self._source(module), [(name, self._narrowed(value, names, set())) for name, value in used]
+
+    def _narrowed(self, value: Any, names: set[str] | None, outer: set[str]) -> Any:
+        """Of a module, only the members that the code names."""
+        if not isinstance(value, ModuleType):
+            return value
+        return value.__name__, self._source(value.__name__), self._members(value, names, outer)
+
+    def _members(self, module: ModuleType, names: set[str] | None, outer: set[str]) -> list[Any]:
+        if is_installed(module.__name__) or module.__name__ in outer:
+            return []
+        everything = names is None or "getattr" in names
+        return [
+            (name, self._narrowed(member, names, outer | {module.__name__}))
+            for name, member in sorted(vars(module).items())
+            if (everything and not name.startswith("__")) or name in (names or ())
+        ]
+
+    def _source(self, module_name: str) -> str:
+        """A worker imports a module from its file, which may be newer than what this process has loaded."""
+        if is_installed(module_name):
+            return release_of(module_name.partition(".")[0])
+        file = getattr(sys.modules.get(module_name), "__file__", None)
+        if module_name == "__main__" or file is None or not Path(file).is_file():
+            return ""
+        if file not in self.sources:
+            self.sources[file] = hashlib.sha256(Path(file).read_bytes()).hexdigest()
+        return self.sources[file]

@@ -1,0 +1,30 @@
+"""Why groups may not reach the splits that a model makes inside itself, and what to do about each cause."""
+
+from collections.abc import Iterable
+from enum import Enum
+
+
+class Obstacle(Enum):
+    IGNORED = "it ignores groups", "Give the inner cv as a number, or as a splitter that takes groups."
+    LISTED = "its cv is a fixed list", "Give the inner cv as a number."
+    TOO_FEW = "its splits could not be drawn", "Give the inner cv fewer folds."
+    NESTED = (
+        "the model around it does not pass groups on",
+        "Unnest it: tune its parameters in one outer search, or fix them.",
+    )
+    PARAMS = (
+        "groups could not be routed to it beside params",
+        "Leave out params, or unnest it: tune its parameters in one outer search, or fix them.",
+    )
+    SELECTOR = "a Pipeline passes no groups to its selectors", "Wrap the selector in PipelineSafeSelector."
+    SAMPLER = "it comes after a step that resamples the rows", "Put the resampling step inside it."
+    OLD_ENCODER = "it takes no splits in this scikit-learn", "Run pip install 'scikit-learn>=1.9'."
+
+    def __init__(self, cause: str, remedy: str) -> None:
+        self.cause, self.remedy = cause, remedy
+
+
+def remedy_for(dividing: Iterable[str]) -> str:
+    """The remedies for the causes that these descriptions of inner splitters give."""
+    described = " ".join(dividing)
+    return " ".join(obstacle.remedy for obstacle in Obstacle if obstacle.cause in described)

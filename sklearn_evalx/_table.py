@@ -50,7 +50,9 @@ class Table:
     @property
     def columns(self) -> list[str]:
         """The names of the records' fields."""
-        return list(self._records[0]) if self._records else []
+        if self._records:
+            return list(self._records[0])
+        return list(self._layout[0]) if self._layout else []
 
     def __len__(self) -> int:
         return len(self._records)

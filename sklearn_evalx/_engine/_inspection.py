@@ -1,5 +1,6 @@
 """What a fitted model chose: its tuned parameters and its threshold."""
 
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -11,6 +12,7 @@ from .._compat import tuned_pos_label
 from .._estimators import final_step, is_estimator
 from .._inputs import Classes
 
+_ADDRESS = re.compile(r" at 0x[0-9a-fA-F]+")  # in a function's repr; it differs from worker to worker
 _TUNED = {
     "best_threshold_": "threshold",
     "alpha_": "alpha",
@@ -32,7 +34,7 @@ def predicting_model(fitted: Any) -> Any:
 def _saveable(value: Any) -> Any:
     value = np.asarray(value).item() if isinstance(value, np.generic | np.ndarray) and value.size == 1 else value
     is_plain = value is None or isinstance(value, int | str) or (isinstance(value, float) and np.isfinite(value))
-    return value if is_plain else " ".join(repr(value).split())
+    return value if is_plain else _ADDRESS.sub("", " ".join(repr(value).split()))
 
 
 def _states(fitted: Any, prefix: str = "") -> Iterator[tuple[str, dict[str, Any]]]:

@@ -56,7 +56,7 @@ def as_vector(values: Data, name: str) -> Array:
 def is_missing(value: Any) -> bool:
     if isinstance(value, str):
         return not value.strip()
-    return value is None or type(value).__name__ == "NAType" or bool(value != value)
+    return value is None or type(value).__name__ == "NAType" or (not hasattr(value, "__len__") and bool(value != value))
 
 
 def refuse_missing(missing: BoolArray, name: str) -> NoReturn:

@@ -23,12 +23,17 @@ def _wrapped(values: Data) -> Any:
     return nw.from_native(values, eager_only=True, allow_series=True, pass_through=True)
 
 
+def _is_plain(values: Data) -> bool:
+    """Whether NumPy reads all that there is to it, as for a list or a pandas column of a NumPy type."""
+    return isinstance(values, list | tuple) or isinstance(getattr(values, "dtype", None), np.dtype)
+
+
 def as_series(values: Data) -> Any:
-    """A column, or the only column of a frame, as a narwhals Series. None for anything else."""
-    if isinstance(values, np.ndarray | list | tuple):
-        return None
+    """A column, or the only column of a frame, as a narwhals Series. None for a plain one, or anything else."""
     if is_pandas_dataframe(values):
-        return _wrapped(values.iloc[:, 0]) if values.shape[1] == 1 else None
+        return as_series(values.iloc[:, 0]) if values.shape[1] == 1 else None
+    if _is_plain(values):
+        return None
     data = _wrapped(values)
     if isinstance(data, nw.DataFrame):
         return data[:, 0] if data.shape[1] == 1 else None
@@ -43,7 +48,7 @@ def column_names(values: Data) -> list[Any]:
 
 def to_numpy(values: Data) -> Array:
     """The values of any container, with every gap still a gap."""
-    if isinstance(values, np.ndarray | list | tuple) or is_pandas_dataframe(values):
+    if is_pandas_dataframe(values) or _is_plain(values):
         return np.asarray(values)
     data = _wrapped(values)
     if isinstance(data, nw.DataFrame):

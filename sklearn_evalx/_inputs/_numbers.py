@@ -44,6 +44,8 @@ def _parsed(array: Array, name: str) -> FloatArray:
         remedy = (
             "If that is a decimal comma, read the file with decimal=','; if it marks thousands, with thousands=','."
         )
+    elif isinstance(item, list | np.ndarray):
+        remedy = "For a list in each row, pass np.stack of that column."
     else:
         remedy = "Correct that cell, or, if these are class labels, pass the model's scores or probabilities instead."
     row = np.unravel_index(position, array.shape)[0]

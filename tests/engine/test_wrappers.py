@@ -132,7 +132,7 @@ def test_a_fold_whose_search_selects_nothing_counts_for_every_feature():
 
 def test_a_lasso_that_keeps_nothing_gives_an_empty_table():
     table = ex.evaluate(lm.Lasso(100), FRAME, VALUES, cv=2).selected_features()
-    assert len(table) == 0 and "in 2 fits" in repr(table)
+    assert table["feature"] == [] and "in 2 fits" in repr(table)
 
 
 @pytest.mark.parametrize("model", [lm.Ridge(), lm.SGDRegressor(), VotingRegressor([("a", lm.Lasso())])])

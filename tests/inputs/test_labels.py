@@ -140,3 +140,13 @@ def test_padded_groups_warn_in_evaluate():
 def test_labels_that_only_look_alike_are_quiet():
     labels = ["1.05", "1.5", "1,05", "10", "100", "101", "11", "P10", "P1", "A+", "A-", "0", "-1", "1"]
     assert len(read_groups(labels).labels) == len(labels)
+
+
+def test_several_levels_of_an_index_make_one_group():
+    groups = read_groups(pd.MultiIndex.from_tuples([("a", 10), ("a", 2), ("b", 2), ("a", 10)]))
+    assert groups.codes.tolist() == [1, 0, 2, 1]
+
+
+def test_a_list_in_each_row_is_named():
+    with pytest.raises(ValueError, match="y_proba must hold numbers.*np.stack"):
+        m.log_loss([0, 1], pa.array([[0.5, 0.5], [0.2, 0.8]]))

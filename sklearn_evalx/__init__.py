@@ -7,7 +7,7 @@ from .results import Evaluation, Finding
 from .scoring import get_scorer, get_scorers, list_measures
 from .selection import PipelineSafeSelector
 from .splitters import BootstrapOOB, FiveByTwoCV, RepeatedStratifiedCV, train_validation_test_split
-from .validation import audit_leakage, bootstrap_validate, complexity_curve, evaluate, permutation_test
+from .validation import audit_leakage, bootstrap_validate, check_leakage, complexity_curve, evaluate, permutation_test
 
 __all__ = [
     "BootstrapOOB",
@@ -20,6 +20,7 @@ __all__ = [
     "__version__",
     "audit_leakage",
     "bootstrap_validate",
+    "check_leakage",
     "complexity_curve",
     "curves",
     "evaluate",

@@ -1,17 +1,31 @@
-"""Findings: reasons to doubt an evaluation. `benchmarks/findings.py` measures how often they are right."""
+"""Findings: reasons to doubt an evaluation. The studies in `benchmarks` measure how often they are right."""
 
 from collections.abc import Iterable, Mapping
+
+import numpy as np
 
 from .._analysis._held_out import HeldOut
 from .._discovery import subclasses_in
 from .._record._record import Finding, Record
 from ._check import Case, Check
+from ._failure import FailedCheck
 
 CHECKS: list[Check] = sorted((kind() for kind in subclasses_in(__name__, Check)), key=lambda c: (c.order, c.code))
 
 
 def _run(checks: Iterable[Check], case: Case) -> list[Finding]:
-    return [found for check in checks if all(getattr(case, need) for need in check.needs) for found in check.find(case)]
+    findings: list[Finding] = []
+    failures: dict[str, Exception] = {}
+    for check in checks:
+        if any(finding.code in check.unless for finding in findings):
+            continue
+        try:
+            with np.errstate(all="ignore"):  # extreme values in X are no reason for a warning
+                if all(getattr(case, need) for need in check.needs):
+                    findings.extend(check.find(case))
+        except Exception as error:  # the fits are done by now, and must not be lost
+            failures[check.code] = error
+    return [*findings, FailedCheck().report(failures)] if failures else findings
 
 
 def findings_to_store(case: Case) -> list[Finding]:

@@ -7,13 +7,20 @@ from typing import Any, ClassVar
 
 import numpy as np
 
+from .. import _text
 from .._analysis._held_out import HeldOut
 from .._estimators import is_pairwise
 from .._inputs import Encoded
 from .._record._record import Finding, Record
 from .._targets._outcome import Outcome
-from .._typing import Data, IntArray, Split
+from .._typing import Array, BoolArray, Data, IntArray, Split
 from ._columns import Columns, read_columns
+from ._neighbours import Neighbours, as_points, components, find_neighbours
+from ._profiles import Profile, find_identifiers, read_profiles
+
+_N_PROBES = 200  # rows whose neighbours are sought: a leak in a tenth of the rows shows in about 20
+_N_NEIGHBOURS = 48  # more than the copies of a row when a class of 2.5% is oversampled
+_FEWEST_ROWS_TO_SCORE = 30  # a score on fewer would mislead more than it tells
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,12 +44,77 @@ class Case:
     def columns(self) -> Columns | None:
         return None if self.X is None or any(map(is_pairwise, self.estimators.values())) else read_columns(self.X)
 
+    @cached_property
+    def profiles(self) -> list[Profile]:
+        return [] if self.columns is None else read_profiles(self.columns)
+
+    @cached_property
+    def identifiers(self) -> list[int]:
+        return [] if self.columns is None else find_identifiers(self.columns, self.profiles)
+
+    @cached_property
+    def row_labels(self) -> list[int]:
+        """The columns that would tell a copy from its original: IDs, time stamps, and text that never repeats."""
+        assert self.columns is not None
+        kinds = self.columns.kinds
+        others = [p.column for p in self.profiles if p.n_values == self.n_rows and kinds[p.column] != "number"]
+        return sorted({*self.identifiers, *others})
+
+    @cached_property
+    def points(self) -> Array:
+        assert self.columns is not None
+        return as_points(self.columns, self.row_labels)
+
+    @cached_property
+    def neighbours(self) -> Neighbours:
+        """Those of a sample of the tested rows."""
+        return find_neighbours(self.points, self.shuffled[self.tested[self.shuffled]][:_N_PROBES], _N_NEIGHBOURS)
+
+    @cached_property
+    def shuffled(self) -> IntArray:
+        return np.random.default_rng(0).permutation(self.n_rows)
+
+    @cached_property
+    def tested(self) -> BoolArray:
+        tested = np.full(self.n_rows, not self.splits)
+        for _, test in self.splits:
+            tested[test] = True
+        return tested
+
     def some_rows(self, most: int, *, one_per_group: bool = False) -> IntArray:
         """A fixed random sample of rows, in random order."""
-        rows = np.random.default_rng(0).permutation(self.n_rows)
+        rows = self.shuffled
         if one_per_group and self.groups is not None:
             rows = rows[np.sort(np.unique(self.groups.codes[rows], return_index=True)[1])]
         return rows[:most]
+
+    def divided(self, groups: IntArray) -> BoolArray:
+        """The rows that are tested while another row of their group is trained on."""
+        divided, has_others = np.zeros(self.n_rows, dtype=bool), np.bincount(groups) > 1
+        for train, test in self.splits:
+            trained = np.zeros(len(has_others), dtype=bool)
+            trained[groups[train]] = True
+            divided[test] |= (trained & has_others)[groups[test]]
+        return divided
+
+    def with_declared(self, groups: IntArray) -> IntArray:
+        """Inferred groups, merged so that they also keep the declared ones whole."""
+        if self.groups is None:
+            return groups
+        return components(groups, groups.max() + 1 + self.groups.codes, 2 * self.n_rows)[groups]
+
+    def scores_without(self, rows: BoolArray) -> str:
+        """A sentence that sets the score on the other rows beside the headline. Empty if there is no such score."""
+        if np.count_nonzero(self.tested & ~rows) < _FEWEST_ROWS_TO_SCORE:
+            return ""
+        parts = []
+        if not hasattr(HeldOut, "headline"):
+            return ""
+        for model, held in self.predictions.items():
+            (measure, overall), (_, untouched) = held.headline(), held.headline(~rows)  # type: ignore[attr-defined]
+            if np.isfinite([overall, untouched]).all():
+                parts.append(f"the {measure} of {model} is {_text.number(untouched)} ({_text.number(overall)} on all)")
+        return f" On the other rows, {_text.sentence(parts)}." if parts else ""
 
 
 class Check:
@@ -51,6 +123,7 @@ class Check:
     code: ClassVar[str]
     needs: ClassVar[tuple[str, ...]]  # the attributes of `Case` without which it does not run
     order: ClassVar[int] = 50  # findings print from the lowest up
+    unless: ClassVar[tuple[str, ...]] = ()  # the codes of earlier findings that would explain its evidence
 
     def find(self, case: Case) -> Iterator[Finding]:
         raise NotImplementedError
@@ -62,3 +135,17 @@ class Check:
     def stored(self) -> bool:
         """Whether it needs more than a record holds, and so runs once, during the evaluation."""
         return self.needs != ("predictions",)
+
+
+class _ColumnCheck(Check):
+    """Sets the columns against each outcome in turn, and reports the first that shows the fault."""
+
+    def find(self, case: Case) -> Iterator[Finding]:
+        assert case.columns is not None
+        for outcome in case.outcomes:
+            if outcome.values.min() < outcome.values.max() and (found := self.examine(case, case.columns, outcome)):
+                yield found
+                return
+
+    def examine(self, case: Case, columns: Columns, outcome: Outcome) -> Finding | None:
+        raise NotImplementedError

@@ -1,22 +1,28 @@
 """Any X that is a table or a list of documents, seen as numbers. Models may take more; that goes unchecked."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from datetime import date
+from numbers import Number
 from typing import Any
 
+import narwhals.stable.v2 as nw
 import numpy as np
 from scipy.sparse import csr_array, issparse
 
 from .._inputs._arrays import is_missing
 from .._typing import Array, BoolArray, Data, FloatArray, IntArray
 
-_BLOCK = 2**20
+_BLOCK = 2**20  # cells that are copied at a time
+_ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d")
+_SHORT_TEXT = 4  # words: up to this many, different writers may well write the same
 
 
 @dataclass(frozen=True, eq=False)
 class Columns:
-    values: Any  # an array or a sparse matrix; text is coded, and a gap is NaN
-    is_text: BoolArray
+    values: Any  # an array or a sparse matrix; text is coded in sorted order, and a gap is NaN
+    kinds: Array  # 'number', 'date' or 'text'; embeddings and other objects count as text
     names: list[Any] | None = None
     long_text: BoolArray | None = None  # for one column of documents: the rows that are too long to repeat by chance
 
@@ -24,49 +30,129 @@ class Columns:
     def n_columns(self) -> int:
         return self.values.shape[1]
 
+    @property
+    def is_text(self) -> BoolArray:
+        return self.kinds == "text"
+
+    def label(self, column: int) -> Any:
+        """The column's name, or its position if it has none."""
+        return self.names[column] if self.names else int(column)
+
     def name(self, column: int) -> str:
-        return repr(self.names[column]) if self.names else str(column)
+        return repr(self.label(column))
+
+    def words(self, column: int) -> set[str]:
+        """The words of its name: 'PatientID' and 'patient_id' both hold 'id'."""
+        return {word.lower() for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", str(self.label(column)))}
+
+    def column(self, column: int) -> FloatArray:
+        values = self.values[:, [column]].toarray()[:, 0] if issparse(self.values) else self.values[:, column]
+        return np.ascontiguousarray(values, dtype=float)
+
+    def block(self, columns: IntArray, rows: IntArray) -> FloatArray:
+        block = self.values[rows][:, columns].toarray() if issparse(self.values) else self.values[np.ix_(rows, columns)]
+        return block.astype(float, copy=False)
 
     def blocks(self, columns: IntArray, rows: IntArray) -> Iterator[tuple[IntArray, FloatArray]]:
         step = max(1, _BLOCK // len(rows))
         for start in range(0, len(columns), step):
             some = columns[start : start + step]
-            block = self.values[rows][:, some].toarray() if issparse(self.values) else self.values[np.ix_(rows, some)]
-            yield some, block.astype(float, copy=False)
+            yield some, self.block(some, rows)
 
 
-def _numbers(column: Array) -> tuple[FloatArray, bool]:
+def mixed_bits(values: Array, salt: Any) -> Array:
+    """A hash of each number. Those of several columns, each with an odd salt of its own, may be summed."""
+    bits = (values.astype(float) + 0.0).view(np.uint64)  # -0.0 becomes 0.0
+    bits = (bits ^ (bits >> np.uint64(32))) * salt
+    return (bits ^ (bits >> np.uint64(29))) * np.uint64(0xBF58476D1CE4E5B9)
+
+
+def _hashable(item: Any) -> Any:
+    """An embedding, or any other container, stands for its contents."""
+    if isinstance(item, np.ndarray) and item.dtype.kind != "O":
+        return item.tobytes()
+    return repr(item) if getattr(item, "__hash__", None) is None else item
+
+
+def _read_objects(items: list[Any]) -> tuple[FloatArray, str]:
+    try:
+        different = set(items)
+    except TypeError:
+        items = [_hashable(item) for item in items]
+        different = set(items)
+    known = [item for item in different if not is_missing(item)]
+    if all(isinstance(item, Number | np.bool_) and not isinstance(item, complex) for item in known):
+        kind, codes = "number", {item: float(item) for item in known}
+    else:
+        is_date = all(isinstance(item, date) or (isinstance(item, str) and _ISO_DATE.match(item)) for item in known)
+        kind, codes = "date" if is_date else "text", {item: i for i, item in enumerate(sorted(known, key=str))}
+    return np.array([codes.get(item, np.nan) for item in items], dtype=float), kind
+
+
+def _read_array(column: Array) -> tuple[FloatArray, str]:
     if column.dtype.kind in "biuf":
-        return column.astype(float), False
+        return column.astype(float), "number"
     if column.dtype.kind in "mM":
-        return np.where(np.isnat(column), np.nan, column.astype(np.int64)), False
-    items = [None if is_missing(item) else item for item in column.tolist()]
-    if not any(isinstance(item, str) for item in items):
-        try:
-            return np.array(items, dtype=float), False
-        except TypeError:
-            pass
-    codes: dict[Any, int] = {}
-    return np.array([codes.setdefault(item, len(codes)) for item in items], dtype=float), True
+        numbers = np.where(np.isnat(column), np.nan, column.astype(np.int64))
+        return numbers, "date" if column.dtype.kind == "M" else "number"
+    return _read_objects(column.tolist())
+
+
+def _read_series(series: Any) -> tuple[FloatArray, str]:
+    if series.dtype.is_numeric():  # by way of floats, since NumPy has no 128-bit or decimal type
+        return _read_array(series.cast(nw.Float64).to_numpy())
+    if series.dtype in (nw.Datetime, nw.Duration, nw.Boolean):
+        return _read_array(series.to_numpy())
+    return _read_objects(series.to_list())
+
+
+def _assemble(read: Iterator[tuple[FloatArray, str]], shape: tuple[int, int], names: list[Any] | None) -> Columns:
+    values, kinds = np.empty(shape, order="F"), []
+    for position, (numbers, kind) in enumerate(read):
+        values[:, position] = numbers
+        kinds.append(kind)
+    return Columns(values, np.array(kinds), names)
+
+
+def _long_text(documents: list[Any]) -> BoolArray:
+    return np.array([isinstance(text, str) and len(text.split(None, _SHORT_TEXT)) > _SHORT_TEXT for text in documents])
+
+
+def _read_frame(frame: Any) -> Columns:
+    names = list(frame.columns)
+    if all(dtype in (nw.Float32, nw.Float64, nw.Int32, nw.Int64) for dtype in frame.schema.dtypes()):
+        table = frame.to_numpy()  # much quicker for wide frames, and often no copy
+        if table.dtype.kind in "iuf":
+            return Columns(table, np.full(len(names), "number"), names)
+    columns = _assemble(map(_read_series, frame.iter_columns()), frame.shape, names)
+    if columns.is_text.tolist() == [True]:
+        return Columns(columns.values, columns.kinds, names, _long_text(frame.get_column(names[0]).to_list()))
+    return columns
+
+
+def _read_table(X: Data) -> Columns | None:
+    try:
+        table = np.asarray(X, dtype=object) if isinstance(X, list | tuple) else np.asarray(X)
+        table = table.reshape(len(table), -1)
+    except (TypeError, ValueError):
+        return None
+    if table.dtype.kind in "biuf":
+        return Columns(table, np.full(table.shape[1], "number"))
+    is_one_column = table.shape[1] == 1
+    if is_one_column and not isinstance(table[0, 0], str | Number | None):  # graphs, sequences, dictionaries
+        return None
+    columns = _assemble(map(_read_array, table.T), table.shape, None)
+    if is_one_column and columns.is_text[0]:
+        return Columns(columns.values, columns.kinds, None, _long_text(table[:, 0].tolist()))
+    return columns
 
 
 def read_columns(X: Data) -> Columns | None:
     if issparse(X):
-        return Columns(csr_array(X), np.zeros(X.shape[1], dtype=bool))
-    names = list(X.columns) if hasattr(X, "columns") else None
+        return Columns(csr_array(X), np.full(X.shape[1], "number"))
     try:
-        table = X
-        if names is None or all(
-            getattr(dtype, "kind", "O") in "biuf" and isinstance(dtype, np.dtype) for dtype in X.dtypes
-        ):
-            table = np.asarray(X, dtype=object) if isinstance(X, list | tuple) else np.asarray(X)
-            table = table.reshape(len(table), -1)
-            if table.dtype.kind in "biuf":
-                return Columns(table, np.zeros(table.shape[1], dtype=bool), names) if table.size else None
-        by_position = table.iloc if hasattr(table, "iloc") else table
-        raw = [np.asarray(by_position[:, j]) for j in range(table.shape[1])]
-        numbers, is_text = zip(*map(_numbers, raw), strict=True)
-    except (TypeError, ValueError):
-        return None
-    long_text = np.array([len(str(text).split()) > 4 for text in raw[0]]) if is_text == (True,) else None
-    return Columns(np.column_stack(numbers), np.array(is_text), names, long_text)
+        frame = nw.from_native(X, eager_only=True, pass_through=True)
+    except nw.exceptions.DuplicateError:  # pandas lets columns share a name
+        frame = None
+    columns = _read_frame(frame) if isinstance(frame, nw.DataFrame) else _read_table(X)
+    return columns if columns is not None and columns.n_columns else None

@@ -1,42 +1,45 @@
 """Copies of a row on both sides of a split.
 
 Discrete data repeat by chance, but then many other rows agree with a repeated one in half of its columns. A row
-counts as a copy only if half of its columns already tell it from every other row.
+counts as an exact copy only if half of its columns already tell it from every other row. Failing that, copies show
+as clusters that are far tighter than their surroundings.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
 from scipy.sparse import issparse
 
+from .. import _text
 from .._record._record import Finding
 from .._typing import Array, BoolArray, IntArray
 from ._check import Case, Check
-from ._columns import Columns
+from ._columns import Columns, mixed_bits
+from ._near_copies import near_copies
+from ._neighbours import distances
 
-_FEWEST_COPIES, _LEAST_SHARE, _FEWEST_DIFFERENT = 5, 0.03, 20
+_FEWEST_COPIES, _LEAST_SHARE = 5, 0.03  # fewer copies than this hardly move a score
+_FEWEST_DIFFERENT = 20  # rows: among fewer, all repeat
+_LEAST_TELLING = 0.8  # the share of the repeated rows that must be beyond chance
+_MOST_DISAGREEMENT = 0.25  # as a share of that between random rows
+_RARE = 0.1  # random rows that disagree less often than this make agreement weak evidence
 
 
-def _mixed(values: Array, salt: Array) -> Array:
-    numbers = values.astype(float) + 0.0  # -0.0 becomes 0.0
-    bits = numbers.view(np.uint64)
-    bits = (bits ^ (bits >> np.uint64(32))) * salt
-    return (bits ^ (bits >> np.uint64(29))) * np.uint64(0xBF58476D1CE4E5B9)
-
-
-def _half_hashes(X: Any) -> Array:
+def _half_hashes(X: Any, left_out: Sequence[int]) -> Array:
     """A hash of each half of each row. Neighbouring columns stay together: they may be one variable's dummies."""
     n_rows, n_columns = X.shape
     salt = np.random.default_rng(0).integers(2**63, size=n_columns, dtype=np.uint64) * np.uint64(2) + np.uint64(1)
-    hashes = np.zeros((n_rows, 2), dtype=np.uint64)
+    salt[list(left_out)] = 0
+    kept = np.flatnonzero(salt)
+    middle, hashes = kept[len(kept) // 2], np.zeros((n_rows, 2), dtype=np.uint64)
     if issparse(X):
         rows = np.arange(n_rows).repeat(np.diff(X.indptr))
-        np.add.at(hashes, (rows, (X.indices >= n_columns // 2).astype(int)), _mixed(X.data, salt[X.indices]))
+        np.add.at(hashes, (rows, (X.indices >= middle).astype(int)), mixed_bits(X.data, salt[X.indices]))
         return hashes
     step = max(1, 2**18 // n_columns)
     for start in range(0, n_rows, step):
-        halves = np.split(_mixed(X[start : start + step], salt), [n_columns // 2], axis=1)
+        halves = np.split(mixed_bits(X[start : start + step], salt), [middle], axis=1)
         hashes[start : start + step] = np.column_stack([half.sum(axis=1) for half in halves])
     return hashes
 
@@ -46,52 +49,78 @@ def _is_alone(values: Array) -> BoolArray:
     return counts[codes] == 1
 
 
-def _copies(columns: Columns, case: Case) -> tuple[IntArray, BoolArray]:
-    """Each row's pattern, and which patterns repeat though they should not."""
-    hashes = _half_hashes(columns.values)
+def _agree_by_chance(target: Array, differs: BoolArray, is_copy: BoolArray, shuffled: IntArray) -> bool:
+    """Where one class is rare, rows that merely repeat seldom disagree either."""
+    by_chance = np.mean(np.resize(target[is_copy], len(target)) != target[shuffled])
+    is_untested = by_chance < _RARE and by_chance * is_copy.sum() < _FEWEST_COPIES
+    return bool(is_untested or differs[is_copy].mean() > _MOST_DISAGREEMENT * by_chance)
+
+
+def _exact_copies(columns: Columns, case: Case) -> IntArray | None:
+    """A number for each row, shared by rows that repeat though they should not."""
+    hashes = _half_hashes(columns.values, case.row_labels)
     _, first, pattern, counts = np.unique(
         hashes.sum(axis=1), return_index=True, return_inverse=True, return_counts=True
     )
     repeated = counts > 1
     if len(first) < _FEWEST_DIFFERENT or not repeated.any():
-        return pattern, np.zeros_like(repeated)
-    if columns.n_columns == 1:
+        return None
+    if columns.n_columns - len(case.row_labels) == 1:
         distinctive = np.zeros_like(repeated) if columns.long_text is None else columns.long_text[first]
     else:
         distinctive = _is_alone(hashes[first, 0]) | _is_alone(hashes[first, 1])
     copied = repeated & distinctive
-    for outcome in case.outcomes:  # rows that repeat by chance often disagree on y
-        copied &= np.bincount(pattern, outcome.values != outcome.values[first][pattern]) == 0
-    return pattern, copied & (copied.sum() >= 0.8 * repeated.sum() or columns.long_text is not None)
+    is_copy = copied[pattern] & (first[pattern] != np.arange(case.n_rows))
+    for outcome in case.outcomes if is_copy.any() else ():  # rows that repeat by chance often disagree on y
+        differs = outcome.values != outcome.values[first][pattern]
+        if columns.long_text is None and _agree_by_chance(outcome.values, differs, is_copy, case.shuffled):
+            return None
+        copied &= np.bincount(pattern, differs) == 0
+    if copied.sum() < _LEAST_TELLING * repeated.sum() and columns.long_text is None:
+        return None
+    return np.unique(np.where(copied[pattern], first[pattern], np.arange(case.n_rows)), return_inverse=True)[1]
 
 
-def _duplicate_rows(columns: Columns, case: Case) -> Finding | None:
-    pattern, copied = _copies(columns, case)
-    if not copied.any():
-        return None
-    tested, leaked = np.zeros((2, case.n_rows), dtype=bool)
-    for train, test in case.splits:
-        trained = np.zeros(len(copied), dtype=bool)
-        trained[pattern[train]] = True
-        tested[test] = True
-        leaked[test] |= (trained & copied)[pattern[test]]
-    if leaked.sum() < max(_FEWEST_COPIES, _LEAST_SHARE * tested.sum()):
-        return None
-    return Finding(
-        "duplicate_rows",
-        f"{leaked.sum():,} of {tested.sum():,} tested rows have an exact copy among the training rows, as after "
-        "oversampling before the split.",
-        "Oversample inside the model's Pipeline, or use class weights. If the copies are real, drop them, or pass "
-        "groups= to keep them together.",
-    )
+def _kind_of_copy(case: Case, groups: IntArray, leaked: BoolArray) -> str:
+    rows = np.flatnonzero(leaked)[:: 1 + leaked.sum() // 1000]
+    apart = distances(case.points, rows, np.unique(groups, return_index=True)[1][groups[rows]])
+    if apart.any():
+        return f"a near copy (typically {np.median(apart[apart > 0]):.1g} times as far off as a random row)"
+    return "an exact copy"
 
 
 class DuplicateRows(Check):
-    """Tested rows have copies among the training rows, as after oversampling."""
+    """At least 5 tested rows, and 3% of them, have a copy among the training rows, as after oversampling or
+    augmentation. A copy may differ by an ID column, by rounding or by slight noise. Discrete data that merely repeat
+    do not count."""
 
     code, needs, order = "duplicate_rows", ("splits", "columns"), 20
 
     def find(self, case: Case) -> Iterator[Finding]:
-        assert case.columns is not None
-        if found := _duplicate_rows(case.columns, case):
-            yield found
+        columns = case.columns
+        assert columns is not None
+        if len(case.row_labels) == columns.n_columns:
+            return
+        for groups in self._candidates(case, columns):
+            leaked = case.divided(groups)
+            if leaked.sum() < max(_FEWEST_COPIES, _LEAST_SHARE * case.tested.sum()):
+                continue
+            labels = [columns.label(column) for column in case.row_labels]
+            ignored = f" That leaves aside {_text.listing(labels)}, where all rows differ." if labels else ""
+            yield self.finding(
+                f"{leaked.sum():,} of {case.tested.sum():,} tested rows have "
+                f"{_kind_of_copy(case, groups, leaked)} among the training rows, as after oversampling before "
+                f"the split.{ignored}{case.scores_without(leaked)}",
+                "Oversample inside the model's Pipeline, or use class weights. If the copies are real, drop them, or "
+                "pass groups=finding.groups to keep them together.",
+                rows=np.flatnonzero(leaked),
+                columns=labels or None,
+                groups=case.with_declared(groups),
+            )
+            return
+
+    def _candidates(self, case: Case, columns: Columns) -> Iterator[IntArray]:
+        if (groups := _exact_copies(columns, case)) is not None:
+            yield groups
+        if columns.n_columns > 1 and (groups := near_copies(case, columns)) is not None:
+            yield groups

@@ -1,7 +1,6 @@
 """One column that gives the target away."""
 
 import math
-from collections.abc import Iterator
 
 import numpy as np
 from scipy.sparse import issparse
@@ -11,11 +10,18 @@ from scipy.stats import rankdata
 from .._record._record import Finding
 from .._targets._outcome import Outcome
 from .._typing import Array, FloatArray, IntArray
-from ._check import Case, Check
+from ._check import Case, _ColumnCheck
 from ._columns import Columns
+from ._markers import is_pure, likely_markers
+from ._time_order import timelines
 
-_MOST_ROWS, _MOST_COLUMNS = 2000, 2000
-_MOST_ERRORS, _GOOD_HONEST_ERRORS, _LEAST_CORRELATION = 0.025, 0.04, 0.995
+_MOST_ROWS, _MOST_COLUMNS, _MOST_STEPS = 2000, 2000, 20_000  # enough to tell, and quick
+_MOST_ERRORS = 0.025  # a column made from the target may hold a few slips
+_GOOD_HONEST_ERRORS = 0.04  # of petal width, on the iris data
+_LEAST_CORRELATION, _FEWEST_ROWS = 0.995, 15  # chance does not reach that correlation on so many rows
+_LEAST_REUSED = 0.9  # a lagged copy takes all its values from the target, but for the first few
+_SLOW_SERIES = 0.1  # the variance of a step over that of the series: an autocorrelation of 0.95
+_LEAST_STEP_CORRELATION = 0.8  # a moving average that holds today's value stays below this
 
 
 def _candidates(columns: Columns, rows: IntArray, truth: Array) -> IntArray:
@@ -70,57 +76,105 @@ def _class_giveaway(values: FloatArray, truth: IntArray, is_text: bool, n_column
     return None
 
 
-def _evidence(
-    block: FloatArray, truth: Array, is_text: Array, outcome: Outcome, n_columns: int
-) -> tuple[int, str] | None:
-    block = np.where(np.isnan(block), np.inf, block)  # a gap is one more value, and can give the target away too
-    if outcome.labels:
-        # Sorted by a telling column, the classes come in long runs. Only such columns get the exact count.
-        in_order = truth[np.argsort(block, axis=0)]
-        changes = np.count_nonzero(in_order[1:] != in_order[:-1], axis=0)
-        for column in np.argsort(changes)[
-            : min(10, np.count_nonzero(changes <= 2 * _MOST_ERRORS * len(truth) + len(outcome.labels) + 5))
-        ].tolist():
-            if share := _class_giveaway(block[:, column], truth, is_text[column], n_columns):
-                return column, f"gives the class of {share:.1%} of the {len(truth):,} rows checked"
-        return None
-    ranks, target = rankdata(block, axis=0), rankdata(truth)
-    ranks, target = ranks - ranks.mean(axis=0), target - target.mean()
-    correlation = np.abs(target @ ranks) / np.maximum(np.linalg.norm(ranks, axis=0) * np.linalg.norm(target), 1e-300)
-    best = int(np.where(is_text, 0, correlation).argmax())
-    if correlation[best] >= _LEAST_CORRELATION and len(truth) >= 15 and not is_text[best]:
-        return best, f"has a rank correlation of {correlation[best]:.4f} with the target"
+def _whole_class(block: FloatArray, truth: IntArray, is_text: Array, n_columns: int) -> tuple[int, str] | None:
+    # Sorted by a telling column, the classes come in long runs. Only such columns get the exact count.
+    in_order = truth[np.argsort(block, axis=0)]
+    changes = np.count_nonzero(in_order[1:] != in_order[:-1], axis=0)
+    n_telling = np.count_nonzero(changes <= 2 * _MOST_ERRORS * len(truth) + truth.max() + 6)
+    for column in np.argsort(changes)[: min(10, n_telling)].tolist():
+        if share := _class_giveaway(block[:, column], truth, is_text[column], n_columns):
+            return column, f"gives the class of {share:.1%} of the {len(truth):,} rows checked"
     return None
 
 
-def _target_in_features(columns: Columns, case: Case, outcome: Outcome) -> Finding | None:
+def _correlations(block: FloatArray, truth: Array) -> FloatArray:
+    ranks, target = rankdata(block, axis=0), rankdata(truth)
+    ranks, target = ranks - ranks.mean(axis=0), target - target.mean()
+    return np.abs(target @ ranks) / np.maximum(np.linalg.norm(ranks, axis=0) * np.linalg.norm(target), 1e-300)
+
+
+def _is_earlier_value(case: Case, columns: Columns, column: int, target: Array) -> bool:
+    """Whether the column follows a series without knowing its next step, as yesterday's value does."""
+    values = columns.column(column)
+    if np.mean(values == target) < 0.5 and np.isin(values, target).mean() > _LEAST_REUSED:
+        return len(np.unique(target)) > len(target) / 4  # other rows' targets, whatever the order of the rows
+    for order, _ in timelines(case, columns):
+        steps, own_steps = np.diff(target[order][:_MOST_STEPS]), np.diff(values[order][:_MOST_STEPS])
+        is_series = steps.var() < _SLOW_SERIES * target.var() and steps.min() < 0 < steps.max()
+        if is_series and _correlations(np.nan_to_num(own_steps)[:, None], steps)[0] < _LEAST_STEP_CORRELATION:
+            return True
+    return False
+
+
+def _sample(case: Case, outcome: Outcome) -> IntArray:
     # Within a group of one class, any fixed trait would seem to give the class away.
     groups = None if case.groups is None else case.groups.codes
     one_target_each = (
         groups is not None and (outcome.values[np.unique(groups, return_index=True)[1]][groups] == outcome.values).all()
     )
-    rows = case.some_rows(_MOST_ROWS, one_per_group=bool(one_target_each))
-    truth = outcome.values[rows]
-    if truth.min() == truth.max():
-        return None
-    for some, block in columns.blocks(_candidates(columns, rows, truth), rows):
-        if found := _evidence(block, truth, columns.is_text[some], outcome, columns.n_columns):
-            return Finding(
-                "target_in_features",
-                f"Column {columns.name(int(some[found[0]]))} alone {found[1]}.",
-                "Check that it is known before the outcome and not derived from it. If not, drop it.",
-            )
-    return None
+    return case.some_rows(case.n_rows, one_per_group=bool(one_target_each))
 
 
-class TargetInFeatures(Check):
-    """One column gives the target away."""
+class TargetInFeatures(_ColumnCheck):
+    """One column gives the target away. It gives the class of 97.5% of the rows, beyond luck; or one of its values, or
+    its being missing, marks most of one class and next to nothing else; or it has a rank correlation of 0.995 with
+    the target, and is not an earlier value of a series. On few rows a good feature can be as exact, so the classes
+    must then lie far apart."""
 
     code, needs, order = "target_in_features", ("outcomes", "columns"), 31
 
-    def find(self, case: Case) -> Iterator[Finding]:
-        assert case.columns is not None
-        for outcome in case.outcomes:
-            if found := _target_in_features(case.columns, case, outcome):
-                yield found
-                return
+    def examine(self, case: Case, columns: Columns, outcome: Outcome) -> Finding | None:
+        pool = _sample(case, outcome)
+        rows = pool[:_MOST_ROWS]
+        truth = outcome.values[rows]
+        if truth.min() == truth.max():
+            return None
+        candidates = _candidates(columns, rows, truth)
+        if case.splits:  # an ID has a finding of its own
+            candidates = np.setdiff1d(candidates, case.identifiers)
+        for some, block in columns.blocks(candidates, rows):
+            block = np.where(np.isnan(block), np.inf, block)  # a gap is one more value
+            if outcome.labels:
+                if found := _whole_class(block, truth, columns.is_text[some], columns.n_columns):
+                    return self._report(columns, int(some[found[0]]), f"alone {found[1]}.")
+            elif len(rows) >= _FEWEST_ROWS:
+                correlations = np.where(columns.is_text[some], 0, _correlations(block, truth))
+                for j in np.argsort(-correlations)[: np.count_nonzero(correlations >= _LEAST_CORRELATION)]:
+                    if not _is_earlier_value(case, columns, some[j], outcome.values):
+                        evidence = f"alone has a rank correlation of {correlations[j]:.4f} with {outcome.name}."
+                        return self._report(columns, int(some[j]), evidence)
+        return self._part_of_a_class(case, columns, outcome, pool, candidates) if outcome.labels else None
+
+    def _part_of_a_class(
+        self, case: Case, columns: Columns, outcome: Outcome, pool: IntArray, candidates: IntArray
+    ) -> Finding | None:
+        classes = outcome.values[pool]
+        sizes = np.bincount(classes)
+        most = max(_MOST_ROWS // len(sizes), 1)
+        is_taken = np.arange(len(pool)) < (len(pool) * most / np.maximum(sizes, 1))[classes]  # a rare class in full
+        rows, truth = pool[is_taken], classes[is_taken]
+        weights = sizes / np.maximum(np.bincount(truth, minlength=len(sizes)), 1)
+        for some, block in columns.blocks(candidates, rows):
+            block = np.where(np.isnan(block), np.inf, block)
+            for marker in likely_markers(block, truth, weights[: truth.max() + 1], columns.is_text[some]):
+                column = int(some[marker.column])
+                marked, inside = marker.marks(columns.column(column)), outcome.values == marker.label
+                if not is_pure(np.sum(marked & ~inside), np.sum(marked & inside), np.sum(~inside)):
+                    continue
+                return self._report(
+                    columns,
+                    column,
+                    f"{marker.wording(columns.kinds[column] == 'number')} in {np.sum(marked & inside):,} of the "
+                    f"{inside.sum():,} rows of class {outcome.labels[marker.label]!r}, and in "
+                    f"{np.sum(marked & ~inside):,} of the {np.sum(~inside):,} others.{case.scores_without(marked)}",
+                    np.flatnonzero(marked),
+                )
+        return None
+
+    def _report(self, columns: Columns, column: int, evidence: str, rows: IntArray | None = None) -> Finding:
+        return self.finding(
+            f"Column {columns.name(column)} {evidence}",
+            "Check that it is known before the outcome and not derived from it. If not, drop it.",
+            rows=rows,
+            columns=[columns.label(column)],
+        )

@@ -6,8 +6,6 @@ that every column is associated with the target, and the weakest lie closer toge
 On stronger evidence, a tenth may stray below the cut: covariates that were kept anyway, or a model's odd choices.
 """
 
-from collections.abc import Iterator
-
 import numpy as np
 from scipy.special import fdtrc
 
@@ -15,12 +13,13 @@ from .._record._record import Finding
 from .._samples._summaries import sum_by
 from .._targets._outcome import Outcome
 from .._typing import Array, FloatArray
-from ._check import Case, Check
+from ._check import Case, _ColumnCheck
 from ._columns import Columns
 
-_FEWEST_COLUMNS, _MOST_COMPARED, _MOST_ROWS = 20, 200, 100_000
-_WEAKEST_P, _N_DRAWS, _LEAST_CROWDING = 0.35, 2000, 1.6
-_ALPHA, _ALPHA_WITH_STRAYS = 0.02, 0.001
+_FEWEST_COLUMNS, _MANY_COLUMNS = 10, 20
+_MOST_COMPARED, _MOST_ROWS, _N_DRAWS = 200, 100_000, 2000  # these bound the time
+_WEAKEST_P, _LEAST_CROWDING = 0.35, 1.6  # set by the simulations of benchmarks/findings.py, as are the levels below
+_ALPHA, _ALPHA_WITH_FEW, _ALPHA_WITH_STRAYS = 0.02, 0.002, 0.001
 
 
 def _standardized(values: FloatArray) -> FloatArray:
@@ -79,11 +78,16 @@ def _preselected_features(columns: Columns, case: Case, outcome: Outcome) -> Fin
             r = np.append(r, np.clip((x * _best_targets(x, truth, n_classes)).mean(axis=0), 0, 1 - 1e-9))
             if np.count_nonzero(_p_values(r, n, df) > _WEAKEST_P) > most_strays:
                 return None
-    weakest = np.argsort(r)[:_MOST_COMPARED]
+    # A random part: the weakest of very many would crowd together whether or not they were chosen.
+    part = np.random.default_rng(0).permutation(len(r))[:_MOST_COMPARED]
+    weakest = part[np.argsort(r[part])]
     x = _standardized(np.hstack([block for _, block in columns.blocks(numeric[weakest], rows[:5000])]))
     r = r[weakest]
     p, noise = _p_values(r, n, df), _noise(x, r, truth[:5000], n_classes, n)
-    for strays, alpha in ((0, _ALPHA), (most_strays, _ALPHA_WITH_STRAYS)):
+    for strays, alpha in (
+        (0, _ALPHA if len(r) >= _MANY_COLUMNS else _ALPHA_WITH_FEW),
+        (most_strays, _ALPHA_WITH_STRAYS),
+    ):
         if p[strays] <= _WEAKEST_P and (crowd := _crowding(r[strays:], noise[:, strays:], alpha)):
             return Finding(
                 "preselected_features",
@@ -94,18 +98,17 @@ def _preselected_features(columns: Columns, case: Case, outcome: Outcome) -> Fin
                 "proof.",
                 "If they were, the scores are far too good: pass all the columns, and select inside the model with "
                 "PipelineSafeSelector.",
+                columns=[columns.label(column) for column in numeric.tolist()],
             )
     return None
 
 
-class PreselectedFeatures(Check):
-    """The columns look as if they were chosen on these same labels, before the split."""
+class PreselectedFeatures(_ColumnCheck):
+    """There are 10 or more columns, even the weakest is associated with the target, and the weakest lie closer together
+    than their sampling noise allows, as they do just above a cut. On stronger evidence, a tenth may lie below the cut.
+    It is a suspicion that they were chosen on these same labels."""
 
     code, needs, order = "preselected_features", ("splits", "outcomes", "columns"), 30
 
-    def find(self, case: Case) -> Iterator[Finding]:
-        assert case.columns is not None
-        for outcome in case.outcomes:
-            if found := _preselected_features(case.columns, case, outcome):
-                yield found
-                return
+    def examine(self, case: Case, columns: Columns, outcome: Outcome) -> Finding | None:
+        return _preselected_features(columns, case, outcome)

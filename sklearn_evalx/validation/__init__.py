@@ -4,6 +4,7 @@ from ._audit import LeakageAudit, audit_leakage
 from ._bootstrap import BootstrapEstimates, bootstrap_validate
 from ._complexity import ComplexityCurve, complexity_curve
 from ._evaluate import evaluate
+from ._leaks import check_leakage
 from ._permutation import PermutationResult, permutation_test
 
 __all__ = [
@@ -13,6 +14,7 @@ __all__ = [
     "PermutationResult",
     "audit_leakage",
     "bootstrap_validate",
+    "check_leakage",
     "complexity_curve",
     "evaluate",
     "permutation_test",

@@ -3,10 +3,14 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+import numpy as np
+
 from .._checks import Case, findings_to_store
-from .._engine._study import Study
+from .._engine._splits import draw_splits, splitter_for
+from .._engine._study import Study, read_study
+from .._record._record import Finding
 from .._targets._outcome import Outcome
-from .._typing import Split
+from .._typing import Data, Split
 from ..exceptions import EvalxWarning, _warn
 
 
@@ -20,3 +24,43 @@ def warn_of_leaks(study: Study, splits: Sequence[Split], models: Mapping[str, An
     """For results that have no list of findings."""
     for finding in findings_to_store(case_of(study, splits, models)):
         _warn(str(finding), EvalxWarning)
+
+
+def _is_one_split(cv: Any) -> bool:
+    return isinstance(cv, tuple | list) and len(cv) == 2 and all(np.isscalar(next(iter(side), 0)) for side in cv)
+
+
+def check_leakage(X: Data, y: Data, *, groups: Data = None, cv: Any = None) -> list[Finding]:
+    """Look for the leaks that show in the data and the splits, without fitting a model.
+
+    Parameters
+    ----------
+    X : array-like
+        The features as the model gets them: an array, a data frame, a sparse matrix or a list of documents. In other
+        input, only the splits are checked.
+    y : array-like of shape (n,)
+        The target. Fractions, and whole numbers that seldom repeat, are read as numbers; anything else as classes.
+    groups : array-like of shape (n,), optional
+        The patient or site of each row.
+    cv : splitter, int, (train, test) or a list of such pairs, optional
+        The splits to check, as in :func:`evaluate`. One pair of row positions or masks is a hold-out. By default, 5
+        shuffled folds that keep ``groups`` together.
+
+    Returns
+    -------
+    list of Finding
+        Empty if none was found, which does not prove that there is none: see :doc:`/leakage`.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_wine
+    >>> X, y = load_wine(return_X_y=True, as_frame=True)
+    >>> check_leakage(X, y)
+    []
+    >>> (finding,) = check_leakage(X.assign(bottle=range(len(X))), y)
+    >>> finding.code, finding.columns
+    ('identifier_column', ['bottle'])
+    """
+    study = read_study({}, X, y, groups, None, None, None)
+    splitter = splitter_for([cv] if _is_one_split(cv) else cv, study, seed=0, n_repeats=1)
+    return findings_to_store(case_of(study, draw_splits(splitter, study), {}))

@@ -103,7 +103,7 @@ def test_what_cannot_be_done_is_said():
     findings = ex.evaluate(stack, X, Y, groups=GROUPS, cv=2).findings
     assert not any(Spy.overlaps) and all("GridSearchCV" in finding.message for finding in findings)
     fixed = search(GaussianNB(), [(np.arange(60), np.arange(60, 120))])
-    assert ex.evaluate(fixed, X, Y, cv=ex.BootstrapOOB(2)).findings[0].code == "copies_in_inner_splits"
+    assert "copies_in_inner_splits" in [f.code for f in ex.evaluate(fixed, X, Y, cv=ex.BootstrapOOB(2)).findings]
     with pytest.warns(ex.exceptions.EvalxWarning, match="could not be kept together"):
         ex.bootstrap_validate(fixed, X, Y, scoring="accuracy", cv=2)
 

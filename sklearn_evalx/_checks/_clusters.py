@@ -1,0 +1,64 @@
+"""Small clusters of rows that stand apart from their surroundings."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.sparse import issparse
+
+from .._typing import Array, FloatArray, IntArray
+from ._columns import Columns
+from ._neighbours import Neighbours, clusters_within
+from ._profiles import Profile
+
+_ROUNDING = 1e-5  # single precision cannot tell smaller distances from 0
+_N_OUTSIDE = 3  # rows that stand for a cluster's surroundings: more than one, to steady the comparison
+_COST_OF_MERGING = 3  # a radius that is too long chains clusters together, which is worse than dividing one
+
+
+@dataclass(frozen=True, eq=False)
+class Clustered:
+    """The probed rows that lie in such a cluster."""
+
+    rows: IntArray
+    partners: IntArray  # the nearest row, which is in the cluster
+    outside: IntArray  # the nearest rows that are not
+    inner: FloatArray  # the distance to the partner
+    outer: FloatArray  # and to the first row outside
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def __getitem__(self, chosen: Array) -> "Clustered":
+        return Clustered(**{name: values[chosen] for name, values in vars(self).items()})
+
+    def n_closer_columns(self, columns: Columns, profiles: list[Profile], factor: float) -> FloatArray:
+        """In how many columns each row's partner is that many times closer than the first row outside.
+
+        A dummy counts half, since another category changes two of them.
+        """
+        own, partner, other = (columns.values[r].astype(float) for r in (self.rows, self.partners, self.outside[:, 0]))
+        inner, outer = abs(own - partner), abs(own - other)
+        if issparse(own):
+            return np.asarray((outer > factor * inner).sum(axis=1)).ravel() / 2
+        weights = np.ones(columns.n_columns)
+        weights[[p.column for p in profiles if p.n_values == 2 and not columns.is_text[p.column]]] = 0.5
+        return np.where(columns.is_text, (inner == 0) & (outer > 0), outer > factor * inner) @ weights
+
+    def groups(self, points: Array) -> IntArray:
+        """The clusters among all the rows, at the radius that best tells partners from outsiders."""
+        radii = np.geomspace(np.median(self.inner), np.median(self.outer), 30)
+        errors = (self.inner[:, None] > radii).sum(axis=0)
+        errors += _COST_OF_MERGING * (self.outer[:, None] <= radii).sum(axis=0)
+        return clusters_within(points, float(np.median(radii[errors == errors.min()])))
+
+
+def clustered(near: Neighbours, widest: float, least_gap: float) -> Clustered:
+    """A cluster ends within `widest`, and the next row lies `least_gap` times as far off."""
+    apart = np.maximum(near.distances, _ROUNDING)
+    ends = (apart[:, :-1] <= widest) & (apart[:, 1:] >= least_gap * apart[:, :-1])
+    inside = np.flatnonzero(ends.any(axis=1))
+    # The last such end, since a cluster of near copies may hold exact ones.
+    size = (ends[inside] * np.arange(1, apart.shape[1])).max(axis=1, initial=0)
+    beyond = np.minimum(size[:, None] + np.arange(_N_OUTSIDE), apart.shape[1] - 1)
+    outside = near.nearest[inside[:, None], beyond]
+    return Clustered(near.rows[inside], near.nearest[inside, 0], outside, apart[inside, 0], apart[inside, size])

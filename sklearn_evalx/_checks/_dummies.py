@@ -1,0 +1,53 @@
+"""Dummy columns that interpolation has spoilt, which shows where too few columns are fine enough to show a segment.
+
+A blend of two categories is a fraction. Cut back to whole numbers, it belongs to no category, or to both.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from .._typing import BoolArray, FloatArray, IntArray
+from ._check import Case
+from ._columns import Columns
+
+_SAMPLE = 500  # rows of the intact class that pick the columns
+_FEWEST_INTACT = 50  # rows: among fewer, a rare value may be absent by chance
+_FEWEST_FRACTIONS = 5  # different ones in a column: a filled-in mean is a single fraction
+_FEWEST_VARIABLES = 2  # one may be spoilt by gaps that only one class has
+
+
+def _spoilt(dummies: Iterator[FloatArray], is_intact: BoolArray) -> Iterator[BoolArray]:
+    """For each variable, the rows in which it is spoilt. Adjacent dummies that sum to 1 are one variable."""
+    total: FloatArray = np.zeros(len(is_intact))
+    for dummy in dummies:
+        is_fraction = (dummy > 0) & (dummy < 1)
+        if len(np.unique(dummy[is_fraction])) >= _FEWEST_FRACTIONS:
+            yield is_fraction
+            continue
+        total = total + dummy
+        if total[is_intact].max() > 1:
+            total = dummy
+        if total[is_intact].min() == 1:
+            yield (total == 0) | (total == 2)
+            total = np.zeros(len(is_intact))
+
+
+def _dummies(case: Case, columns: Columns, intact: IntArray) -> Iterator[FloatArray]:
+    """The columns that hold just two values in these rows, scaled so that those are 0 and 1."""
+    among = np.array([p.column for p in case.profiles if columns.kinds[p.column] == "number"], dtype=int)
+    sample = columns.block(among, intact[:_SAMPLE])
+    for column in among[((sample == sample.min(axis=0)) | (sample == sample.max(axis=0))).all(axis=0)].tolist():
+        values = columns.column(column)
+        dummy = (values - values.min()) / np.ptp(values)
+        if np.unique(dummy[intact]).tolist() == [0, 1]:
+            yield dummy
+
+
+def spoilt_dummies(case: Case, columns: Columns, is_intact: BoolArray) -> BoolArray:
+    """The rows with a value that no true category gives, judged by a class that was left as it was."""
+    found, n_variables = np.zeros(case.n_rows, dtype=bool), 0
+    if is_intact.sum() >= _FEWEST_INTACT:
+        for rows in _spoilt(_dummies(case, columns, case.shuffled[is_intact[case.shuffled]]), is_intact):
+            found, n_variables = found | rows, n_variables + bool(rows.any())
+    return found & (n_variables >= _FEWEST_VARIABLES)

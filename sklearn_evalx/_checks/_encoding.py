@@ -1,0 +1,176 @@
+"""A column of category means of the target, computed on all the rows.
+
+Take the rows that share one value of the column. For an honest column, their mean target scatters about any curve by
+its sampling error. For an encoded one, the value was made from that very mean, and the scatter is missing. Smoothing
+and scaling bend the line, but every value stays on the same side of the overall mean as its rows' mean does.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import expit, fdtr
+
+from .._record._record import Finding
+from .._targets._outcome import Outcome
+from .._typing import Array, BoolArray, FloatArray, IntArray
+from ._check import Case, _ColumnCheck
+from ._columns import Columns
+
+_FEWEST_VALUES, _MOST_CLASSES = 5, 10
+_MOST_DISTINCT = 0.9  # of the rows: a column with more values has no categories to compare
+_MOST_LUCK = 1e-4  # a table may have a hundred columns
+_MOST_SCATTER = 0.1  # of what sampling gives; unequal variances alone do not bring it so low
+_LEAST_INFLATION = 0.004  # categories per row, which is what the leak adds to R²
+_LEAST_KEPT = 0.02  # of a mean's excess: smoothing by 50 rows keeps that much of a single row
+_N_TERMS, _FEWEST_DF = 4, 4  # of the line of additive smoothing; with fewer values to spare, it fits by chance
+_ROUNDING = 1e-9
+_BALANCED = 0.1  # the spread of the categories' sizes, over their mean
+
+
+@dataclass(frozen=True, eq=False)
+class _Means:
+    """The target among the rows of each category, in the order of the column's values."""
+
+    values: FloatArray
+    sizes: IntArray
+    sums: Array
+    overall: float
+    variance: float  # within categories
+    is_telling: BoolArray  # a few rows that all hold the commonest target, such as no event, prove nothing
+
+    @classmethod
+    def of(cls, codes: IntArray, column: FloatArray, target: FloatArray) -> "_Means":
+        sizes, sums = np.bincount(codes), np.bincount(codes, target)
+        values = np.empty(len(sizes))
+        values[codes] = column
+        order = np.flatnonzero(sizes)[np.argsort(values[sizes > 0])]
+        variance = np.square(target - (sums / sizes)[codes]).sum() / max(len(codes) - len(order), 1)
+        usual = np.quantile(target[:: 1 + len(target) // 1000], 0.5, method="lower")
+        is_telling = np.bincount(codes, target != usual) > 0
+        return cls(values[order], sizes[order], sums[order], float(target.mean()), float(variance), is_telling[order])
+
+    @property
+    def excess(self) -> FloatArray:
+        return self.sums / self.sizes - self.overall
+
+    @property
+    def z(self) -> FloatArray:
+        return self.excess * np.sqrt(self.sizes / self.variance)
+
+    def has_two_sides(self) -> bool:
+        """Whether all the means below the overall one come before all those above it."""
+        signs = np.sign(self.z[np.abs(self.z) > 1e-6])
+        return bool(np.count_nonzero(np.diff(signs)) == 1 and min(np.sum(signs < 0), np.sum(signs > 0)) >= 2)
+
+    def scatter(self) -> float:
+        """The means' variance about the line of additive smoothing, as a share of what sampling would give."""
+        x = (self.values - self.values.mean()) / self.values.std()
+        terms = np.column_stack([np.ones_like(x), x, x / self.sizes, 1 / self.sizes]) * np.sqrt(self.sizes)[:, None]
+        misses = self.z - terms @ np.linalg.lstsq(terms, self.z, rcond=None)[0]
+        return float(misses @ misses / max(self.is_telling.sum() - _N_TERMS, 1))
+
+    def luck(self) -> float:
+        """The chance that an honest column would match its means so well."""
+        n_values, n_rows = self.is_telling.sum(), self.sizes.sum()
+        is_even = np.allclose(np.diff(self.values), self.values[1] - self.values[0])
+        by_side = np.prod(expit(2 * self.z[self.is_telling] ** 2))
+        if np.abs(self.values - self.sums / self.sizes).max() < _ROUNDING * np.sqrt(self.variance) and not is_even:
+            return 0.0
+        scatter = self.scatter()
+        if self.sizes.std() < _BALANCED * self.sizes.mean():
+            # In a balanced design other factors cancel, and honest means scatter little too. Only an exact line counts.
+            return 0.0 if scatter < _ROUNDING and n_values >= _N_TERMS + _FEWEST_DF and not is_even else 1.0
+        df = n_values - _N_TERMS
+        by_line = fdtr(df, n_rows - len(self.sizes), scatter) if scatter < _MOST_SCATTER and df >= _FEWEST_DF else 1
+        # Unscaled, a smoothed mean lies between the overall mean and the plain one. By chance, half would.
+        shrunk = (self.values - self.overall) / self.excess
+        is_between = ((shrunk > 0) & (shrunk < 1 + 1e-6))[np.abs(self.z) > 1e-6]
+        by_place = 0.5**n_values if is_between.all() and np.median(shrunk) > _LEAST_KEPT else 1
+        return float(min(by_side, by_line, by_place))
+
+    def n_categories(self) -> int:
+        """Small categories often share a mean, such as 1 in 4. Their rows then come in a multiple of 4."""
+        if (self.sums != self.sums.round()).any():
+            return len(self.sizes)
+        is_mixed = (self.sums != 0) & (self.sums != self.sizes)
+        return int(np.where(is_mixed, np.gcd(self.sizes, self.sums.astype(np.int64)), 1).sum())
+
+
+def _targets(outcome: Outcome) -> Iterator[FloatArray]:
+    yield outcome.values.astype(float)
+    for label in range(min(len(outcome.labels), _MOST_CLASSES) if len(outcome.labels) > 2 else 0):
+        yield (outcome.values == label).astype(float)
+
+
+def _codes(values: FloatArray) -> IntArray:
+    return np.unique(values, return_inverse=True)[1]
+
+
+def _category(case: Case, columns: Columns, encoded: int, values: FloatArray, n_values: int) -> int | None:
+    """The coarsest other column that settles this one's value."""
+    for profile in sorted(case.profiles, key=lambda profile: profile.n_values):
+        if profile.column != encoded and n_values - 1 <= profile.n_values <= _MOST_DISTINCT * case.n_rows:
+            codes = _codes(columns.column(profile.column))
+            by_category = np.empty(codes.max() + 1)
+            by_category[codes] = values
+            if np.array_equal(by_category[codes], values, equal_nan=True):
+                return profile.column
+    return None
+
+
+class EncodedTarget(_ColumnCheck):
+    """A column holds each category's mean of the target, smoothed or not, computed on all the rows. It is reported
+    where the categories are small enough for that to raise the score: 250 rows or fewer, on average."""
+
+    code, needs, order = "encoded_target", ("outcomes", "columns"), 32
+
+    def examine(self, case: Case, columns: Columns, outcome: Outcome) -> Finding | None:
+        for profile in case.profiles:
+            column = profile.column
+            if columns.kinds[column] != "number" or not (
+                _FEWEST_VALUES <= profile.n_values <= _MOST_DISTINCT * profile.n_known
+            ):
+                continue
+            values = columns.column(column)
+            known = np.flatnonzero(np.isfinite(values))
+            codes = _codes(values[known])
+            for target in _targets(outcome):
+                means = _Means.of(codes, values[known], target[known])
+                if not (means.variance > 0 and means.has_two_sides()):
+                    continue
+                if case.splits and self._fits_training_rows_better(case, values, target, means):
+                    continue
+                luck, n_categories = means.luck(), means.n_categories()
+                category = _category(case, columns, column, values, profile.n_values)
+                if category is not None:
+                    finer = _Means.of(_codes(columns.column(category)[known]), values[known], target[known])
+                    if finer.variance > 0 and finer.has_two_sides():
+                        luck, n_categories = min(luck, finer.luck()), len(finer.sizes)
+                    else:
+                        category = None
+                if luck < _MOST_LUCK and n_categories >= _LEAST_INFLATION * case.n_rows:
+                    return self._report(
+                        columns, outcome, column, category, profile.n_values, n_categories / case.n_rows
+                    )
+        return None
+
+    def _fits_training_rows_better(self, case: Case, values: FloatArray, target: FloatArray, means: _Means) -> bool:
+        """Means taken on a hold-out's training rows alone are honest, and match all the rows fairly well too."""
+        rows = np.flatnonzero(~case.tested & np.isfinite(values))
+        if len(rows) < case.n_rows / 2:
+            return False
+        own = _Means.of(_codes(values[rows]), values[rows], target[rows])
+        return own.has_two_sides() and own.scatter() <= means.scatter()
+
+    def _report(
+        self, columns: Columns, outcome: Outcome, column: int, category: int | None, n_values: int, share: float
+    ) -> Finding:
+        of = "some category" if category is None else f"column {columns.name(category)}"
+        return self.finding(
+            f"Column {columns.name(column)} looks like the mean of {outcome.name} by {of}, computed on all the rows: "
+            f"its {n_values:,} values follow their own rows' means more closely than sampling error allows. Each row's "
+            f"own answer is in it, with a weight of about {share:.1%} before any smoothing.",
+            "Drop it, pass the category itself, and encode inside the model: make_pipeline(TargetEncoder(), model).",
+            columns=[columns.label(c) for c in (column, category) if c is not None],
+        )

@@ -1,0 +1,24 @@
+"""A check that broke."""
+
+from collections.abc import Iterator, Mapping
+
+from .. import _text
+from .._record._record import Finding
+from ._check import Case, Check
+
+
+class FailedCheck(Check):
+    """A check raised an error, so its fault was not looked for. The scores are not affected."""
+
+    code, needs, order = "failed_check", (), 99
+
+    def find(self, case: Case) -> Iterator[Finding]:
+        return iter(())  # only the loop over the checks sees one fail
+
+    def report(self, failures: Mapping[str, Exception]) -> Finding:
+        error = next(iter(failures.values()))
+        return self.finding(
+            f"{_text.counted(len(failures), 'check')} could not run: {_text.sentence(list(failures))}. The first "
+            f"raised {type(error).__name__}: {_text.one_line(str(error)).rstrip('.')}.",
+            "The scores stand, but these faults were not looked for. Please report this, with the types of X and y.",
+        )

@@ -1,0 +1,112 @@
+"""Several rows of one subject, with no groups declared.
+
+Columns that really predict the target also form groups that share it, but then a row's nearest neighbours outside its
+group share its target about as well. Groups count only where they do far better than those neighbours.
+"""
+
+import numpy as np
+
+from .. import _text
+from .._record._record import Finding
+from .._targets._outcome import Outcome
+from .._typing import FloatArray, IntArray
+from ._check import Case, _ColumnCheck
+from ._columns import Columns
+from ._neighbours import Neighbours, find_neighbours
+from ._pairs import Differences, pairs_with_equal, z_of_excess
+from ._subjects import Guess, guesses, widened
+
+_FEWEST_GROUPS, _LARGEST_GROUP = 10, 0.2  # fewer or larger groups are categories, which new rows will share
+_GROUPS_PER_CLASS = 4  # with fewer, the groups may be the classes themselves
+_LEAST_SHARE = 0.3  # of the rows: chance coincidences touch fewer
+_MOST_RATIO = 0.5  # of the target's difference within groups to that outside; sorted tables stay above it
+_LEAST_EXCESS = 0.1  # of the second difference over the first: less would hardly move a score
+_LEAST_Z, _PROMISING_Z = 4, 1.5
+_FEWEST_PROBES, _MORE_PROBES, _MOST_DISTANCES = 20, 800, 10**7  # a rare class needs a second, larger sample
+_SIGNS = {
+    "values": "share the values of {}",
+    "runs": "follow one another, with breaks in {}",
+    "clusters": "lie close together",
+}
+
+
+def _nearest_by_key(case: Case, columns: Columns, guess: Guess, rows: IntArray) -> IntArray:
+    """For each of `rows`, a row from each of the two other groups whose keys are most like its own."""
+    members = np.empty(guess.groups.max() + 1, dtype=int)
+    members[guess.groups[case.shuffled]] = case.shuffled
+    keys = np.nan_to_num(columns.block(np.array(guess.key), members), posinf=0, neginf=0)
+    keys = (keys - keys.mean(axis=0)) / np.maximum(keys.std(axis=0), 1e-300)
+    return members[find_neighbours(keys.astype(np.float32), guess.groups[rows], 2).nearest]
+
+
+def _outside(case: Case, columns: Columns, guess: Guess, near: Neighbours, differences: Differences) -> FloatArray:
+    """How far each row's target is from that of its like in other groups: by all columns, or by the key if better."""
+    is_outside = guess.groups[near.nearest] != guess.groups[near.rows, None]
+    nearest = near.nearest[np.arange(len(near.rows)), is_outside.argmax(axis=1)]
+    strangers = case.shuffled[-len(near.rows) :]  # for where a group fills the list of neighbours
+    by_all = differences(near.rows, np.where(is_outside.any(axis=1), nearest, strangers))
+    if not guess.key:
+        return by_all
+    by_key = differences(near.rows[:, None], _nearest_by_key(case, columns, guess, near.rows)).mean(axis=1)
+    return by_key if by_key.mean() < by_all.mean() else by_all
+
+
+def _evidence(case: Case, columns: Columns, guess: Guess, differences: Differences) -> tuple[float, float] | None:
+    """How far the target differs within groups and outside them, if the first is far less."""
+    sizes = np.bincount(guess.groups)
+    is_member = ((sizes > 1) & (sizes <= _LARGEST_GROUP * case.n_rows))[guess.groups]
+    if np.count_nonzero(sizes > 1) < _FEWEST_GROUPS or is_member.mean() < _LEAST_SHARE:
+        return None
+    members = case.shuffled[is_member[case.shuffled]]
+    if guess.sign == "runs":
+        rows = np.flatnonzero((np.diff(guess.groups) == 0) & is_member[1:])
+        within = differences(rows, rows + 1)
+    else:
+        within = differences(*pairs_with_equal(guess.groups, members))
+    if within.mean() > _MOST_RATIO:
+        return None
+    near = case.neighbours[is_member[case.neighbours.rows]]
+    if len(near.rows) < _FEWEST_PROBES:
+        return None
+    outside = _outside(case, columns, guess, near, differences)
+    more = members[: min(_MORE_PROBES, _MOST_DISTANCES // case.n_rows)]
+    if _PROMISING_Z <= z_of_excess(outside, within) < _LEAST_Z and len(more) > len(near.rows):
+        outside = _outside(case, columns, guess, find_neighbours(case.points, more, near.nearest.shape[1]), differences)
+    inner, outer = float(within.mean()), float(outside.mean())
+    is_far_less = inner <= min(_MOST_RATIO * outer, outer - _LEAST_EXCESS)
+    return (inner, outer) if is_far_less and z_of_excess(outside, within) >= _LEAST_Z else None
+
+
+class HiddenGroups(_ColumnCheck):
+    """Rows come in groups that the splits divide, as a patient's visits do. They share exact values, follow one
+    another or lie close together, and their targets differ at most half as much as those of similar rows in other
+    groups."""
+
+    code, needs, order = "hidden_groups", ("splits", "outcomes", "columns"), 24
+    unless = ("duplicate_rows", "synthetic_rows", "group_overlap")
+
+    def examine(self, case: Case, columns: Columns, outcome: Outcome) -> Finding | None:
+        differences = Differences(outcome)
+        for first_guess in guesses(case, columns, differences):
+            if first_guess.groups.max() < _GROUPS_PER_CLASS * len(outcome.labels):
+                continue
+            if not (evidence := _evidence(case, columns, first_guess, differences)):
+                continue
+            if not (guess := widened(case, columns, first_guess, differences)):
+                continue
+            leaked = case.divided(guess.groups)
+            if leaked.sum() < _LEAST_SHARE * case.tested.sum():
+                continue
+            labels = [columns.label(column) for column in guess.key]
+            return self.finding(
+                f"The rows seem to come from about {guess.groups.max() + 1:,} subjects, whose rows "
+                f"{_SIGNS[guess.sign].format(_text.listing(labels))}. Within one, {outcome.name} differs "
+                f"{evidence[0]:.0%} as much as between random rows, against {evidence[1]:.0%} for the most similar "
+                f"rows of others. {leaked.sum():,} of {case.tested.sum():,} tested rows have their subject among the "
+                f"training rows.{case.scores_without(leaked)}",
+                "If the model is for new subjects, pass their IDs as groups=, or else groups=finding.groups.",
+                rows=np.flatnonzero(leaked),
+                columns=labels or None,
+                groups=case.with_declared(guess.groups),
+            )
+        return None

@@ -1,0 +1,64 @@
+"""An ID or a row number that predicts the target, because of how the rows were gathered."""
+
+import numpy as np
+from scipy.special import fdtrc
+from scipy.stats import rankdata
+
+from .._record._record import Finding
+from .._targets._outcome import Outcome
+from .._typing import Array
+from ._check import Case, _ColumnCheck
+from ._columns import Columns
+
+_N_STRETCHES = (2, 8, 64)  # few find a drift or two waves; many find batches
+_FEWEST_ROWS = 5  # in a stretch
+_LEAST_EXPLAINED = 0.05  # of the target's variance: for two even classes, an AUC of about 0.62
+_ALPHA = 1e-4  # a harmless ID is common, and must almost never be accused
+
+
+def _explained(in_order: Array, has_classes: bool, n_stretches: int) -> float:
+    """The share of the target's variance that lies between stretches of rows, net of chance; 0 if chance may do."""
+    n_rows = len(in_order)
+    stretch = np.arange(n_rows) * n_stretches // n_rows
+    sizes = np.bincount(stretch)
+    if has_classes:  # the variance of each class's indicator, summed
+        n_classes = in_order.max() + 1
+        sums = np.bincount(stretch * n_classes + in_order, minlength=n_stretches * n_classes).reshape(n_stretches, -1)
+        squares = float(n_rows)
+    else:
+        sums, squares = np.bincount(stretch, in_order)[:, None], float(in_order @ in_order)
+    total = squares - np.square(sums.sum(axis=0)).sum() / n_rows
+    within = max(squares - (np.square(sums).sum(axis=1) / sizes).sum(), 1e-12 * total)
+    df, rest = n_stretches - 1, n_rows - n_stretches
+    if fdtrc(df, rest, (total - within) / df / (within / rest)) > _ALPHA:
+        return 0.0
+    return float(1 - (within / rest) / (total / (n_rows - 1)))
+
+
+class IdentifierColumn(_ColumnCheck):
+    """A column differs in every row, counts upwards or is named as an ID, and stretches of it explain 5% or more of
+    the target's variance. New rows will not follow the order in which these were gathered."""
+
+    code, needs, order = "identifier_column", ("splits", "outcomes", "identifiers"), 30
+    unless = ("time_order",)
+
+    def examine(self, case: Case, columns: Columns, outcome: Outcome) -> Finding | None:
+        target = outcome.values if outcome.labels else rankdata(outcome.values)
+        for column in case.identifiers:
+            values = columns.column(column)
+            if all(values[train].max() < values[test].min() for train, test in case.splits):
+                continue  # a trend, tested on later rows
+            rows = case.some_rows(case.n_rows, one_per_group=True)
+            in_order = target[rows[np.argsort(values[rows])]]
+            counts = [count for count in _N_STRETCHES if count * _FEWEST_ROWS <= len(rows)]
+            if in_order.min() == in_order.max() or not counts:
+                continue
+            share, count = max((_explained(in_order, bool(outcome.labels), count), count) for count in counts)
+            if share >= _LEAST_EXPLAINED:
+                return self.finding(
+                    f"Column {columns.name(column)} looks like an ID or a row number, and yet predicts {outcome.name}: "
+                    f"cut into {count} stretches, it explains {share:.0%} of the variance.",
+                    "Drop it. If it stands for time or for a batch, split by that: TimeSeriesSplit, or groups=.",
+                    columns=[columns.label(column)],
+                )
+        return None

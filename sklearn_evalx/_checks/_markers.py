@@ -1,0 +1,73 @@
+"""A value, or a gap, that marks most of one class and next to nothing else, as a date of death does."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from .._typing import BoolArray, FloatArray, IntArray
+
+_LEAST_COVERED = 0.5  # of the class
+# A precondition, such as being male for prostate cancer, honestly clears much of the commonest class.
+_LEAST_COVERED_OF_MAJORITY = 0.8
+_MOST_STRAYS = 0.02  # of the marked rows, and of the rows of other classes: records hold a few slips
+_SAMPLING_SLACK = 3  # a sample may hold this many times its share of them
+_FEWEST_MARKED, _FEWEST_OTHERS = 12, 25
+_GRADED_AUC = 0.8  # a petal width of 0.2 marks most setosa irises, and the rest have an AUC of 1
+_MOST_CLASSES = 10
+
+
+@dataclass(frozen=True, eq=False)
+class Marker:
+    column: int  # within the block
+    label: int
+    value: float  # infinite for a gap
+    is_equal: bool  # whether the rows with that value are marked, or all others
+
+    def marks(self, values: FloatArray) -> BoolArray:
+        return (np.where(np.isnan(values), np.inf, values) == self.value) == self.is_equal
+
+    def wording(self, is_number: bool) -> str:
+        if np.isinf(self.value):
+            return "is missing" if self.is_equal else "is filled in"
+        if is_number:
+            return f"is {self.value:g}" if self.is_equal else f"is other than {self.value:g}"
+        return "has one and the same value" if self.is_equal else "departs from its usual value"
+
+
+def is_pure(n_strays: Any, n_marked: Any, n_others: float) -> Any:
+    return n_strays <= np.maximum(_MOST_STRAYS * np.minimum(n_marked, n_others), n_marked >= 2 * _FEWEST_MARKED)
+
+
+def _is_graded(inside: FloatArray, others: FloatArray, value: float) -> bool:
+    """In a good honest measurement, the rest of the class lies to one side of the other classes too."""
+    rest, others = inside[inside != value], np.sort(others)
+    if np.isinf(value) or not len(rest):
+        return False
+    below = (np.searchsorted(others, rest) + np.searchsorted(others, rest, "right")).mean() / (2 * len(others))
+    return bool(max(below, 1 - below) > _GRADED_AUC)
+
+
+def likely_markers(block: FloatArray, truth: IntArray, weights: FloatArray, is_text: BoolArray) -> Iterator[Marker]:
+    """Those that a sample shows. A gap is infinite, and a sampled row stands for `weights` rows of its class."""
+    sizes = np.bincount(truth)
+    totals = sizes * weights
+    for label in np.argsort(-sizes, kind="stable")[:_MOST_CLASSES].tolist():
+        inside, others = block[truth == label], block[truth != label]
+        if len(inside) < _FEWEST_MARKED or len(others) < _FEWEST_OTHERS:
+            continue
+        other_weights = weights[truth[truth != label]]
+        # A value that most rows have is their median.
+        for side, is_equal in ((inside, True), (others[:101], False)):
+            value = np.sort(side, axis=0)[len(side) // 2]
+            n_marked = ((inside == value) == is_equal).sum(axis=0)
+            strays = other_weights @ ((others == value) == is_equal)
+            is_precondition = (totals[label] > totals.sum() / 2) & np.isfinite(value)
+            least = np.where(is_precondition, _LEAST_COVERED_OF_MAJORITY, _LEAST_COVERED) * len(inside)
+            is_likely = is_pure(strays / _SAMPLING_SLACK, n_marked * weights[label], other_weights.sum())
+            for column in np.flatnonzero(is_likely & (n_marked >= np.maximum(least, _FEWEST_MARKED))).tolist():
+                if is_text[column] or not (
+                    is_equal and _is_graded(inside[:, column], others[:, column], value[column])
+                ):
+                    yield Marker(column, label, float(value[column]), is_equal)

@@ -1,0 +1,119 @@
+"""Rows as points: each one's nearest others, and the clusters that lie within a radius."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.sparse import coo_array, csr_array, issparse
+from scipy.sparse.csgraph import connected_components
+from scipy.spatial import KDTree
+
+from .._typing import Array, FloatArray, IntArray
+from ._columns import Columns
+
+_MOST_DIMENSIONS = 40  # a random projection to this many keeps distances within about a tenth
+_TEXT_DIMENSIONS = 4  # enough that two categories almost never land side by side
+_GAP_VALUE = 2.0  # in standard deviations: a gap is unlike a typical value
+_FARTHEST = 100  # standard deviations: a wild value outside the sample must not swamp single precision
+_BLOCK = 2**22  # distances that are held at a time
+_MOST_ROWS_COMPARED_IN_FULL = 2000  # beyond this a tree is quicker
+_TREE_DIMENSIONS, _TREE_NEIGHBOURS = 8, 6  # a tree slows sharply with either
+
+
+@dataclass(frozen=True, eq=False)
+class Neighbours:
+    rows: IntArray
+    nearest: IntArray  # for each of `rows`, the nearest other rows, from the nearest on
+    distances: FloatArray
+
+    def __getitem__(self, chosen: Array) -> "Neighbours":
+        return Neighbours(self.rows[chosen], self.nearest[chosen], self.distances[chosen])
+
+
+def _sparse_points(X: csr_array, kept: Array) -> Array:
+    rng, n_columns, n_cells = np.random.default_rng(0), X.shape[1], 4
+    size = np.sqrt(np.bincount(X.indices, np.nan_to_num(X.data.astype(float)) ** 2, n_columns))
+    weights = rng.standard_normal((n_columns, n_cells)) * (kept / np.where(size > 0, size, 1))[:, None]
+    cells = np.arange(n_columns).repeat(n_cells), rng.integers(_MOST_DIMENSIONS, size=weights.size)
+    projection = csr_array((weights.ravel(), cells), shape=(n_columns, _MOST_DIMENSIONS))
+    points, step = np.empty((X.shape[0], _MOST_DIMENSIONS), dtype=np.float32), _BLOCK // _MOST_DIMENSIONS
+    for start in range(0, len(points), step):
+        points[start : start + step] = np.nan_to_num((X[start : start + step] @ projection).toarray())
+    return points
+
+
+def _dense_points(columns: Columns, kept: Array) -> Array:
+    X, rng = columns.values, np.random.default_rng(0)
+    numeric, text = np.flatnonzero(kept & ~columns.is_text), np.flatnonzero(kept & columns.is_text)
+    sample = np.ma.masked_invalid(X[:: 1 + len(X) // 2000][:, numeric].astype(float))
+    size = np.maximum(np.abs(sample).max(axis=0).filled(0), 1e-300)  # squares of huge values would overflow
+    centre, spread = (sample / size).mean(axis=0).filled(0) * size, (sample / size).std(axis=0).filled(0) * size
+    scale = np.where(spread > 1e-12 * np.abs(centre), spread, 1)
+    width = min(len(numeric), _MOST_DIMENSIONS)
+    projection = rng.standard_normal((len(numeric), width)) / np.sqrt(width) if len(numeric) > width else None
+    points = np.zeros((len(X), width + (_TEXT_DIMENSIONS if len(text) else 0)), dtype=np.float32)
+    step = max(1, _BLOCK // X.shape[1] // 4)
+    for start in range(0, len(X), step):
+        block = (X[start : start + step][:, numeric] - centre) / scale
+        block = np.where(np.isfinite(block), block.clip(-_FARTHEST, _FARTHEST), _GAP_VALUE)
+        points[start : start + step, :width] = block if projection is None else block @ projection
+    for column in text:
+        codes = np.nan_to_num(X[:, column], nan=-1).astype(int) + 1
+        points[:, width:] += rng.standard_normal((codes.max() + 1, _TEXT_DIMENSIONS), dtype=np.float32)[codes] / 2
+    return points
+
+
+def as_points(columns: Columns, left_out: Sequence[int]) -> Array:
+    """Every column counts equally, and the scale is such that two random rows lie about 1 apart."""
+    kept = np.ones(columns.n_columns, dtype=bool)
+    kept[list(left_out)] = False
+    points = _sparse_points(columns.values, kept) if issparse(columns.values) else _dense_points(columns, kept)
+    sample = points[:: 1 + len(points) // 2000]
+    points -= sample.mean(axis=0)
+    points /= np.sqrt(2 * sample.var(axis=0).sum()) or 1
+    return points
+
+
+def distances(points: Array, first: IntArray, second: IntArray) -> FloatArray:
+    differences = points[first] - points[second]
+    return np.sqrt(np.einsum("...j,...j->...", differences, differences), dtype=float)
+
+
+def find_neighbours(points: Array, rows: IntArray, k: int) -> Neighbours:
+    k, halves = min(k, len(points) - 1), np.einsum("ij,ij->i", points, points) / 2
+    nearest, step = np.empty((len(rows), k), dtype=int), max(1, _BLOCK // len(points))
+    for start in range(0, len(rows), step):
+        some = rows[start : start + step]
+        order = points[some] @ points.T
+        np.subtract(halves, order, out=order)  # rises with the distance
+        order[np.arange(len(some)), some] = np.inf
+        nearest[start : start + step] = np.argpartition(order, k - 1, axis=1)[:, :k]
+    exact = distances(points, rows[:, None], nearest)  # the product above loses small distances to rounding
+    by_distance = np.argsort(exact, axis=1, kind="stable")
+    return Neighbours(rows, np.take_along_axis(nearest, by_distance, 1), np.take_along_axis(exact, by_distance, 1))
+
+
+def components(first: IntArray, second: IntArray, n_nodes: int) -> IntArray:
+    """A number for each node, shared by those that the pairs link."""
+    links = coo_array((np.ones(len(first), dtype=bool), (first, second)), shape=(n_nodes, n_nodes))
+    return connected_components(links, directed=False)[1].astype(np.intp)
+
+
+def clusters_within(points: Array, radius: float) -> IntArray:
+    """A number for each row, shared by rows that are linked by steps no longer than `radius`."""
+    n_rows, width = points.shape
+    if n_rows <= _MOST_ROWS_COMPARED_IN_FULL:
+        nearest = find_neighbours(points, np.arange(n_rows), _TREE_NEIGHBOURS).nearest
+    else:
+        axes = np.linalg.qr(np.random.default_rng(0).standard_normal((width, min(width, _TREE_DIMENSIONS))))[0]
+        shadows = points @ axes.astype(np.float32)
+        tree = KDTree(shadows, balanced_tree=False)
+        nearest = np.empty((n_rows, _TREE_NEIGHBOURS), dtype=int)
+        # In the tree's own order, one search finds in the cache what the last one read.
+        found = tree.query(shadows[tree.indices], _TREE_NEIGHBOURS, eps=2, distance_upper_bound=3 * radius)
+        nearest[tree.indices] = found[1]
+    first, place = np.nonzero(nearest < n_rows)
+    second = nearest[first, place]
+    parts = np.array_split(np.arange(len(first)), 1 + len(first) * width // _BLOCK)
+    linked = np.concatenate([distances(points, first[part], second[part]) <= radius for part in parts])
+    return components(first[linked], second[linked], n_rows)

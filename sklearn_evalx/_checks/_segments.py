@@ -1,0 +1,106 @@
+"""Whether a row lies on the segment between two others.
+
+An interpolated row stays on that segment through any scaling of the columns. One parent is among its nearest rows, and
+the other lies in the opposite direction. Whole-number columns may be cut back to whole numbers, so a row may miss the
+segment by a step of each column. It counts only if chance would hardly have put it that close.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.sparse import issparse
+from scipy.stats import rankdata
+
+from .._typing import Array, BoolArray, FloatArray, IntArray
+from ._check import Case
+from ._columns import Columns
+
+_MOST_COLUMNS, _MOST_SEARCHED = 16, 8  # the finest columns tell the most
+_FEWEST_VALUES = 8  # a coarser column may be a category, which SMOTENC copies
+_LEAST_OWN_VARIANCE = 0.02  # a column that follows from the others lines up whenever they do
+_FINE_ENOUGH = 300  # steps in a standard deviation, beyond which rounding no longer bends a direction
+_SINGLE_PRECISION, _DOUBLE_PRECISION = 3e-7, 1e-13  # relative errors, after a few operations
+_N_NEAREST = 4  # rows that are tried as the nearer parent
+_MOST_LUCK = 0.1  # the expected number of segments that pass as close by chance
+_LARGEST_DENOMINATOR = 12  # grids and counts put rows a half, a third and so on of the way between others
+_SAMPLE = 500  # rows that show which columns are independent
+_BLOCK = 2**20  # directions that are held at a time
+
+
+def _independent(sample: FloatArray) -> list[int]:
+    """The first columns that do not follow from earlier ones, by a sum or by a rising or falling function."""
+    forms = [form - form.mean(axis=0) for form in (sample, rankdata(sample, axis=0))]
+    forms = [form / np.maximum(np.linalg.norm(form, axis=0), 1e-300) for form in forms]
+    products = np.array([form.T @ form for form in forms])
+    kept: list[int] = []
+    for column in range(sample.shape[1]):
+        own = products[:, column, column]
+        if own.min() >= _LEAST_OWN_VARIANCE and len(kept) < _MOST_SEARCHED:
+            kept.append(column)
+            products = products - products[:, :, [column]] * products[:, [column]] / own[:, None, None]
+    return kept
+
+
+@dataclass(frozen=True, eq=False)
+class Segments:
+    values: FloatArray  # the finest columns, scaled so that a coarse one counts for less
+    n_searched: int  # the first so many are independent, and give the evidence; the others only have to agree
+    slack: FloatArray  # by how much rounding may move a value
+    resolution: FloatArray  # a smaller miss is no better evidence
+
+    @classmethod
+    def of(cls, case: Case, columns: Columns) -> "Segments":
+        if issparse(columns.values):
+            # Segments survive any projection.
+            values = columns.values @ np.random.default_rng(0).standard_normal((columns.n_columns, _MOST_SEARCHED))
+            slack = 3 * _SINGLE_PRECISION * np.abs(values).max(axis=0)
+            first = _independent(values[case.some_rows(_SAMPLE)])
+            return cls(values[:, first], len(first), slack[first], slack[first])
+        fine = [
+            p
+            for p in sorted(case.profiles, key=lambda p: -p.n_values)
+            if columns.kinds[p.column] == "number" and p.column not in case.identifiers
+            if p.n_values >= _FEWEST_VALUES and p.n_known == case.n_rows and 0 < p.spread < np.inf
+        ][:_MOST_COLUMNS]
+        first = _independent(columns.block(np.array([p.column for p in fine]), case.some_rows(_SAMPLE))) if fine else []
+        fine = [fine[j] for j in first] + [p for j, p in enumerate(fine) if j not in first]
+        step, largest = np.array([p.step for p in fine]), np.array([p.largest for p in fine])
+        scale = np.maximum([p.spread for p in fine], _FINE_ENOUGH * step)
+        values = np.empty((case.n_rows, len(fine)), order="F")
+        for j, profile in enumerate(fine):
+            column = columns.column(profile.column)
+            values[:, j] = (column - column.mean()) / scale[j]
+        is_grid = np.array([p.is_whole or p.n_steps > 2 for p in fine], dtype=bool)
+        slack = np.maximum(step, _SINGLE_PRECISION * largest)
+        return cls(values, len(first), slack / scale, np.where(is_grid, slack, _DOUBLE_PRECISION * largest) / scale)
+
+    def _lie_between(self, rows: Array, first: Array, second: Array, n_tried: int) -> BoolArray:
+        span, offset = self.values[second] - self.values[first], self.values[rows] - self.values[first]
+        surest = (np.abs(span) / self.slack)[..., : self.n_searched].argmax(axis=-1)[..., None]
+        along = np.take_along_axis(offset, surest, -1) / np.take_along_axis(span, surest, -1)
+        miss = np.abs(offset - along * span)
+        luck = np.minimum(np.maximum(miss, self.resolution) / np.abs(span * np.minimum(along, 1 - along)), 1)
+        np.put_along_axis(luck, surest, 1, -1)  # that column was spent on finding the place
+        multiples = along * np.arange(2, _LARGEST_DENOMINATOR + 1)
+        is_simple = (np.abs(multiples - multiples.round()) < 1e-4).any(axis=-1)
+        is_inside = ((along > 0) & (along < 1) & (miss <= 2 * self.slack)).all(axis=-1)
+        return is_inside & ~is_simple & (luck[..., : self.n_searched].prod(axis=-1) * n_tried < _MOST_LUCK)
+
+    def interpolated(self, rows: IntArray, parents: IntArray) -> BoolArray:
+        """Which of `rows` lie between two of `parents`."""
+        searched = self.values[:, : self.n_searched]
+        others = searched.T[:, parents]
+        norms, step, found = (others**2).sum(axis=0), max(1, _BLOCK // (_N_NEAREST * len(parents))), []
+        for start in range(0, len(rows), step):
+            some = rows[start : start + step]
+            here = searched[some]
+            squares = norms - 2 * here @ others + (here**2).sum(axis=1)[:, None]
+            squares[squares < 1e-12] = np.inf  # the row itself, and its copies
+            nearest = parents[np.argpartition(squares, _N_NEAREST, axis=1)[:, :_N_NEAREST]]
+            away = here[:, None] - searched[nearest]
+            cosines = (away.reshape(-1, len(others)) @ others).reshape(len(some), _N_NEAREST, -1)
+            cosines -= (away * here[:, None]).sum(axis=2, keepdims=True)
+            cosines *= (1 / np.sqrt(squares))[:, None]
+            opposite = parents[cosines.argmax(axis=2)]
+            found.append(self._lie_between(some[:, None], nearest, opposite, len(parents)).any(axis=1))
+        return np.concatenate(found)

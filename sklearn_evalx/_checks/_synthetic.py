@@ -1,0 +1,98 @@
+"""Rows that were interpolated between two others of their class, as SMOTE and its kin make them."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from .. import _text
+from .._record._record import Finding
+from .._targets._outcome import Outcome
+from .._typing import BoolArray, IntArray
+from ._check import Case, _ColumnCheck
+from ._columns import Columns
+from ._dummies import spoilt_dummies
+from ._segments import Segments
+
+_FIRST_PROBES, _N_PROBES = 40, 160  # the first few settle nearly every honest class
+_LEAST_SHARE, _FEWEST_FOUND = 0.06, 5  # chance stayed below this share in the real tables
+_LEAST_CONTRAST = 4  # times the share in the largest untouched class
+_COMPARABLE = 0.7  # a class of this relative size is as good as balanced with another
+_MOST_CLASSES = 10
+_MOST_PAIRS = 1500**2  # compared when the rows of a class are listed: all of them, in a class of up to 1,500
+
+
+@dataclass(frozen=True, eq=False)
+class _Evidence:
+    rows: BoolArray
+    n_checked: int
+    is_complete: bool  # whether the other rows may be taken for real ones
+    sign: str
+
+
+def _share_interpolated(segments: Segments, tested: IntArray, parents: IntArray) -> float:
+    """0 if it is no more than chance gives."""
+    if len(tested) < 2 * _FEWEST_FOUND or not segments.interpolated(tested[:_FIRST_PROBES], parents).any():
+        return 0.0
+    found = segments.interpolated(tested[:_N_PROBES], parents)
+    return float(found.mean()) if found.sum() >= max(_FEWEST_FOUND, _LEAST_SHARE * len(found)) else 0.0
+
+
+def _on_segments(case: Case, columns: Columns, target: IntArray, labels: list[int]) -> _Evidence | None:
+    segments = Segments.of(case, columns)
+    if segments.n_searched < 2:
+        return None
+    members = {label: case.shuffled[target[case.shuffled] == label] for label in labels}
+    tested = {label: rows[case.tested[rows]] for label, rows in members.items()}
+    shares = {label: _share_interpolated(segments, tested[label], members[label]) for label in labels}
+    affected = [label for label in labels if shares[label]]
+    if not 0 < len(affected) < len(labels):
+        return None
+    # Products and ratios of columns put rows of every class on common lines, if there are rows enough to show it.
+    others = next(members[label] for label in labels if not shares[label])
+    parents = others if len(others) >= _COMPARABLE * len(members[affected[0]]) else case.shuffled
+    if max(shares.values()) < _LEAST_CONTRAST * segments.interpolated(others[:_N_PROBES], parents).mean():
+        return None
+    found, checked = np.zeros((2, case.n_rows), dtype=bool)
+    for label in affected:
+        rows = tested[label][: max(_N_PROBES, _MOST_PAIRS // len(members[label]))]
+        found[rows], checked[rows] = segments.interpolated(rows, members[label]), True
+    is_complete = checked.sum() == sum(len(tested[label]) for label in affected)
+    return _Evidence(found, int(checked.sum()), is_complete, "lie on the segment between two others")
+
+
+def _with_spoilt_dummies(case: Case, columns: Columns, target: IntArray, labels: list[int]) -> _Evidence | None:
+    sizes = np.bincount(target)
+    balanced = [label for label in labels if sizes[label] >= _COMPARABLE * sizes.max()]
+    for intact in balanced if len(balanced) > 1 else ():
+        found = spoilt_dummies(case, columns, target == intact) & case.tested
+        n_checked = int(np.sum(case.tested & np.isin(target, target[found])))
+        if found.sum() >= max(_FEWEST_FOUND, _LEAST_SHARE * n_checked):
+            return _Evidence(found, n_checked, False, "hold a blend of categories in their dummy columns")
+    return None
+
+
+class SyntheticRows(_ColumnCheck):
+    """Many tested rows of a class lie on the segment between two others, or hold blends of categories, and those of
+    another class do not, as after SMOTE or ADASYN before the split. Scaling and shuffling do not hide it."""
+
+    code, needs, order = "synthetic_rows", ("outcomes", "columns"), 19
+
+    def examine(self, case: Case, columns: Columns, outcome: Outcome) -> Finding | None:
+        if not outcome.labels:
+            return None
+        target, sizes = outcome.values, np.bincount(outcome.values)
+        labels = np.argsort(-sizes, kind="stable")[: min(_MOST_CLASSES, np.count_nonzero(sizes))].tolist()
+        evidence = _on_segments(case, columns, target, labels) or _with_spoilt_dummies(case, columns, target, labels)
+        if evidence is None:
+            return None
+        classes = _text.listing([outcome.labels[label] for label in np.unique(target[evidence.rows])])
+        scores = case.scores_without(evidence.rows) if evidence.is_complete else ""
+        if scores:
+            scores += " That may still be too good, since blends of those rows were trained on."
+        return self.finding(
+            f"Of {evidence.n_checked:,} rows checked in class {classes}, {evidence.rows.sum():,} {evidence.sign}, as "
+            f"after SMOTE before the split.{scores}",
+            "Pass the original rows, and resample inside the model: imblearn.pipeline.make_pipeline(SMOTE(), model). "
+            "Or use class weights.",
+            rows=np.flatnonzero(evidence.rows),
+        )

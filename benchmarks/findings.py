@@ -23,15 +23,10 @@ from sklearn.pipeline import make_pipeline
 from tables import print_table
 
 import sklearn_evalx as ex
+from sklearn_evalx._checks import CHECKS
 
-LEAKS = {
-    "preselected_features",
-    "duplicate_rows",
-    "group_overlap",
-    "row_overlap",
-    "target_in_features",
-    "prefitted_step",
-}
+# What the predictions show of a dummy model is no accusation.
+LEAKS = {check.code for check in CHECKS if check.stored}
 
 
 def target(rng, kind="two classes"):
@@ -53,12 +48,12 @@ def columns(rng, y, n_columns, effects=0.0, shared=0.0):
     return noise + np.outer((y - y.mean()) / y.std() / 2, np.broadcast_to(effects, n_columns))
 
 
-def preselected(rng, informative=0, correlated=False, selector=None):
+def preselected(rng, informative=0, correlated=False, selector=None, sizes=(20, 50, 100)):
     y, n_columns = target(rng) if selector else any_target(rng), rng.choice([1000, 5000])
     X = columns(rng, y, n_columns, 0.8 * (np.arange(n_columns) < informative))
     if correlated:  # in blocks of 20, with r = 0.5
         X += rng.normal(size=(len(y), n_columns // 20)).repeat(20, axis=1)
-    k, score = rng.choice([20, 50, 100]), f_regression if y.dtype.kind == "f" else f_classif
+    k, score = rng.choice(sizes), f_regression if y.dtype.kind == "f" else f_classif
     selector = SelectFromModel(selector, max_features=k) if selector else SelectKBest(score, k=k)
     return {"X": selector.fit_transform(X, y), "y": y}
 
@@ -95,7 +90,7 @@ def frozen(rng):
 
 
 def honest(rng, effects, shared=(0,)):
-    y, n_columns = any_target(rng), rng.choice([20, 50, 300])
+    y, n_columns = any_target(rng), rng.choice([10, 15, 20, 50, 300])
     return {"X": columns(rng, y, n_columns, effects(rng, n_columns), rng.choice(shared)), "y": y}
 
 
@@ -115,6 +110,7 @@ def shipped(rng, name):
 
 LEAKY = {
     "chosen by F test, from noise": ("preselected_features", preselected),
+    "10 to 19 chosen by F test, from noise": ("preselected_features", partial(preselected, sizes=range(10, 20))),
     "chosen by F test, 20 real columns": ("preselected_features", partial(preselected, informative=20)),
     "chosen by F test, correlated blocks": ("preselected_features", partial(preselected, correlated=True)),
     "chosen by a ridge model's weights": ("preselected_features", partial(preselected, selector=RidgeClassifier())),

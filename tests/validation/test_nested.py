@@ -93,6 +93,7 @@ def test_groups_that_the_user_sends_inside_are_obeyed(routing):
     assert Spy.overlaps and not any(Spy.overlaps) and not result.findings
 
 
+@pytest.mark.filterwarnings(r"ignore:\[hidden_groups")  # the patients are left undeclared on purpose
 def test_what_cannot_be_done_is_said():
     (finding,) = ex.evaluate(
         search(cv=ex.RepeatedStratifiedCV(25, 1)), X, Y, groups=GROUPS, cv=2, random_state=0

@@ -4,12 +4,14 @@ Columns that really predict the target also form groups that share it, but then 
 group share its target about as well. Groups count only where they do far better than those neighbours.
 """
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from .. import _text
 from .._record._record import Finding
 from .._targets._outcome import Outcome
-from .._typing import FloatArray, IntArray
+from .._typing import BoolArray, FloatArray, IntArray
 from ._check import Case, _ColumnCheck
 from ._columns import Columns
 from ._neighbours import Neighbours, find_neighbours
@@ -24,7 +26,7 @@ _LEAST_EXCESS = 0.1  # of the second difference over the first: less would hardl
 _LEAST_Z, _PROMISING_Z = 4, 1.5
 _FEWEST_PROBES, _MORE_PROBES, _MOST_DISTANCES = 20, 800, 10**7  # a rare class needs a second, larger sample
 _SIGNS = {
-    "values": "share the values of {}",
+    "values": "share their values in {}",
     "runs": "follow one another, with breaks in {}",
     "clusters": "lie close together",
 }
@@ -77,6 +79,21 @@ def _evidence(case: Case, columns: Columns, guess: Guess, differences: Differenc
     return (inner, outer) if is_far_less and z_of_excess(outside, within) >= _LEAST_Z else None
 
 
+def _confirmed(
+    case: Case, columns: Columns, outcome: Outcome
+) -> Iterator[tuple[Guess, tuple[float, float], BoolArray]]:
+    """The guesses that share the target and that the splits divide, with their evidence and the rows affected."""
+    differences = Differences(outcome)
+    for guess in guesses(case, columns, differences):
+        if guess.groups.max() < _GROUPS_PER_CLASS * len(outcome.labels):
+            continue
+        evidence = _evidence(case, columns, guess, differences)
+        if evidence and (wider := widened(case, columns, guess, differences)):
+            leaked = case.divided(wider.groups)
+            if leaked.sum() >= _LEAST_SHARE * case.tested.sum():
+                yield wider, evidence, leaked
+
+
 class HiddenGroups(_ColumnCheck):
     """Rows come in groups that the splits divide, as a patient's visits do. They share exact values, follow one
     another or lie close together, and their targets differ at most half as much as those of similar rows in other
@@ -86,27 +103,21 @@ class HiddenGroups(_ColumnCheck):
     unless = ("duplicate_rows", "synthetic_rows", "group_overlap")
 
     def examine(self, case: Case, columns: Columns, outcome: Outcome) -> Finding | None:
-        differences = Differences(outcome)
-        for first_guess in guesses(case, columns, differences):
-            if first_guess.groups.max() < _GROUPS_PER_CLASS * len(outcome.labels):
-                continue
-            if not (evidence := _evidence(case, columns, first_guess, differences)):
-                continue
-            if not (guess := widened(case, columns, first_guess, differences)):
-                continue
-            leaked = case.divided(guess.groups)
-            if leaked.sum() < _LEAST_SHARE * case.tested.sum():
-                continue
-            labels = [columns.label(column) for column in guess.key]
-            return self.finding(
-                f"The rows seem to come from about {guess.groups.max() + 1:,} subjects, whose rows "
-                f"{_SIGNS[guess.sign].format(_text.listing(labels))}. Within one, {outcome.name} differs "
-                f"{evidence[0]:.0%} as much as between random rows, against {evidence[1]:.0%} for the most similar "
-                f"rows of others. {leaked.sum():,} of {case.tested.sum():,} tested rows have their subject among the "
-                f"training rows.{case.scores_without(leaked)}",
-                "If the model is for new subjects, pass their IDs as groups=, or else groups=finding.groups.",
-                rows=np.flatnonzero(leaked),
-                columns=labels or None,
-                groups=case.with_declared(guess.groups),
-            )
-        return None
+        found = list(_confirmed(case, columns, outcome))
+        if not found:
+            return None
+        # The fewest groups make the safest cure.
+        guess, (within, outside), leaked = min(found, key=lambda one: one[0].groups.max())
+        labels = [columns.label(column) for column in guess.key]
+        named = f"{'column' if len(labels) == 1 else 'columns'} {_text.listing(labels)}"
+        return self.finding(
+            f"The rows seem to come from about {guess.groups.max() + 1:,} subjects, whose rows "
+            f"{_SIGNS[guess.sign].format(named)}. Within one, {outcome.name} differs {within:.0%} as "
+            f"much as between random rows, against {outside:.0%} for the most similar rows of others. "
+            f"{leaked.sum():,} of {case.tested.sum():,} tested rows have their subject among the training "
+            f"rows.{case.scores_without(leaked)}",
+            "If the model is for new subjects, pass their IDs as groups=, or else groups=finding.groups.",
+            rows=np.flatnonzero(leaked),
+            columns=labels or None,
+            groups=case.with_declared(guess.groups),
+        )

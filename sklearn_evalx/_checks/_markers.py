@@ -10,12 +10,13 @@ from .._typing import BoolArray, FloatArray, IntArray
 
 _LEAST_COVERED = 0.5  # of the class
 # A precondition, such as being male for prostate cancer, honestly clears much of the commonest class.
-_LEAST_COVERED_OF_MAJORITY = 0.8
+_LEAST_COVERED_OF_MAJORITY = 0.9
 _MOST_STRAYS = 0.02  # of the marked rows, and of the rows of other classes: records hold a few slips
 _SAMPLING_SLACK = 3  # a sample may hold this many times its share of them
 _FEWEST_MARKED, _FEWEST_OTHERS = 12, 25
 _GRADED_AUC = 0.8  # a petal width of 0.2 marks most setosa irises, and the rest have an AUC of 1
 _MOST_CLASSES = 10
+_FEW_CLASSES = 3  # among more, one often has an honest trait of its own, as birds have feathers
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,6 +67,8 @@ def likely_markers(block: FloatArray, truth: IntArray, weights: FloatArray, is_t
             is_precondition = (totals[label] > totals.sum() / 2) & np.isfinite(value)
             least = np.where(is_precondition, _LEAST_COVERED_OF_MAJORITY, _LEAST_COVERED) * len(inside)
             is_likely = is_pure(strays / _SAMPLING_SLACK, n_marked * weights[label], other_weights.sum())
+            if len(sizes) > _FEW_CLASSES:
+                is_likely &= np.isinf(value)
             for column in np.flatnonzero(is_likely & (n_marked >= np.maximum(least, _FEWEST_MARKED))).tolist():
                 if is_text[column] or not (
                     is_equal and _is_graded(inside[:, column], others[:, column], value[column])

@@ -16,7 +16,8 @@ _WIDEST = 0.1  # noise of a tenth of each column's standard deviation puts two c
 _LEAST_GAP = 4  # with k free columns, chance leaves such a gap around one row in 4^k
 _LEAST_SHARE, _FEWEST_ROWS = 0.06, 8  # of the probed rows: chance pairs are rarer, or fail the tests below
 _MANY_COLUMNS, _FEW_COLUMNS = 4, 2  # closeness in many is evidence enough; in few, the target must confirm it
-_MOST_DIFFERENCE, _LEAST_Z = 0.35, 4  # a copy has another target far less often than the next row has
+_MOST_DIFFERENCE, _LEAST_Z = 0.15, 4  # a copy has another target far less often than the next row has
+_MOST_IF_PLAIN, _PLAIN_Z = 0.35, 6  # on stronger evidence, rows that repeat by chance may be mixed in
 
 
 def near_copies(case: Case, columns: Columns) -> IntArray | None:
@@ -38,7 +39,7 @@ def near_copies(case: Case, columns: Columns) -> IntArray | None:
             within |= outcome.values[some.rows] != outcome.values[some.partners]
             outside |= outcome.values[some.rows, None] != outcome.values[some.outside]
         z = z_of_excess(outside.mean(axis=1), within.astype(float))
-        if within.mean() > _MOST_DIFFERENCE * outside.mean():
+        if within.mean() > (_MOST_IF_PLAIN if z >= _PLAIN_Z else _MOST_DIFFERENCE) * outside.mean():
             continue
         if z >= _LEAST_Z or (least == _MANY_COLUMNS and len(some) > 2 * n_narrow):
             return some.groups(case.points)

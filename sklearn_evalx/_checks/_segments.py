@@ -22,6 +22,7 @@ _FINE_ENOUGH = 300  # steps in a standard deviation, beyond which rounding no lo
 _SINGLE_PRECISION, _DOUBLE_PRECISION = 3e-7, 1e-13  # relative errors, after a few operations
 _N_NEAREST = 4  # rows that are tried as the nearer parent
 _MOST_LUCK = 0.1  # the expected number of segments that pass as close by chance
+_MOST_LUCK_IN_A_PLANE = 0.01  # there the estimate is exact, and not a bound
 _LARGEST_DENOMINATOR = 12  # grids and counts put rows a half, a third and so on of the way between others
 _SAMPLE = 500  # rows that show which columns are independent
 _BLOCK = 2**20  # directions that are held at a time
@@ -84,7 +85,8 @@ class Segments:
         multiples = along * np.arange(2, _LARGEST_DENOMINATOR + 1)
         is_simple = (np.abs(multiples - multiples.round()) < 1e-4).any(axis=-1)
         is_inside = ((along > 0) & (along < 1) & (miss <= 2 * self.slack)).all(axis=-1)
-        return is_inside & ~is_simple & (luck[..., : self.n_searched].prod(axis=-1) * n_tried < _MOST_LUCK)
+        most_luck = _MOST_LUCK if self.n_searched > 2 else _MOST_LUCK_IN_A_PLANE
+        return is_inside & ~is_simple & (luck[..., : self.n_searched].prod(axis=-1) * n_tried < most_luck)
 
     def interpolated(self, rows: IntArray, parents: IntArray) -> BoolArray:
         """Which of `rows` lie between two of `parents`."""

@@ -9,6 +9,7 @@ from .._typing import Array, BoolArray, FloatArray, IntArray
 from ._check import Case
 from ._clusters import clustered
 from ._columns import Columns, mixed_bits
+from ._neighbours import distances
 from ._pairs import Differences, pairs_with_equal
 from ._profiles import is_named_as_id
 
@@ -18,6 +19,8 @@ _MOST_DISTINCT = 0.8  # of the rows: a column with more values cannot be fixed w
 _MOST_COLUMNS, _N_STARTS, _MOST_PAIRS, _LONGEST_KEY = 40, 3, 2000, 8  # these bound the time
 _FEWEST_PAIRS, _LEAST_Z = 20, 3  # a column joins a key only on this much evidence
 _LIKE_STRANGERS = 0.5  # pairs whose targets differ by less are still of one subject, and must not be parted
+_MOST_IDENTICAL = 0.5  # of the adjacent rows within runs
+_MOST_LEVELS = 50  # a lone whole-number column with fewer values is a count or a category
 _SLACK = 0.03  # by how much the target may differ more within groups that are merged
 _MOST_COMBINATIONS = 0.8  # of those that independent columns would form: a full grid holds no subjects
 _WIDEST, _LEAST_GAP = 0.6, 1.5  # repeated measurements lie looser than copies
@@ -82,7 +85,8 @@ def _by_values(case: Case, columns: Columns, key: list[int]) -> Guess | None:
 
 def _is_category_code(case: Case, columns: Columns, column: int) -> bool:
     profile = next(profile for profile in case.profiles if profile.column == column)
-    return profile.n_steps > profile.n_values / 2 and not _names_a_subject(columns, column)
+    is_code = profile.n_steps > profile.n_values / 2 or (profile.is_whole and profile.n_values <= _MOST_LEVELS)
+    return is_code and not _names_a_subject(columns, column)
 
 
 def _names_a_subject(columns: Columns, column: int) -> bool:
@@ -145,7 +149,9 @@ def _in_runs(case: Case, columns: Columns, differences: Differences) -> Iterator
         key, continues = [int(among[j % len(among)]) for j in chosen], np.ones(case.n_rows - 1, dtype=bool)
         for j, values in zip(chosen, map(columns.column, key), strict=True):
             continues &= _equal(values[:-1], values[1:]) if j < len(among) else values[:-1] < values[1:]
-        yield Guess(np.append(0, np.cumsum(~continues)), "runs", key)
+        # Runs of identical rows come from sorting a table of categories.
+        if np.mean(distances(case.points, first, second)[continues[first]] == 0) < _MOST_IDENTICAL:
+            yield Guess(np.append(0, np.cumsum(~continues)), "runs", key)
 
 
 def guesses(case: Case, columns: Columns, differences: Differences) -> Iterator[Guess]:

@@ -14,7 +14,7 @@ from ._dummies import spoilt_dummies
 from ._segments import Segments
 
 _FIRST_PROBES, _N_PROBES = 40, 160  # the first few settle nearly every honest class
-_LEAST_SHARE, _FEWEST_FOUND = 0.06, 5  # chance stayed below this share in the real tables
+_LEAST_SHARE, _FEWEST_FOUND = 0.06, 8  # chance stayed below this share in the real tables
 _LEAST_CONTRAST = 4  # times the share in the largest untouched class
 _COMPARABLE = 0.7  # a class of this relative size is as good as balanced with another
 _MOST_CLASSES = 10
@@ -31,7 +31,7 @@ class _Evidence:
 
 def _share_interpolated(segments: Segments, tested: IntArray, parents: IntArray) -> float:
     """0 if it is no more than chance gives."""
-    if len(tested) < 2 * _FEWEST_FOUND or not segments.interpolated(tested[:_FIRST_PROBES], parents).any():
+    if len(tested) < _FEWEST_FOUND or not segments.interpolated(tested[:_FIRST_PROBES], parents).any():
         return 0.0
     found = segments.interpolated(tested[:_N_PROBES], parents)
     return float(found.mean()) if found.sum() >= max(_FEWEST_FOUND, _LEAST_SHARE * len(found)) else 0.0

@@ -21,9 +21,10 @@ _TIME_WORDS = {"date", "time", "timestamp", "datetime", "year", "month", "week",
 _LEAST_DISTINCT = 0.5  # of the rows: a coarser date does not put them in order
 _SEASONS = (1, 7, 12)  # days follow the week before, and months the year before
 _MOST_STEP = 0.5  # the target's difference from one row to the next, as a share of chance: an autocorrelation of 0.5
+_SMALL_STEP = 0.3  # the same, where the fading is not clear: a table that is grouped by maker stayed above it
 _LATER_LAGS = (6, 9, 15)  # none is a whole season
 _SOME_FADING, _CLEAR_FADING = 1.5, 3.5  # the difference at those lags over that at one step; sorted tables reached 2.1
-_FEWEST_TURNS, _LEAST_TURNS, _FEWEST_SPELLS = 12, 0.05, 20  # more than the blocks of the sorted tables that were tried
+_FEWEST_TURNS, _LEAST_TURNS, _SPELLS_PER_CLASS = 12, 0.05, 10  # more than in the sorted tables that were tried
 _LEAST_VARIED = 0.1  # values per row: the factors of a designed experiment have fewer
 _SORTED, _DRIFTING = 0.9, 0.1  # the share of a column's steps that go one way; their variance over the column's
 _PERIOD, _LEAST_NEAR = 0.05, 0.25  # within that share of the series, chance puts a tenth of the nearest neighbours
@@ -62,7 +63,8 @@ def _wanders(outcome: Outcome) -> bool:
     """A table that is sorted by its target, block by block, seldom turns back."""
     y = outcome.values
     if outcome.labels:  # a stray label is no change of state
-        return bool(np.sum((y[:-3] == y[1:-2]) & (y[1:-2] != y[2:-1]) & (y[2:-1] == y[3:])) >= _FEWEST_SPELLS)
+        n_spells = np.sum((y[:-3] == y[1:-2]) & (y[1:-2] != y[2:-1]) & (y[2:-1] == y[3:]))
+        return bool(n_spells >= _SPELLS_PER_CLASS * len(outcome.labels))
     changes = np.sign(np.diff(y))
     changes = changes[changes != 0]
     return bool(np.count_nonzero(np.diff(changes)) >= max(_FEWEST_TURNS, _LEAST_TURNS * len(changes)))
@@ -76,18 +78,21 @@ def _looks_like_time(case: Case, columns: Columns, outcome: Outcome, differences
         return False
     rows = np.arange(case.n_rows)
     later = np.mean([_difference_at(lag, rows, differences) for lag in _LATER_LAGS])
-    fading = later / _difference_at(1, rows, differences)
+    step = _difference_at(1, rows, differences)
+    fading = later / step
     near = case.neighbours
     finds_its_period = np.mean(np.abs(near.nearest[:, 0] - near.rows) <= _PERIOD * case.n_rows) >= _LEAST_NEAR
     measured = [p.column for p in case.profiles if p.n_values > 2 and not columns.is_text[p.column]]
     values = columns.block(np.array(measured, dtype=int), rows[:_MOST_PAIRS])
     steps = np.diff(values, axis=0)
-    if fading >= _CLEAR_FADING:
-        drifts = (steps.var(axis=0) < _DRIFTING * values.var(axis=0)).any()
-        return bool(finds_its_period or (drifts and not outcome.labels))
     is_sorted = np.maximum((steps >= 0).mean(axis=0), (steps <= 0).mean(axis=0)) >= _SORTED
-    is_clock = [bool(columns.words(column) & _TIME_WORDS) or column in case.identifiers for column in measured]
-    return bool(fading >= _SOME_FADING and finds_its_period and not (is_sorted & np.logical_not(is_clock)).any())
+    is_clock = np.array([bool(columns.words(c) & _TIME_WORDS) or c in case.identifiers for c in measured], dtype=bool)
+    if outcome.labels:  # places and batches give spells of a class too
+        return bool(fading >= _CLEAR_FADING and finds_its_period and (is_sorted & is_clock).any())
+    if fading >= _CLEAR_FADING:
+        return bool(finds_its_period or (steps.var(axis=0) < _DRIFTING * values.var(axis=0)).any())
+    is_likely = fading >= _SOME_FADING and step <= _SMALL_STEP
+    return bool(is_likely and finds_its_period and not (is_sorted & ~is_clock).any())
 
 
 class TimeOrder(_ColumnCheck):

@@ -144,6 +144,9 @@ def test_columns_that_really_predict_form_no_subjects(rng):
     noise = rng.normal(size=(500, 3))
     assert not codes(np.column_stack([grid, noise]), grid.sum(axis=1) > 11)
     assert not codes(np.column_stack([region, noise]), 2 * rng.normal(size=40)[region] + noise[:, 0])
+    cells, days = rng.integers(3, size=(300, 3)), rng.exponential(size=300)
+    order = np.lexsort([days, *cells.T])
+    assert not codes(cells[order], days[order])
     assert not codes(*make_blobs(60, 5, centers=12, random_state=0))
 
 
@@ -158,9 +161,10 @@ def test_a_series_under_shuffled_folds(rng):
     assert not codes(features.assign(t=range(400)), y, cv=TimeSeriesSplit())
 
 
-def test_spells_of_a_class_are_a_series(rng):
-    wave = np.sin(np.arange(1500) / 12)
-    only("time_order", rng.normal(size=(1500, 3)).cumsum(axis=0), wave > 0)
+def test_spells_of_a_class_need_a_clock(rng):
+    is_wet, table = np.sin(np.arange(1500) / 12) > 0, pd.DataFrame(rng.normal(size=(1500, 3)).cumsum(axis=0))
+    only("time_order", table.assign(year=np.arange(1500) // 365), is_wet)
+    assert not codes(table, is_wet)  # they could as well be places
 
 
 def test_a_sorted_table_is_no_series(rng):

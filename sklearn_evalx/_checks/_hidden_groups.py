@@ -61,11 +61,14 @@ def _evidence(case: Case, columns: Columns, guess: Guess, differences: Differenc
         return None
     members = case.shuffled[is_member[case.shuffled]]
     if guess.sign == "runs":
-        rows = np.flatnonzero((np.diff(guess.groups) == 0) & is_member[1:])
-        within = differences(rows, rows + 1)
+        first: IntArray = np.flatnonzero((np.diff(guess.groups) == 0) & is_member[1:])
+        second = first + 1
     else:
-        within = differences(*pairs_with_equal(guess.groups, members))
-    if within.mean() > _MOST_RATIO:
+        first, second = pairs_with_equal(guess.groups, members)
+    within = differences(first, second)
+    if case.groups is not None:  # what declared groups share is no news
+        within = within[case.groups.codes[first] != case.groups.codes[second]]
+    if len(within) < _FEWEST_GROUPS or within.mean() > _MOST_RATIO:
         return None
     near = case.neighbours[is_member[case.neighbours.rows]]
     if len(near.rows) < _FEWEST_PROBES:

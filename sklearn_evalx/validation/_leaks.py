@@ -4,14 +4,18 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
+from sklearn.dummy import DummyClassifier, DummyRegressor
 
 from .._checks import Case, findings_to_store
 from .._engine._splits import draw_splits, splitter_for
 from .._engine._study import Study, read_study
+from .._inputs import as_array, infer_task
 from .._record._record import Finding
 from .._targets._outcome import Outcome
 from .._typing import Data, Split
 from ..exceptions import EvalxWarning, _warn
+
+_MOST_FLOAT_CLASSES = 20  # floats with more values are prices or counts, even if they are whole and repeat
 
 
 def case_of(study: Study, splits: Sequence[Split], models: Mapping[str, Any], **more: Any) -> Case:
@@ -26,11 +30,21 @@ def warn_of_leaks(study: Study, splits: Sequence[Split], models: Mapping[str, An
         _warn(str(finding), EvalxWarning)
 
 
+def _stand_in(y: Data, task: str) -> Any:
+    """A model that is never fitted, and only says how to read `y`."""
+    if y is None:
+        raise ValueError("y is None, and the checks need a target. Pass y.")
+    values = as_array(y, "y")
+    if task == "auto" and values.dtype.kind == "f" and len(np.unique(values)) > _MOST_FLOAT_CLASSES:
+        task = "regression"
+    return DummyRegressor() if infer_task(y, task) == "regression" else DummyClassifier()
+
+
 def _is_one_split(cv: Any) -> bool:
     return isinstance(cv, tuple | list) and len(cv) == 2 and all(np.isscalar(next(iter(side), 0)) for side in cv)
 
 
-def check_leakage(X: Data, y: Data, *, groups: Data = None, cv: Any = None) -> list[Finding]:
+def check_leakage(X: Data, y: Data, *, groups: Data = None, cv: Any = None, task: str = "auto") -> list[Finding]:
     """Look for the leaks that show in the data and the splits, without fitting a model.
 
     Parameters
@@ -39,12 +53,14 @@ def check_leakage(X: Data, y: Data, *, groups: Data = None, cv: Any = None) -> l
         The features as the model gets them: an array, a data frame, a sparse matrix or a list of documents. In other
         input, only the splits are checked.
     y : array-like of shape (n,)
-        The target. Fractions, and whole numbers that seldom repeat, are read as numbers; anything else as classes.
+        The target.
     groups : array-like of shape (n,), optional
         The patient or site of each row.
     cv : splitter, int, (train, test) or a list of such pairs, optional
         The splits to check, as in :func:`evaluate`. One pair of row positions or masks is a hold-out. By default, 5
         shuffled folds that keep ``groups`` together.
+    task : 'auto', 'classification' or 'regression'
+        ``'auto'`` takes for regression fractions, floats of more than 20 values, and whole numbers that seldom repeat.
 
     Returns
     -------
@@ -61,6 +77,6 @@ def check_leakage(X: Data, y: Data, *, groups: Data = None, cv: Any = None) -> l
     >>> finding.code, finding.columns
     ('identifier_column', ['bottle'])
     """
-    study = read_study({}, X, y, groups, None, None, None)
+    study = read_study({"": _stand_in(y, task)}, X, y, groups, None, None, None)
     splitter = splitter_for([cv] if _is_one_split(cv) else cv, study, seed=0, n_repeats=1)
     return findings_to_store(case_of(study, draw_splits(splitter, study), {}))

@@ -125,6 +125,12 @@ def test_subjects_by_their_traits_in_any_order(rng):
     assert not codes(table, y, groups=patient)
 
 
+def test_declared_subjects_who_happen_to_share_a_trait(rng):
+    table, y, patient = visits(rng, {"weight": rng.normal(70, 6, 100).round(1)})
+    only("hidden_groups", table, y)
+    assert not codes(table, y, groups=patient)
+
+
 def test_subjects_by_their_visit_numbers(rng):
     table, y, patient = visits(rng, {})
     table["visit"] = table.groupby(patient).cumcount()

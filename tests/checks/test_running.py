@@ -97,11 +97,24 @@ def test_a_hold_out_may_be_rows_or_masks():
 
 @pytest.mark.parametrize(
     ("y", "options", "message"),
-    [(Y[:9], {}, "same rows"), (Y, {"cv": "prefit"}, "cv must be"), (Y, {"cv": ([0, 1], [999])}, "test rows")],
+    [
+        (Y[:9], {}, "same rows"),
+        (Y, {"cv": "prefit"}, "cv must be"),
+        (Y, {"cv": ([0, 1], [999])}, "test rows"),
+        (None, {}, "Pass y"),
+        (Y, {"task": "ranking"}, "task must be"),
+    ],
 )
 def test_bad_arguments(y, options, message):
     with pytest.raises(ValueError, match=message):
         ex.check_leakage(X, y, **options)
+
+
+def test_whole_prices_are_numbers(rng):
+    price = rng.integers(30, size=200)
+    features = np.column_stack([X, price + rng.random(200)])
+    for y, task in [(price.astype(float), "auto"), (price, "regression")]:
+        assert "rank correlation" in ex.check_leakage(features, y, task=task)[0].message
 
 
 def test_a_broken_check_is_reported_and_costs_nothing(monkeypatch):

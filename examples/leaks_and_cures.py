@@ -32,7 +32,7 @@ bayes, nearest, tree = GaussianNB(), KNeighborsClassifier(1), DecisionTreeClassi
 def show(title, model, X, y, measure="roc_auc", cv=None, **options):
     cv = cv or ex.RepeatedStratifiedCV(5, 2)
     result = ex.evaluate(model, X, y, scoring=measure, cv=cv, random_state=0, **options)
-    leaks = [finding for finding in result.findings if finding.code != "no_better_than_majority"]
+    leaks = [finding for finding in result.findings if finding.code not in ("no_better_than_majority", "unlike_folds")]
     print(f"{title}: {result.estimate(measure)}")
     for finding in leaks:
         print(fill(str(finding), 100, initial_indent="  ", subsequent_indent="  "))

@@ -9,6 +9,7 @@ from typing import Any
 
 import narwhals.stable.v2 as nw
 import numpy as np
+from narwhals.dependencies import is_pandas_dataframe
 from scipy.sparse import csr_array, issparse
 
 from .._inputs._arrays import is_missing
@@ -147,9 +148,16 @@ def _read_table(X: Data) -> Columns | None:
     return columns
 
 
+def _is_sparse_frame(X: Data) -> bool:
+    return is_pandas_dataframe(X) and X.size > 0 and all(getattr(dtype, "fill_value", None) == 0 for dtype in X.dtypes)
+
+
 def read_columns(X: Data) -> Columns | None:
     if issparse(X):
         return Columns(csr_array(X), np.full(X.shape[1], "number"))
+    if _is_sparse_frame(X):
+        # Narwhals does not know pandas' sparse frames, and in full they may not fit in memory.
+        return Columns(csr_array(X.sparse.to_coo()), np.full(X.shape[1], "number"), list(X.columns))
     try:
         frame = nw.from_native(X, eager_only=True, pass_through=True)
     except nw.exceptions.DuplicateError:  # pandas lets columns share a name

@@ -95,6 +95,7 @@ class DuplicateRows(Check):
     do not count."""
 
     code, needs, order = "duplicate_rows", ("splits", "columns"), 20
+    unless = ("synthetic_rows",)  # some of those lie close to a parent, and groups would not cure them
 
     def find(self, case: Case) -> Iterator[Finding]:
         columns = case.columns

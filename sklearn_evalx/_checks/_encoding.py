@@ -150,9 +150,7 @@ class EncodedTarget(_ColumnCheck):
                     else:
                         category = None
                 if luck < _MOST_LUCK and n_categories >= _LEAST_INFLATION * case.n_rows:
-                    return self._report(
-                        columns, outcome, column, category, profile.n_values, n_categories / case.n_rows
-                    )
+                    return self._report(columns, outcome, column, category, profile.n_values)
         return None
 
     def _fits_training_rows_better(self, case: Case, values: FloatArray, target: FloatArray, means: _Means) -> bool:
@@ -163,14 +161,12 @@ class EncodedTarget(_ColumnCheck):
         own = _Means.of(_codes(values[rows]), values[rows], target[rows])
         return own.has_two_sides() and own.scatter() <= means.scatter()
 
-    def _report(
-        self, columns: Columns, outcome: Outcome, column: int, category: int | None, n_values: int, share: float
-    ) -> Finding:
+    def _report(self, columns: Columns, outcome: Outcome, column: int, category: int | None, n_values: int) -> Finding:
         of = "some category" if category is None else f"column {columns.name(category)}"
         return self.finding(
             f"Column {columns.name(column)} looks like the mean of {outcome.name} by {of}, computed on all the rows: "
             f"its {n_values:,} values follow their own rows' means more closely than sampling error allows. Each row's "
-            f"own answer is in it, with a weight of about {share:.1%} before any smoothing.",
+            "own target is in it.",
             "Drop it, pass the category itself, and encode inside the model: make_pipeline(TargetEncoder(), model).",
             columns=[columns.label(c) for c in (column, category) if c is not None],
         )

@@ -16,6 +16,7 @@ from ._markers import is_pure, likely_markers
 from ._time_order import timelines
 
 _MOST_ROWS, _MOST_COLUMNS, _MOST_STEPS = 2000, 2000, 20_000  # enough to tell, and quick
+_MOST_CELLS, _FEWEST_SCREENED = 10**7, 100  # images have so many columns that fewer rows must do
 _MOST_ERRORS = 0.025  # a column made from the target may hold a few slips
 _GOOD_HONEST_ERRORS = 0.04  # of petal width, on the iris data
 _LEAST_CORRELATION, _FEWEST_ROWS = 0.995, 15  # chance does not reach that correlation on so many rows
@@ -28,7 +29,9 @@ def _candidates(columns: Columns, rows: IntArray, truth: Array) -> IntArray:
     """Every column or, among very many, those that correlate best with the target."""
     if columns.n_columns <= _MOST_COLUMNS:
         return np.arange(columns.n_columns)
-    X = columns.values[rows].astype(float)
+    if not issparse(columns.values):
+        rows = rows[: max(_FEWEST_SCREENED, _MOST_CELLS // columns.n_columns)]
+    X, truth = columns.values[rows].astype(float), truth[: len(rows)]
     X = X if issparse(X) else np.nan_to_num(X, copy=False, posinf=0, neginf=0)
     spread = (X * X).sum(axis=0) - X.sum(axis=0) ** 2 / len(rows)
     strength = np.square((truth - truth.mean()) @ X) / np.maximum(spread, 1e-300)

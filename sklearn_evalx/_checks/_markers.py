@@ -31,7 +31,7 @@ class Marker:
 
     def wording(self, is_number: bool) -> str:
         if np.isinf(self.value):
-            return "is missing" if self.is_equal else "is filled in"
+            return "is missing" if self.is_equal else "has a value"
         if is_number:
             return f"is {self.value:g}" if self.is_equal else f"is other than {self.value:g}"
         return "has one and the same value" if self.is_equal else "departs from its usual value"

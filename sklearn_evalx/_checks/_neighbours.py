@@ -14,6 +14,7 @@ from ._columns import Columns
 _MOST_DIMENSIONS = 40  # a random projection to this many keeps distances within about a tenth
 _TEXT_DIMENSIONS = 4  # enough that two categories almost never land side by side
 _GAP_VALUE = 2.0  # in standard deviations: a gap is unlike a typical value
+_SAMPLE = 2000  # rows that set the scales
 _FARTHEST = 100  # standard deviations: a wild value outside the sample must not swamp single precision
 _BLOCK = 2**22  # distances that are held at a time
 _MOST_ROWS_COMPARED_IN_FULL = 2000  # beyond this a tree is quicker
@@ -45,7 +46,7 @@ def _sparse_points(X: csr_array, kept: Array) -> Array:
 def _dense_points(columns: Columns, kept: Array) -> Array:
     X, rng = columns.values, np.random.default_rng(0)
     numeric, text = np.flatnonzero(kept & ~columns.is_text), np.flatnonzero(kept & columns.is_text)
-    sample = np.ma.masked_invalid(X[:: 1 + len(X) // 2000][:, numeric].astype(float))
+    sample = np.ma.masked_invalid(X[:: 1 + len(X) // min(_SAMPLE, 20 + _BLOCK // X.shape[1])][:, numeric].astype(float))
     size = np.maximum(np.abs(sample).max(axis=0).filled(0), 1e-300)  # squares of huge values would overflow
     centre, spread = (sample / size).mean(axis=0).filled(0) * size, (sample / size).std(axis=0).filled(0) * size
     scale = np.where(spread > 1e-12 * np.abs(centre), spread, 1)
@@ -68,7 +69,7 @@ def as_points(columns: Columns, left_out: Sequence[int]) -> Array:
     kept = np.ones(columns.n_columns, dtype=bool)
     kept[list(left_out)] = False
     points = _sparse_points(columns.values, kept) if issparse(columns.values) else _dense_points(columns, kept)
-    sample = points[:: 1 + len(points) // 2000]
+    sample = points[:: 1 + len(points) // _SAMPLE]
     points -= sample.mean(axis=0)
     points /= np.sqrt(2 * sample.var(axis=0).sum()) or 1
     return points

@@ -65,7 +65,7 @@ def test_a_balanced_design_is_no_encoding(rng):
 @pytest.mark.parametrize(
     ("make", "wording"),
     [
-        (lambda marked: pd.Series(pd.date_range("2020", periods=1000)).where(marked), "is filled in"),
+        (lambda marked: pd.Series(pd.date_range("2020", periods=1000)).where(marked), "has a value"),
         (lambda marked: np.where(marked, np.nan, X[:, 0]), "is missing"),
         (lambda marked: np.where(marked, np.exp(X[:, 0]), 0), "is other than 0"),
         (lambda marked: np.where(marked, 9, TOWN[:, 0] % 3), "is 9"),

@@ -47,6 +47,7 @@ def codes(features, y, **options):
         lambda: pl.DataFrame({**NUMBERS, "embedding": X[COPIED], "day": [datetime.date(2020, 1, 1), None] * 130}),
         lambda: pa.table({**NUMBERS, "embedding": X[COPIED].tolist(), "price": [Decimal("1.5"), None] * 130}),
         lambda: pa.table(NUMBERS),
+        lambda: pd.DataFrame(NUMBERS).astype(pd.SparseDtype(float, 0)),
         lambda: X[COPIED].reshape(-1, 2, 2),
         lambda: X[COPIED].tolist(),
         lambda: X[COPIED] * 1e300,

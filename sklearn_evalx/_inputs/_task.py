@@ -4,6 +4,7 @@ import re
 
 import numpy as np
 
+from .._text import listing
 from .._typing import Data, IntArray
 from ._labels import Encoded, encode
 from ._options import check_choice
@@ -42,10 +43,12 @@ def refuse_numbers_as_text(encoded: Encoded, name: str) -> None:
     marked = next((match for match in numbers if match["marks"]), None)
     # People write whole numbers as text to say that they are classes, so those must be nearly all different.
     if len(numbers) >= _MOST * len(counts) and (marked or counts.mean() < 2):
+        others = [label for label in encoded.labels if not _NUMBER.fullmatch(label)]
+        beside = f", beside {listing(others, most=3)}" if others else ""
         raise ValueError(
-            f"{name} holds numbers written as text, such as {(marked or numbers[0]).string!r}: {len(counts):,} "
-            f"different ones in {len(encoded.codes):,} rows. If they are measurements, convert them to numbers; for "
-            "a decimal comma, read the file with decimal=','. If they are classes, pass task='classification'."
+            f"{name} holds {len(numbers):,} different numbers written as text, such as "
+            f"{(marked or numbers[0]).string!r}{beside}. If they are measurements, convert them to numbers, or read "
+            "the file with decimal=',' or thousands=','. If they are classes, pass task='classification'."
         )
 
 

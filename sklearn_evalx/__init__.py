@@ -2,6 +2,7 @@
 
 from . import curves, exceptions, metrics, plot, stats
 from ._table import Table
+from ._targets._survival_input import survival_target
 from ._version import __version__
 from .results import Evaluation, Finding
 from .scoring import get_scorer, get_scorers, list_measures
@@ -32,5 +33,6 @@ __all__ = [
     "permutation_test",
     "plot",
     "stats",
+    "survival_target",
     "train_validation_test_split",
 ]

@@ -66,6 +66,12 @@ def with_pos_label(scorer: Any, label: Any) -> Any:
     return scorer
 
 
+def scorer_parts(scorer: Any) -> tuple[Callable[..., Any], dict[str, Any], int, tuple[str, ...]]:
+    """What went into `make_scorer`: the function, its options, its sign, and the methods that it asks a model."""
+    methods = scorer._response_method
+    return scorer._score_func, dict(scorer._kwargs), scorer._sign, (methods,) if isinstance(methods, str) else methods
+
+
 def tuned_pos_label(tuned: Any) -> Any:
     """The class whose score a fitted `TunedThresholdClassifierCV` compares with its threshold; None for the last."""
     return tuned._curve_scorer._get_pos_label()

@@ -8,7 +8,7 @@ from scipy.sparse import issparse
 from sklearn.base import clone
 from sklearn.multiclass import OneVsOneClassifier, OneVsRestClassifier
 
-from ._estimators import estimators_in, final_input, final_step, possible_forms, precomputed
+from ._estimators import estimators_in, final_input, final_step, precomputed
 from ._inputs import Classes, read_numbers, read_probabilities
 from ._typing import Array, Data, FloatArray
 
@@ -17,7 +17,7 @@ def score_method(estimator: Any, n_classes: int) -> str | None:
     """Where ranking scores come from. The order is that of scikit-learn's own scorers."""
     if n_classes > 2 and hasattr(estimator, "predict_proba"):
         return "predict_proba"
-    if hasattr(estimator, "decision_function") and not (n_classes > 2 and _hides_pairs(estimator)):
+    if hasattr(estimator, "decision_function") and not (n_classes > 2 and hides_pairs(estimator)):
         return "decision_function"
     return "predict_proba" if hasattr(estimator, "predict_proba") else None
 
@@ -27,7 +27,7 @@ def _scores_pairs(model: Any) -> bool:
     return getattr(model, "decision_function_shape", None) == "ovo"
 
 
-def _hides_pairs(estimator: Any, outer: tuple[int, ...] = ()) -> bool:
+def hides_pairs(estimator: Any, outer: tuple[int, ...] = ()) -> bool:
     """Whether a wrapper that cannot be opened, such as a bagging, may pass on one-against-one columns."""
     model = final_step(estimator)
     if isinstance(model, OneVsRestClassifier | OneVsOneClassifier) or id(model) in outer:
@@ -36,7 +36,7 @@ def _hides_pairs(estimator: Any, outer: tuple[int, ...] = ()) -> bool:
     if "final_estimator" in state:  # a stack's other models only make features
         state = {"head": state.get("final_estimator_", state["final_estimator"])}
     return any(
-        _scores_pairs(final_step(inner)) or _hides_pairs(inner, (*outer, id(model))) for inner in estimators_in(state)
+        _scores_pairs(final_step(inner)) or hides_pairs(inner, (*outer, id(model))) for inner in estimators_in(state)
     )
 
 
@@ -58,13 +58,6 @@ def lacks(estimator: Any, needs: str, n_classes: int) -> str | None:
         )
     if needs == "clusters" and precomputed(final_step(estimator)) == "similarities":
         return "points or distances in place of similarities"
-    return None
-
-
-def will_lack(estimator: Any, needs: str, n_classes: int) -> str | None:
-    """The same, of an estimator that is yet to be fitted."""
-    if all(lacks(form, needs, n_classes) for form in possible_forms(estimator)):
-        return lacks(estimator, needs, n_classes)
     return None
 
 

@@ -4,11 +4,15 @@ import math
 from collections.abc import Callable, Sequence
 from typing import Any
 
+import numpy as np
+
 from ._compat import ScorerBase
-from ._inputs import check_aligned, read_classes, read_weights
+from ._inputs import check_aligned, read_weights
 from ._measures._quantity import Quantity
-from ._responses import class_columns, clustering_of, lacks, proximity_options, score_method
+from ._responses import clustering_of, proximity_options
 from ._samples._samples import Sample
+from ._targets import Hints, kind_for_scorer
+from ._targets._response import Query
 from ._typing import Data, Label
 
 Limits = Sequence[tuple[Quantity, float]]
@@ -57,7 +61,7 @@ class Scorer(ScorerBase):
 
     @property
     def _takes_weights(self) -> bool:
-        return "sample_weight" in self._quantity.measure.keywords
+        return self._quantity.takes_weights
 
     @property
     def _lacks_positive_class(self) -> bool:
@@ -75,28 +79,30 @@ class Scorer(ScorerBase):
             return float(measure.function(*clustering_of(estimator, X), **options))
         if y is None:
             raise ValueError(f"{quantity.name} compares predictions with the truth, and y is None. Pass y.")
-        check_aligned({"X": X, "y": y})
-        if measure.needs in _METHODS:
-            sample = self._scores(estimator, X, y, sample_weight)
-        elif measure.needs == "partition":
-            sample = quantity.read(y, clustering_of(estimator, X)[1])
-        else:
-            sample = quantity.read(y, predict(), sample_weight, known=getattr(estimator, "classes_", None))
-        return _limited(quantity, quantity.sign * quantity.value(sample), self._limits, sample)
+        check_aligned({"X": X, "y": y, "sample_weight": sample_weight})
+        sample = self._sample(Query(estimator, lambda: X, predict), y, sample_weight)
+        # A class that is never predicted must not drop out of a mean, or a search would learn to avoid hard classes.
+        penalty = measure.range[measure.better == "lower"] if np.isfinite(measure.range).all() else None
+        return _limited(quantity, quantity.sign * quantity.value(sample, penalty=penalty), self._limits, sample)
 
-    def _scores(self, estimator: Any, X: Any, y: Any, sample_weight: Any) -> Sample:
-        quantity, needs = self._quantity, self._quantity.measure.needs
-        known = list(getattr(estimator, "classes_", ()))
-        if missing := lacks(estimator, needs, len(known)) or (None if known else "classes_"):
+    def _sample(self, query: Query, y: Any, sample_weight: Any) -> Sample:
+        quantity, reading, model = self._quantity, self._quantity.reading, query.model
+        kind = kind_for_scorer(model, y, reading.needs)
+        if kind is None:
+            found = query.clustering[1] if reading.needs == "partition" else query.predict()
+            return quantity.read(y, found, sample_weight, known=getattr(model, "classes_", None))
+        timing = {"horizon": reading.horizon, "cause": reading.cause, "times": reading.times}
+        target = kind.read(
+            y, Hints("y", reading.pos_label, reading.labels, kind.classes_of(model), one_fold=True, **timing)
+        )
+        reading, prediction = quantity.reading_for(target), None
+        for response in target.serving(reading):
+            prediction = target.pick(reading, target.predict(query, [response])) if prediction is None else prediction
+        if prediction is None:
+            if not target.will_lack(model, reading.needs):
+                target.sample(reading, slice(0), np.empty(0), None)  # raises, if it is a horizon that is lacking
             raise TypeError(
-                f"{quantity.name} needs a fitted classifier with {missing}; {type(estimator).__name__} has none."
+                f"{quantity.name} needs a fitted model with {target.wanting.get(reading.needs, 'predict')}; "
+                f"{type(model).__name__} has none."
             )
-        check_aligned({"y": y, "sample_weight": sample_weight})
-        options = quantity.options
-        (truth,), classes = read_classes(
-            {"y": y}, labels=options.get("labels"), pos_label=options.get("pos_label"), known=known
-        )
-        method = "predict_proba" if needs == "probabilities" else str(score_method(estimator, len(known)))
-        return quantity.sample(
-            truth, class_columns(estimator, method, X, classes), read_weights(sample_weight), classes
-        )
+        return target.sample(reading, slice(None), prediction, read_weights(sample_weight))

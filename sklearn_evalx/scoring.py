@@ -25,7 +25,8 @@ def get_scorer(name: str, **options: Any) -> Any:
         A measure's name or alias. It may end in an average or a variant: ``"f1_macro"``, ``"roc_auc_ovo"``,
         ``"cohen_kappa_quadratic"``.
     **options
-        The options of the measure's function, such as ``pos_label``. A measure of labels also takes ``subject_to``,
+        The options of the measure's function, such as ``pos_label``, or ``horizon`` and ``cause`` for a
+        survival target. A measure of labels also takes ``subject_to``,
         a dictionary of limits on other such measures. A prediction that misses a limit scores below all that meet
         them, so ``get_scorer("sensitivity", subject_to={"specificity": 0.95})`` tunes for the best sensitivity at
         95% specificity.
@@ -110,7 +111,7 @@ def get_scorers(names: Iterable[str], **options: Any) -> dict[str, Any]:
 
 def list_measures() -> Table:
     """Every measure, with what it needs from a model, its range, its ideal value, and its scorer's name."""
-    order = ("labels", "scores", "probabilities", "values", "partition", "clusters", "ratings")
+    order = ("labels", "scores", "probabilities", "values", "risks", "curves", "partition", "clusters", "ratings")
     records = [
         {
             "name": m.name,

@@ -17,6 +17,7 @@ from ._compat import routing_enabled, safe_indexing
 from ._selection._support import as_mask, support_of
 from ._selection._univariate import class_scores, value_scores
 from ._selection._weights import takes_weights, weights_if
+from ._targets import kind_of, stated_task
 from ._typing import Array, BoolArray, Data, FloatArray
 
 __all__ = ["PipelineSafeSelector"]
@@ -146,12 +147,9 @@ class PipelineSafeSelector(MetaEstimatorMixin, SelectorMixin, BaseEstimator):
         return validate_data(self, X, reset=reset, accept_sparse=("csr", "csc"), dtype=None, ensure_all_finite=finite)
 
     def _default(self, y: Data, weight: FloatArray | None) -> Any:
-        task = self.task
-        if task == "auto" and self.estimator is not None:
-            task = _estimators.task_of(self.estimator) or task
-        if task not in ("classification", "regression"):
-            task = _inputs.infer_task(np.asarray(y), "auto")
-        scores = class_scores if task == "classification" else value_scores
+        task = None if self.task == "auto" else self.task
+        kind = kind_of(np.asarray(y), task or (self.estimator is not None and stated_task(self.estimator)) or None)
+        scores = class_scores if kind.usual_need == "labels" else value_scores
         return SelectKBest(partial(scores, weight=weight), k=min(_DEFAULT_COLUMNS, self.n_features_in_))
 
     def _get_support_mask(self) -> BoolArray:

@@ -1,135 +1,170 @@
-"""Each pair of models, under the test that fits the design."""
+"""The table of differences between models: each pair or each against one, on all rows or by subgroup."""
 
 import math
-from dataclasses import replace
+from collections.abc import Mapping, Sequence
 from itertools import combinations
+from typing import Any
 
 import numpy as np
+from scipy.special import fdtrc
 
 from .. import _text
+from .._inputs import check_number
 from .._measures._quantity import Quantity
 from .._record._record import Record
-from .._samples._samples import ScoreSample
 from .._table import Table
-from .._typing import FloatArray
-from ..stats._across_folds import combined_f_test_5x2, holm
-from ..stats._evidence import bootstrap_variance
-from ..stats._paired import delong, mcnemar, paired_bootstrap, within_range
+from .._typing import Data
+from ..stats._across_folds import holm
 from ..stats._results import Comparison, t_test
-from ._held_out import N_RESAMPLES, POOLING, HeldOut
-from ._summary import caption, counts, failure_notes, no_skill, tested_rows, with_own_positive
-
-_FEWEST_FOR_DELONG = 10  # in the rarer class; with fewer, its normal approximation rejects too often
-TEST_NAMES = {
-    "corrected_t": "Nadeau and Bengio's corrected t test, with no credit for repeats",
-    "combined_f_5x2": "Alpaydin's combined 5×2 F test, or the corrected t test where its p is larger",
-    "delong": "DeLong's test",
-    "mcnemar": "McNemar's exact test",
-    "paired_bootstrap": "a t test with a paired bootstrap's standard error",
-    "none": "no test, because there are too few folds with a score",
-    "not available": "no test where a model lacks the predictions that the measure needs",
-}
+from ..stats._spread import Spread
+from ._baseline import no_skill
+from ._captions import caption, counts, failure_notes, seen_by, subgroup_heading, threshold_notes
+from ._differences import TESTS, difference, is_available, unseen_variance
+from ._held_out import HeldOut
+from ._summary import Part, subgroup_parts, too_small
 
 
-def _across_folds(held: HeldOut, differences: FloatArray, level: float) -> Comparison:
-    """The corrected t test, with no credit for repeats.
-
-    Two rows sway each other's predictions in both directions, which can double the variance that the folds show, and
-    no repeat reveals it. With full credit, the published tests reject up to twice as often as they should.
-    """
-    differences = np.where(np.abs(differences) > 1e-15, differences, 0.0)
-    mean, design = float(differences.mean()), held.record.design
-    if held.n_different < 1.5:
-        return replace(t_test(math.nan, math.nan, 1, "none", level), difference=mean)
-    variance = float(differences.var(ddof=1)) * (1 / held.folds_per_pass + design.test_to_train)
-    result = t_test(mean, variance, held.df, "corrected_t", level)
-    if design.kind == "5x2" and len(differences) == 10:
-        return replace(
-            result, pvalue=max(result.pvalue, combined_f_test_5x2(differences).pvalue), method="combined_f_5x2"
+def direction_of(record: Record, name: str, quantity: Quantity | None, asker: str) -> int:
+    fixed = (model.fixed[name].direction for model in record.models.values() if name in model.fixed)
+    if not (direction := next(fixed, 0) if quantity is None else quantity.direction):
+        raise ValueError(
+            f"{asker} must know whether higher is better, and {name} does not say. Choose another measure, or wrap a "
+            "function in sklearn.metrics.make_scorer(function, greater_is_better=...)."
         )
-    return result
+    return direction
 
 
-def _inflation(record: Record) -> float:
-    return record.design.inflation * (POOLING if record.design.n_splits > 1 else 1)
+def verdict(result: Comparison, direction: int, margin: float) -> str:
+    low, high = sorted((direction * result.low, direction * result.high))
+    fits = {
+        "equivalent": -margin < low and high < margin,
+        "better": low > 0,
+        "worse": high < 0,
+        "not worse": low > -margin,
+    }
+    return next((word for word, true in fits.items() if true), "inconclusive")
 
 
-def _on_rows(first: HeldOut, second: HeldOut, quantity: Quantity, difference: float, level: float) -> Comparison:
-    record, name = first.record, quantity.measure.name
-    evidence, b = replace(first.evidence(quantity), inflation=_inflation(record)), second.once_each(quantity)
-    a, independent = evidence.sample, record.design.n_splits == 1 and record.groups is None and record.weight is None
-    if independent and name == "roc_auc" and isinstance(a, ScoreSample) and evidence.n_rows >= _FEWEST_FOR_DELONG:
-        return delong(a, b, level)
-    if independent and name in ("accuracy", "error_rate"):
-        wanted = name == "accuracy"
-        return mcnemar((a.truth == a.prediction) == wanted, (b.truth == b.prediction) == wanted, level)
-    return paired_bootstrap(evidence, b, difference, level, N_RESAMPLES, record.seed)
-
-
-def _of_fixed(first: HeldOut, second: HeldOut, name: str, level: float) -> Comparison:
-    a, b = first.model.fixed[name], second.model.fixed[name]
-    difference, same_rows = a.estimate - b.estimate, first.model.failures.keys() == second.model.failures.keys()
-    if a.draws is not None and b.draws is not None and same_rows:
-        variance = bootstrap_variance(a.draws - b.draws, a.df, _inflation(first.record))
-        return t_test(difference, variance, a.df, "paired_bootstrap", level)
-    if a.pooled or b.pooled:
-        return replace(t_test(math.nan, math.nan, 1, "none", level), difference=difference)
-    return _across_folds(first, (a.scores - b.scores)[first.used], level)
-
-
-def _compare_pair(
-    record: Record, pair: tuple[str, str], name: str, quantity: Quantity | None, level: float
-) -> Comparison:
-    failed = [split for model in pair for split in record.models[model].failures]
-    first, second = (HeldOut(record, model, ~np.isin(record.splits, failed)) for model in pair)
-    if not len(first.used):
-        return t_test(math.nan, math.nan, 1, "none", level)
-    if quantity is None:
-        return _of_fixed(first, second, name, level)
-    if first.lacks(quantity) or second.lacks(quantity):
-        return t_test(math.nan, math.nan, 1, "not available", level)
-    a, b = first.point(quantity), second.point(quantity)
-    if a.pooled or b.pooled:  # both must then be scored in the same way
-        first, second = (HeldOut(record, model, ~np.isin(record.splits, failed), pool=True) for model in pair)
-        a, b = first.point(quantity), second.point(quantity)
-    if a.pooled or len(first.used) == 1:
-        result = _on_rows(first, second, quantity, a.value - b.value, level)
-    else:
-        low, high = quantity.measure.range
-        result = within_range(_across_folds(first, a.scores - b.scores, level), high - low)
-    if quantity.sign > 0:
-        return result
-    return replace(result, difference=0.0 - result.difference, low=-result.high, high=-result.low)
+def _interaction(results: Sequence[tuple[Comparison, Spread | None, float, float]]) -> float:
+    """Wald's test that the subgroups' differences are all the same. A group with rows in several ties them together."""
+    known = [(r.difference, spread.terms(), unseen, df) for r, spread, unseen, df in results if spread is not None]
+    if len(known) < 2:
+        return math.nan
+    gaps, terms, unseen, dfs = zip(*known, strict=True)
+    covariance = np.diag([own @ own for own in terms])
+    if len({len(own) for own in terms}) == 1:
+        covariance = np.array(terms) @ np.array(terms).T
+    contrast = np.diff(np.eye(len(known)), axis=0)
+    steps, variance = contrast @ gaps, contrast @ (covariance + np.diag(unseen)) @ contrast.T
+    return float(fdtrc(len(steps), min(dfs), steps @ np.linalg.pinv(variance) @ steps / len(steps)))
 
 
 def _p(value: float) -> str:
     return "< 0.001" if value < 0.001 else _text.number(value)
 
 
-def comparison_table(record: Record, name: str, quantity: Quantity | None, level: float, models: list[str]) -> Table:
-    if len(models) < 2:
+def _in_part(part: Part, pair: tuple[str, str], name: str, quantity: Quantity | None, level: float) -> Any:
+    first, second = (part.held_out[model] for model in pair)
+    able = quantity is not None and is_available(first, name, quantity) and is_available(second, name, quantity)
+    if quantity is not None and able and first.subgroup and (too_small(first, quantity) or too_small(second, quantity)):
+        return t_test(math.nan, math.nan, 1, "none", level), None, 0.0, 1.0
+    result, spread = difference(first, second, name, quantity, level)
+    if quantity is None or spread is None or not first.subgroup:
+        return result, spread, 0.0, 1.0
+    return result, spread, unseen_variance(first, quantity), first.df(quantity)
+
+
+def _pairs(
+    record: Record, held_out: Mapping[str, HeldOut], name: str, quantity: Quantity | None, reference: Any
+) -> Any:
+    if len(held_out) < 2:
         raise ValueError("compare needs two or more models, and there is one. Pass a dictionary of models to evaluate.")
-    if quantity is not None:
-        record = with_own_positive(record, quantity)
-        unable = [held for held in (HeldOut(record, model) for model in models) if held.lacks(quantity)]
-        if len(models) - len(unable) < 2:
-            unable[0].sample(quantity)  # raises, with the cause
-    pairs = list(combinations(models, 2))
-    results = [_compare_pair(record, pair, name, quantity, level) for pair in pairs]
-    adjusted = holm(np.array([result.pvalue for result in results])).tolist()
-    tested = tested_rows(record)
-    facts = {"no_skill": no_skill(record, quantity, tested), **counts(record, tested)}
-    records, layout = [], [["first", "second", f"difference in {name}", "p", "p (Holm)"]]
-    for (a, b), r, holm_p in zip(pairs, results, adjusted, strict=True):
-        numbers = {"difference": r.difference, "low": r.low, "high": r.high, "pvalue": r.pvalue, "pvalue_holm": holm_p}
-        records.append(
-            {"measure": name, "model_a": a, "model_b": b, **numbers, "level": level, "test": r.method, **facts}
+    unable = [held for held in held_out.values() if quantity is not None and held.lacks(quantity)]
+    if quantity is not None and len(held_out) - len(unable) < 2:
+        unable[0].sample(quantity)  # raises, with the cause
+    if reference is None:
+        return list(combinations(held_out, 2))
+    reference = record.model_name(reference, "reference")
+    return [(model, reference) for model in held_out if model != reference]
+
+
+def comparison_table(
+    record: Record,
+    held_out: Mapping[str, HeldOut],
+    name: str,
+    quantity: Quantity | None,
+    level: float,
+    reference: Any = None,
+    margin: float | None = None,
+    by: Data = None,
+) -> Table:
+    pairs = _pairs(record, held_out, name, quantity, reference)
+    direction = 0 if margin is None else direction_of(record, name, quantity, "margin=")
+    margin = None if margin is None else check_number(margin, "margin", 0, ends="[)")
+    if by is not None and quantity is None:
+        raise ValueError(f"{name} was scored during the run, on all rows, so by= cannot divide it. Pass its function.")
+    parts = [Part(None, record, held_out)] if by is None else list(subgroup_parts(record, held_out, by))
+    results = [[_in_part(part, pair, name, quantity, level) for pair in pairs] for part in parts]
+    adjusted = iter(holm(np.array([own[0].pvalue for row in results for own in row])).tolist())
+    varies = [_interaction(column) if by is not None else math.nan for column in zip(*results, strict=True)]
+    records, lines = [], []
+    for part, row in zip(parts, results, strict=True):
+        facts = {
+            "no_skill": no_skill(part.record, quantity, part.member),
+            **counts(seen_by(part.record, quantity), part.rows),
+        }
+        for (a, b), (r, *_), interaction in zip(pairs, row, varies, strict=True):
+            numbers = {
+                "difference": r.difference,
+                "low": r.low,
+                "high": r.high,
+                "pvalue": r.pvalue,
+                "pvalue_holm": next(adjusted),
+            }
+            own = {"measure": name, "model_a": a, "model_b": b, **numbers, "level": level, "test": r.method, **facts}
+            line = [a, b, _text.with_interval(r.difference, r.low, r.high), _p(r.pvalue), _p(numbers["pvalue_holm"])]
+            if margin is not None:
+                own["verdict"] = verdict(r, direction, margin)
+                line.append(own["verdict"])
+            if by is not None:
+                own = {"subgroup": part.label, **own, "pvalue_interaction": interaction}
+                line.insert(0, subgroup_heading(part.label, facts, record.unit))
+            records.append(own)
+            lines.append(line)
+    header = [
+        *(["first", "second"] if reference is None else ["model", "reference"]),
+        f"difference in {name}",
+        "p",
+        "p (Holm)",
+    ]
+    layout = [[*([] if by is None else ["subgroup"]), *header, *([] if margin is None else ["verdict"])], *lines]
+    notes = _notes(record, records, quantity, f"{header[0].capitalize()} minus {header[1]}", margin)
+    for (a, b), p in zip(pairs, varies, strict=True):
+        notes += (
+            []
+            if by is None
+            else [f"That {a} minus {b} is the same in all subgroups: p {'' if p < 0.001 else '= '}{_p(p)}."]
         )
-        layout.append([a, b, _text.with_interval(r.difference, r.low, r.high), _p(r.pvalue), _p(holm_p)])
-    tests = _text.sentence(list(dict.fromkeys(TEST_NAMES[result.method] for result in results)))
-    floor = "" if math.isnan(facts["no_skill"]) else f" Without skill, {name} is {_text.number(facts['no_skill'])}."
-    notes = [f"First minus second, with {_text.percent(level)} intervals; {tests}.{floor}", *failure_notes(record)]
-    notes += dict.fromkeys(f.note for model in models if (f := record.models[model].fixed.get(name)) and f.note)
+    return Table(records, _caption=caption(seen_by(record, quantity)), _notes=notes, _layout=layout)
+
+
+def _notes(
+    record: Record, records: list[dict[str, Any]], quantity: Quantity | None, what: str, margin: float | None
+) -> list[str]:
+    name, floor, level = (records[0][key] for key in ("measure", "no_skill", "level"))
+    tests = _text.sentence(list(dict.fromkeys(TESTS[own["test"]] for own in records)))
+    whole = "subgroup" not in records[0] and not math.isnan(floor)
+    notes = [f"{what}, with {_text.percent(level)} intervals; {tests}."]
+    notes[0] += f" Without skill, {name} is {_text.number(floor)}." if whole else ""
+    notes += [*failure_notes(record), *threshold_notes(record, [quantity])]
+    notes += dict.fromkeys(f.note for model in record.models.values() if (f := model.fixed.get(name)) and f.note)
+    if margin is not None:
+        notes.append(
+            f"Verdicts are from the intervals: equivalent is within ±{margin:g}, and not worse is worse by less than "
+            "that, if at all. Inconclusive means too few rows to tell, not that the models are the same."
+        )
+    elif any(own["pvalue_holm"] > 1 - level for own in records):
+        notes.append("A large p does not show that two models are the same. For that, pass margin=.")
     if record.design.kind == "hold-out":
         notes.append("One split compares the two fitted models. To compare the procedures, use repeated splits.")
-    return Table(records, _caption=caption(record), _notes=notes, _layout=layout)
+    return notes

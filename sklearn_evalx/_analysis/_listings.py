@@ -1,37 +1,75 @@
 """What the folds predicted, chose and selected, as tables."""
 
 from collections import Counter
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 
 from .. import _text
+from .._inputs import check_count
 from .._record._record import Record
 from .._table import Table
+from .._typing import Array, IntArray
+from ._captions import caption
 from ._held_out import HeldOut
-from ._summary import caption
+
+_MOST_COLUMNS = 12
+
+
+def _table_of(columns: Mapping[str, Array], **text: Any) -> Table:
+    rows = zip(*(column.tolist() for column in columns.values()), strict=True)
+    return Table([dict(zip(columns, row, strict=True)) for row in rows], **text)
+
+
+def _groups(record: Record, rows: IntArray) -> dict[str, Array]:
+    if record.groups is not None:
+        return {"group": np.array(record.groups.labels, dtype=object)[record.groups.codes[rows]]}
+    return {} if record.merged is None else {"group": np.array(record.merged.labels, dtype=object)[rows]}
 
 
 def predictions_table(held: HeldOut) -> Table:
-    record, model, classes = held.record, held.model, held.record.classes
+    record = held.record
+    columns = {"split": held.splits, "repeat": held.repeat_of, "row": held.rows, **_groups(record, held.rows)}
+    return _table_of({**columns, **record.target.listing(held.rows, held.predictions)}, _caption=caption(record))
 
-    def decoded(values: Any) -> Any:
-        return values if classes is None else classes.decode(values)
 
-    columns = {"split": held.splits, "repeat": np.array(record.design.repeats)[held.splits], "row": held.rows}
-    if record.groups is not None:
-        columns["group"] = np.array(record.groups.labels, dtype=object)[record.groups.codes[held.rows]]
-    if record.merged is not None:
-        columns["group"] = np.array(record.merged.labels, dtype=object)[held.rows]
-    if record.truth is not None:
-        columns["y_true"] = decoded(record.truth[held.rows])
-    if model.predicted is not None:
-        columns["y_pred"] = decoded(model.predicted[held.entries])
-    for kind, values in (("score", model.scores), ("proba", model.proba)):
-        if values is not None and classes is not None:
-            columns.update({f"{kind}_{label}": values[held.entries, i] for i, label in enumerate(classes.labels)})
-    rows = zip(*(column.tolist() for column in columns.values()), strict=True)
-    return Table([dict(zip(columns, row, strict=True)) for row in rows], _caption=caption(record))
+def worst_table(held: HeldOut, n: int) -> Table:
+    record, times = held.record, np.bincount(held.rows)
+    meaning, errors = record.target.errors(held.rows, held.predictions)
+    means = np.bincount(held.rows, errors) / np.where(times > 0, times, np.nan)
+    if record.weight is not None:
+        means[record.weight[: len(means)] == 0] = np.nan
+    rows = np.argsort(-means, kind="stable")[: min(check_count(n, "n"), np.count_nonzero(~np.isnan(means)))]
+    entries = [np.flatnonzero(held.rows == row) for row in rows]
+    # Of a row's predictions, the one shown is that whose error is nearest to their mean.
+    typical = [own[np.abs(errors[own] - means[row]).argmin()] for row, own in zip(rows, entries, strict=True)]
+    shown = record.target.listing(rows, {name: values[typical] for name, values in held.predictions.items()})
+    names = rows if record.row_names is None else record.row_names[rows]
+    columns = {"index": names.astype("datetime64[us]") if names.dtype.kind == "M" else names, "row": rows}
+    columns |= {**_groups(record, rows), **dict(list(shown.items())[:_MOST_COLUMNS]), "error": means[rows]}
+    columns |= {"least_error": np.array([errors[own].min() for own in entries]), "n_tests": times[rows]}
+    note = (
+        f"The error is {meaning}, averaged over the row's tests. A large least_error means that every fit got the row "
+        "wrong: check its target and its features. Dropping such rows for being wrong would flatter the model."
+    )
+    return _table_of(columns, _caption=f"The rows that {held.name} gets most wrong. {caption(record)}", _notes=[note])
+
+
+def timings_table(record: Record) -> Table:
+    timed = {name: model.timings for name, model in record.models.items() if model.timings is not None}
+    if not timed:
+        raise ValueError("There are no timings: the predictions were made elsewhere, or saved by release 0.1.0.")
+    records = [
+        {"model": name, "split": split, "fit_time": fit, "predict_time": predict}
+        for name, seconds in timed.items()
+        for split, (fit, predict) in enumerate(seconds.tolist())
+    ]
+    rows = [[name, *np.nanmean(seconds, axis=0).tolist(), float(np.nansum(seconds))] for name, seconds in timed.items()]
+    notes = ["Seconds, by the clock. Predicting includes the scorers. to_pandas and to_csv hold each split."]
+    return Table(
+        records, _caption=caption(record), _notes=notes, _layout=[["model", "mean fit", "mean predict", "total"], *rows]
+    )
 
 
 def chosen_table(record: Record, name: str) -> Table:

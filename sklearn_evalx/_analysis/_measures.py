@@ -1,34 +1,36 @@
-"""Which measures an evaluation shows, and what a name asked of it means."""
+"""Which measures an evaluation shows, and what a name or a function asked of it means."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
-from .._inputs import Classes
-from .._measures._quantity import Quantity, find_quantity
+from .._compat import is_sklearn_scorer
+from .._measures._own import bound_to, is_scorer_function
+from .._measures._quantity import Quantity, find_quantity, registered
 from .._record._record import Record
 from .._scorer import Scorer
+from .._targets import Target
+from ._held_out import HeldOut
 
-_TWO_CLASSES = "accuracy balanced_accuracy sensitivity specificity ppv npv f1 mcc roc_auc average_precision brier"
-_SEVERAL_CLASSES = "accuracy balanced_accuracy f1_macro mcc cohen_kappa roc_auc_ovr log_loss"
-
-
-def default_measures(task: str, classes: Classes | None, has_truth: bool = True) -> dict[str, Quantity]:
-    if task == "regression":
-        names = "rmse mae r2"
-    elif task == "clustering":
-        names = "silhouette" + " adjusted_rand_index normalized_mutual_info" * has_truth
-    elif classes is not None and len(classes) > 2:
-        names = _SEVERAL_CLASSES + " sensitivity specificity ppv" * (classes.positive is not None)
-        names = names if classes.positive is not None else names.replace("_ovr", "")
-    else:
-        names = _TWO_CLASSES
-    return {name: find_quantity(name) for name in names.split()}
+Named = tuple[str, Quantity | None]  # None for a measure whose scores were fixed during the run
 
 
-def resolve(record: Record, measure: Any, options: Mapping[str, Any]) -> tuple[str, Quantity | None]:
-    """The name to show and its measure; None for one whose scores were fixed during the run."""
-    if isinstance(measure, Scorer) and not measure._limits:
+def default_measures(target: Target) -> dict[str, Quantity]:
+    return {name: find_quantity(name) for name in target.default_measures()}
+
+
+def resolve(record: Record, measure: Any, options: Mapping[str, Any]) -> Named:
+    if isinstance(measure, Scorer):
+        if measure._limits:
+            raise ValueError(f"{measure!r} is a penalty wherever its limit is missed. Name the plain measures here.")
         measure, options = measure._quantity.base_name, {**measure._quantity.options, **options}
+    elif callable(measure) and not registered(measure):
+        if not is_sklearn_scorer(measure) and is_scorer_function(measure):
+            raise TypeError(
+                "A scorer (estimator, X, y) needs the models and X, which are not kept. Name it in scoring=, or pass a "
+                "function (y_true, y_pred)."
+            )
+        own = bound_to(record.target, measure, **options)
+        return own.name, own
     elif isinstance(measure, str) and measure in record.shown:
         name, shown = measure, record.shown[measure]
         if not options:
@@ -41,12 +43,27 @@ def resolve(record: Record, measure: Any, options: Mapping[str, Any]) -> tuple[s
     return quantity.name, quantity
 
 
-def told_apart(measures: list[tuple[str, Quantity | None]]) -> list[tuple[str, Quantity | None]]:
-    """Rows that would share a name show their options."""
-    names = [name for name, _ in measures]
+def resolve_all(record: Record, measures: Any) -> list[Named]:
+    """One measure, a list, or a dictionary by name. Rows that would share a name show their options."""
+    if isinstance(measures, Mapping):
+        return [(str(name), resolve(record, measure, {})[1]) for name, measure in measures.items()]
+    several = isinstance(measures, Iterable) and not isinstance(measures, str)
+    resolved = [resolve(record, measure, {}) for measure in (measures if several else [measures])]
+    if not resolved:
+        raise ValueError("There are no measures to show. Pass measures=, such as ['accuracy'].")
+    names = [name for name, _ in resolved]
 
     def title(name: str, quantity: Quantity | None) -> str:
         options = {} if quantity is None or names.count(name) == 1 else quantity.options
         return f"{name}({', '.join(f'{key}={value!r}' for key, value in options.items())})" if options else name
 
-    return [(title(name, quantity), quantity) for name, quantity in measures]
+    return [(title(name, quantity), quantity) for name, quantity in resolved]
+
+
+def headline_of(record: Record, held_out: Mapping[str, HeldOut]) -> Named:
+    """The one measure to lead with: the target's usual one if it is shown, or else the first."""
+    usable = [
+        (n, q) for n, q in record.shown.items() if q is None or not all(held.lacks(q) for held in held_out.values())
+    ]
+    chosen = min(usable, key=lambda pair: pair[0] != record.target.headline, default=None)
+    return chosen or (record.target.headline, find_quantity(record.target.headline))

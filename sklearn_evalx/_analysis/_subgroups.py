@@ -1,10 +1,12 @@
 """`by` becomes the members of each subgroup."""
 
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import numpy as np
 
-from .._inputs import Encoded, index_digests, plain, read_groups
+from .._inputs import Encoded, as_vector, column_names, index_digests, plain, read_groups
+from .._inputs._arrays import is_missing
 from .._record._record import Record
 from .._typing import BoolArray, Data, IntArray
 
@@ -46,19 +48,52 @@ def _of_groups(record: Record, groups: Encoded, by: Data, codes: IntArray) -> In
     return codes[first]
 
 
-def subgroups(record: Record, by: Data) -> list[tuple[Any, BoolArray]]:
-    encoded = read_groups(by, "by")
+def _columns_of(by: Data) -> list[Data]:
+    """A data frame, a dictionary, or a list of columns."""
+    if isinstance(by, Mapping):
+        return list(by.values())
+    if (
+        isinstance(by, list | tuple)
+        and len(by)
+        and all(np.ndim(column) == 1 and not isinstance(column, tuple) for column in by)
+    ):
+        return list(by) if len(by[0]) > len(by) else list(np.array(by, dtype=object).T)
+    if len(getattr(by, "shape", ())) == 2:
+        return [by[name] for name in column_names(by)] or list(by.T)
+    return [by]
+
+
+def _one_column(record: Record, by: Data) -> tuple[list[Any], IntArray]:
+    """The labels in the order to show them, with missing values as the last subgroup, and each row's place in it."""
+    values = as_vector(by, "by")
+    missing = (
+        np.frompyfunc(is_missing, 1, 1)(values).astype(bool)
+        if values.dtype.kind not in "biu"
+        else np.zeros(len(values), bool)
+    )
+    encoded = (
+        read_groups(values[~missing] if missing.any() else by, "by") if not missing.all() else Encoded(values[:0], [])
+    )
     assert encoded is not None
-    labels, codes = encoded.labels, encoded.codes
+    declared = {plain(c): place for place, c in enumerate(getattr(getattr(by, "dtype", None), "categories", ()))}
+    order = sorted(range(len(encoded.labels)), key=lambda code: declared.get(encoded.labels[code], 0))
+    codes = np.full(len(values), len(order))
+    codes[~missing] = np.argsort(order)[encoded.codes.astype(np.intp)]
     if record.merged is None:
         _check_rows(record, by, len(codes), record.n_rows)
     else:
         codes = _of_groups(record, record.merged, by, codes)
-    if len(labels) > _MOST_SUBGROUPS:
+    return [*(encoded.labels[code] for code in order), "(missing)"], codes
+
+
+def subgroups(record: Record, by: Data) -> Iterator[tuple[Any, BoolArray]]:
+    labels, codes = zip(*(_one_column(record, column) for column in _columns_of(by)), strict=True)
+    cells, cell_of = np.unique(np.column_stack(codes), axis=0, return_inverse=True)
+    if len(cells) > _MOST_SUBGROUPS:
         raise ValueError(
-            f"by holds {len(labels):,} different values, and the limit is {_MOST_SUBGROUPS:,} subgroups. "
+            f"by holds {len(cells):,} different values, and the limit is {_MOST_SUBGROUPS:,} subgroups. "
             "If it is continuous, cut it into bands."
         )
-    categories = getattr(getattr(by, "dtype", None), "categories", ())
-    place = {plain(category): index for index, category in enumerate(categories)}
-    return [(labels[code], codes == code) for code in sorted(range(len(labels)), key=lambda c: place.get(labels[c], 0))]
+    for index, cell in enumerate(cells.tolist()):
+        names = [own[code] for own, code in zip(labels, cell, strict=True)]
+        yield names[0] if len(names) == 1 else ", ".join(map(str, names)), cell_of.ravel() == index

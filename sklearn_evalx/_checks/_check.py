@@ -108,10 +108,8 @@ class Case:
         if np.count_nonzero(self.tested & ~rows) < _FEWEST_ROWS_TO_SCORE:
             return ""
         parts = []
-        if not hasattr(HeldOut, "headline"):
-            return ""
         for model, held in self.predictions.items():
-            (measure, overall), (_, untouched) = held.headline(), held.headline(~rows)  # type: ignore[attr-defined]
+            (measure, overall), (_, untouched) = held.headline(), held.headline(~rows)
             if np.isfinite([overall, untouched]).all():
                 parts.append(f"the {measure} of {model} is {_text.number(untouched)} ({_text.number(overall)} on all)")
         return f" On the other rows, {_text.sentence(parts)}." if parts else ""

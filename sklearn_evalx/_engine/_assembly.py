@@ -3,155 +3,129 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
+from .._analysis._across_folds import by_rows
+from .._analysis._estimates import fixed_from_folds, fixed_from_rows
 from .._analysis._held_out import HeldOut
 from .._measures._quantity import Quantity
 from .._record._design import Design
 from .._record._record import FixedScores, Model, Record
-from .._samples._samples import Sample
-from .._typing import Array, Split
+from .._record._splits import Splits
+from .._targets._response import Predictions
+from .._typing import FloatArray
 from ..exceptions import EvalxWarning, _warn
-from ..stats._evidence import Evidence
-from ..stats._results import critical_value
 from ._fit import Fit
-from ._scoring import BesideModel, Item, OwnFunction, Plan
+from ._scoring import BesideModel, Plan
 from ._study import Study
 
-_N_RESAMPLES = 200
+_FEWEST_ROWS = 3
 
 
-def _joined(fits: Sequence[Fit], splits: Sequence[Split], kind: str) -> Array | None:
-    """A failed fold is filled with zeros, which nothing reads."""
-    arrays = [getattr(fit, kind) for fit in fits]
-    if kind == "scores" and any(array is not None for array in arrays):  # a search may pick different kinds of model
-        arrays = [fit.proba if fit.scores is None else fit.scores for fit in fits]
-    made = [array for array, fit in zip(arrays, fits, strict=True) if not fit.failure]
-    if not made or any(array is None for array in made):
-        return None
-    gaps = (np.zeros((len(test), *made[0].shape[1:]), made[0].dtype) for _, test in splits)
-    return np.concatenate(
-        made if len(made) == len(fits) else [g if a is None else a for a, g in zip(arrays, gaps, strict=True)]
-    )
+def _joined(fits: Sequence[Fit], splits: Splits) -> Predictions:
+    """The responses that every fit gave. A failed fold is filled with zeros, which nothing reads."""
+    each = [fit.predictions for fit in fits]
+    if any("scores" in own for own in each):  # a search may pick different kinds of model
+        each = [{"scores": own["proba"], **own} if "proba" in own else own for own in each]
+    made, joined = [own for own, fit in zip(each, fits, strict=True) if not fit.failure], {}
+    for name, first in made[0].items():
+        if all(name in own for own in made):
+            pairs = zip(each, splits.tests, strict=True)
+            joined[name] = np.concatenate(
+                [own[name] if own else np.zeros((len(t), *first.shape[1:]), first.dtype) for own, t in pairs]
+            )
+    return joined
 
 
-def model_of(fits: Sequence[Fit], splits: Sequence[Split]) -> Model:
+def _model(fits: Sequence[Fit], splits: Splits) -> Model:
+    trained = dict.fromkeys(name for fit in fits for name in fit.training)
     return Model(
-        predicted=_joined(fits, splits, "predicted"),
-        scores=_joined(fits, splits, "scores"),
-        proba=_joined(fits, splits, "proba"),
+        _joined(fits, splits),
         silhouettes=fits[0].silhouettes,
         failures={split: fit.failure for split, fit in enumerate(fits) if fit.failure},
         chosen=[fit.chosen for fit in fits],
         selected=[fit.selected for fit in fits],
         cuts=[fit.cut for fit in fits],
         n_candidates=max(fit.n_candidates for fit in fits),
+        timings=np.array([fit.seconds for fit in fits]),
+        training={name: np.array([fit.training.get(name, np.nan) for fit in fits]) for name in trained},
+        fitted=[fit.model for fit in fits] if any(fit.model is not None for fit in fits) else None,
     )
 
 
-def own_sample(item: OwnFunction, truth: Array, response: Array, study: Study, weight: Any) -> Sample:
-    """Labels as written. Of two classes, the positive one's column: against 0 and 1, unless `pos_label` says which."""
-    classes = study.classes
-    if classes is None:
-        return Sample(truth, response, weight)
-    if item.needs == "labels":
-        return Sample(classes.decode(truth), classes.decode(response), weight)
-    if len(classes) == 2:
-        labels = classes.decode(truth) if item.told else (truth == item.positive).astype(int)
-        return Sample(labels, response[:, item.positive], weight)
-    return Sample(
-        classes.decode(truth), response[:, sorted(range(len(classes)), key=classes.labels.__getitem__)], weight
+def _agrees(held: HeldOut, twin: Quantity, scores: FloatArray) -> bool:
+    """Whether a `make_scorer` object's function, on the stored predictions, gives what it gave beside the model."""
+    if held.lacks(twin):
+        return False
+    try:
+        own = twin.sign * held.point(twin).scores
+    except Exception:  # it wanted its input in another form, so the scorer's own values stand
+        return False
+    return bool(np.allclose(own[~np.isnan(own)], scores[~np.isnan(own)], rtol=1e-9, atol=1e-12))
+
+
+def _of_scorer(held: HeldOut, name: str, item: BesideModel | None, fits: Sequence[Fit]) -> FixedScores:
+    scores, target = (
+        np.array([fits[split].scored.get(name, [np.nan])[0] for split in held.used.tolist()]),
+        held.record.target,
     )
-
-
-def _squared_margin(spread: tuple[float, float]) -> float:
-    return spread[0] * critical_value(0.95, spread[1]) ** 2
-
-
-def _own_scores(held: HeldOut, item: OwnFunction, study: Study) -> FixedScores:
-    record, response = held.record, held.model.response(item.needs)
-    assert record.truth is not None and response is not None
-    sample = own_sample(item, record.truth[held.rows], response[held.entries], study, held.weight)
-
-    def by_part(bounds: Any) -> Any:
-        return np.concatenate([item.quantity.of(summary) for summary in sample.summaries(bounds)])
-
-    # Nothing says whether a user's function makes sense on one row or one class, so such folds are pooled.
-    poolable = len(held.used) > 1 and study.task != "clustering"
-    scores = np.full(len(held.used), np.nan)
-    for index in np.flatnonzero(~(held.small_folds & poolable)):
-        scores[index] = by_part(held.bounds[index : index + 2])[0]
-    pooled = poolable and bool(np.isnan(scores).any())
-    estimate = float((by_part(held.repeat_bounds) if pooled else scores).mean())
-    variance, df, draws = held.fold_variance(scores), held.df, None
-    first, by_fold = slice(0, held.repeat_bounds[1]), not pooled and len(held.used) > 1
-    # A few folds can agree by luck, so the rows have their say too, unless the function grows with their number.
-    if not math.isnan(estimate) and (
-        not by_fold or (poolable and scores.min() <= by_part(held.repeat_bounds[:2])[0] <= scores.max())
-    ):
-        units = held.rows[first] if record.groups is None else record.groups.codes[held.rows[first]]
-        evidence = Evidence(item.quantity, sample.take(first), units, True, None, record.design.inflation)
-        drawn = evidence.resampler().bootstrap(item.quantity.of, _N_RESAMPLES, record.seed)
-        by_rows = evidence.variance_of(drawn), evidence.df
-        variance, df = max((variance, df), by_rows, key=_squared_margin) if by_fold else by_rows
-        draws = None if by_fold else drawn
-    return FixedScores(held.by_split(scores), estimate, variance, df, pooled=pooled, draws=draws)
-
-
-def _fixed_scores(held: HeldOut, name: str, item: Item, fits: Sequence[Fit], study: Study) -> FixedScores:
-    if isinstance(item, OwnFunction):
-        return _own_scores(held, item, study)
-    assert isinstance(item, BesideModel)
-    scores = np.array([fits[split].scored[name][0] for split in held.used.tolist()])
-    variance, note = held.fold_variance(scores), ""
-    if study.task != "clustering" and len(scores) > 1 and (n_small := int(held.small_folds.sum())):
-        note = (
-            f"{n_small:,} of {len(scores):,} folds hold {'one class' if study.classes else 'under three rows'}, and a "
-            f"scorer cannot be pooled. Unless {name} is a mean over rows, this misleads: pass its function, or name a "
-            "measure of sklearn_evalx."
-        )
-    return FixedScores(held.by_split(scores), float(scores.mean()), variance, held.df, item.range, note=note)
+    if item and item.twin and _agrees(held, item.twin, scores):
+        return replace(fixed_from_rows(held, item.twin), scores=held.by_split(scores))
+    point = by_rows(held, scores)
+    if target.supervised and len(scores) > 1:
+        classes = next((outcome.values[held.rows] for outcome in target.outcomes() if outcome.labels), None)
+        small, lack = np.diff(held.bounds) < _FEWEST_ROWS, "under three rows"
+        if classes is not None:
+            starts, lack = held.bounds[:-1], "one class"
+            small = np.minimum.reduceat(classes, starts) == np.maximum.reduceat(classes, starts)
+        if small.any():
+            note = (
+                f"{small.sum():,} of {len(scores):,} folds hold {lack}, and a scorer cannot be pooled. Unless {name} is "
+                "a mean over rows, this misleads: pass its function, or name a measure of sklearn_evalx."
+            )
+            point = replace(point, note=f"{point.note} {note}".strip())
+    return fixed_from_folds(held, point, item.range if item else (-np.inf, np.inf), 1)
 
 
 def assemble(
-    study: Study, splits: Sequence[Split], design: Design, fits: Mapping[str, Sequence[Fit]], plan: Plan, seed: int
+    study: Study, splits: Splits, design: Design, fits: Mapping[str, Sequence[Fit]], plan: Plan, seed: int
 ) -> Record:
-    record = Record(
-        study.task,
-        study.n_rows,
-        study.truth,
-        study.classes,
-        study.groups,
-        study.weight,
-        design,
-        np.concatenate([test for _, test in splits]),
-        np.cumsum([0, *(len(test) for _, test in splits)]),
-        {name: model_of(own, splits) for name, own in fits.items()},
-        {name: item if isinstance(item, Quantity) else None for name, item in plan.items.items()},
-        seed,
-    )
-    if fixed := {name: item for name, item in plan.items.items() if not isinstance(item, Quantity)}:
-        for model, own in fits.items():
-            held = HeldOut(record, model)
-            scores = {name: _fixed_scores(held, name, item, own, study) for name, item in fixed.items()}
-            record.models[model] = replace(record.models[model], fixed=scores)
+    scored = dict.fromkeys(name for own in fits.values() for fit in own for name in fit.scored)
+    kept = {name: item for name, item in plan.items.items() if name in scored or isinstance(item, Quantity)}
+    shown = {name: item if isinstance(item, Quantity) and not item.reading.raw else None for name, item in kept.items()}
+    shown |= {name: None for name in scored if name not in shown}  # the keys of a scorer that returns a dictionary
+    models = {name: _model(own, splits) for name, own in fits.items()}
+    record = Record(study.target, splits, design, study.groups, study.weight, models, shown, seed)
+    for model, own in fits.items():
+        held = HeldOut(record, model)
+        for name in (name for name, quantity in shown.items() if quantity is None):
+            item = plan.items.get(name)
+            models[model].fixed[name] = (
+                fixed_from_rows(held, item) if isinstance(item, Quantity) else _of_scorer(held, name, item, own)
+            )
     return record
 
 
-def point_of(record: Record, name: str, *, warn: bool = True) -> tuple[float, float]:
-    """The only model's estimate, signed as its name says, and the plain standard error between its folds."""
-    held, quantity = HeldOut(record, record.model_name(None)), record.shown[name]
-    if quantity is None:
-        fixed = held.model.fixed[name]
-        value, scores = fixed.estimate, fixed.scores[held.used]
-        if fixed.note and warn:
-            _warn(fixed.note, EvalxWarning)
-    else:
-        point = held.point(quantity)
-        value, scores = quantity.sign * point.value, point.scores
-        if point.pooled or len(scores) == 1:
-            return value, math.nan
-    # Repeats are not new rows, so the error is that of one repeat's folds.
-    return value, float(scores.std(ddof=1) / math.sqrt(held.folds_per_pass)) if len(scores) > 1 else math.nan
+def point_of(
+    study: Study, splits: Splits, design: Design, fits: Sequence[Fit], plan: Plan, seed: int, *, warn: bool
+) -> tuple[float, HeldOut]:
+    """The estimate of one model by one measure, signed as its name says. A function's variance is not worked out."""
+    (name, item), models = next(iter(plan.items.items())), {"": _model(fits, splits)}
+    held = HeldOut(Record(study.target, splits, design, study.groups, study.weight, models, {}, seed), "")
+    if isinstance(item, Quantity):
+        return item.sign * held.point(held.understood(item)).value, held
+    if not any(name in fit.scored for fit in fits):
+        raise ValueError(f"scoring must give one number here, and {name} gives a dictionary. Pass one of its parts.")
+    scores = np.array([fits[split].scored[name][0] for split in held.used.tolist()])
+    if item.twin and _agrees(held, item.twin, scores):
+        return item.twin.sign * held.point(held.understood(item.twin)).value, held
+    fixed = _of_scorer(held, name, replace(item, twin=None), fits)
+    if "misleads" in fixed.note and warn:
+        _warn(fixed.note, EvalxWarning)
+    return fixed.estimate, held
+
+
+def error_between_folds(held: HeldOut, scores: FloatArray) -> float:
+    """Repeats are not new rows, so the error is that of one repeat's folds."""
+    return float(scores.std(ddof=1) / math.sqrt(held.folds_per_pass)) if len(scores) > 1 else math.nan

@@ -1,6 +1,7 @@
 """One fit and its predictions: what a worker does."""
 
-from collections.abc import Callable, Mapping, Sequence
+import time
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -8,19 +9,20 @@ import numpy as np
 from sklearn.base import clone
 
 from .._estimators import is_pairwise
-from .._inputs import encode, read_numbers
-from .._responses import class_columns, clustering_of, proximity_options, score_method
-from .._targets._reading import read_clusters
-from .._typing import Array, Data, FloatArray, IntArray
+from .._inputs import column_names
+from .._measures._quantity import Quantity
+from .._record._splits import Splits, the_rest
+from .._responses import proximity_options
+from .._targets import Target
+from .._targets._response import Predictions, Query
+from .._typing import Data, FloatArray, IntArray
 from ..metrics import silhouette_samples
 from ._features import selected_features, selects
 from ._inner import splitting_parts
 from ._inspection import chosen_params, decision_cut, tuned_blindly
-from ._scoring import Plan
+from ._scoring import BesideModel, Plan
 from ._study import Study
 from ._training import fit_copy
-
-_ALL_RESPONSES = frozenset({"labels", "scores", "probabilities", "values", "partition"})
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,46 +31,63 @@ class Recipe:
 
     name: str
     estimator: Any
-    needs: frozenset[str]
-    required: frozenset[str]  # a fit that cannot give one of these has failed
-    scorers: Mapping[str, Callable[..., float]]
-    pairwise: bool
-    splits_inside: bool
-    selects: bool
+    responses: tuple[str, ...] | None  # None for all that it can give, for questions that are asked later
+    required: Mapping[str, tuple[str, ...]]  # by what a measure needs: a fit that gives none of these has failed
+    scorers: Mapping[str, BesideModel]
+    silhouettes: bool
+    pairwise: bool = False
+    splits_inside: bool = False
+    selects: bool = False
+    params: Mapping[str, Any] | None = None  # in place of the study's
+    on_training: Mapping[str, Quantity] | None = None  # measures to take on the training rows too
+    keep: bool = False
 
 
-def make_recipe(name: str, estimator: Any, plan: Plan, *, keep_all: bool = False, prefit: bool = False) -> Recipe:
-    """With `keep_all`, fits give every kind of prediction that they can, for questions that are asked later."""
-    needs = plan.needs | _ALL_RESPONSES if keep_all else plan.needs - {"clusters"}
-    outputs = needs, plan.needs if plan.asked else frozenset[str](), plan.scorers
+def make_recipe(
+    name: str, estimator: Any, plan: Plan, target: Target, *, keep_all: bool = False, prefit: bool = False, **more: Any
+) -> Recipe:
+    readings = [quantity.reading_for(target) for quantity in plan.quantities.values()]
+    serving = {reading.needs: target.serving(reading) for reading in readings}
+    twins = [item.twin.reading for item in plan.scorers.values() if item.twin]
+    responses = None if keep_all else tuple(sorted({name for r in readings + twins for name in target.serving(r)}))
+    silhouettes = keep_all and any(item.needs == "clusters" for item in plan.scorers.values())
+    outputs = responses, serving if plan.asked else {}, plan.scorers, silhouettes
     if prefit:
-        return Recipe(name, estimator, *outputs, False, False, False)
+        return Recipe(name, estimator, *outputs, **more)
     template = clone(estimator)  # the caller's may hold a large fit
-    splits_inside = bool(splitting_parts(template))
-    return Recipe(name, template, *outputs, is_pairwise(template), splits_inside, selects(template))
+    return Recipe(
+        name, template, *outputs, is_pairwise(template), bool(splitting_parts(template)), selects(template), **more
+    )
 
 
 @dataclass(frozen=True, eq=False)
 class Job:
     recipe: Recipe
     split: int
-    train: IntArray | None  # None for a model that is fitted already
-    test: IntArray
+    train: IntArray | None  # None for all the rows but `held_back`
+    held_back: IntArray | None  # None for a model that is fitted already
+    test: IntArray  # the rows to predict
     seed: int
     probes: Sequence[tuple[IntArray, IntArray]] | None = None  # rows of X and y for the scorers, if not the test rows
     targets: IntArray | None = None  # whose target each row has, after a shuffle
 
-    def donors(self, rows: IntArray) -> IntArray:
+    def labelled_by(self, rows: IntArray) -> IntArray:
         return rows if self.targets is None else self.targets[rows]
+
+
+def jobs_for(recipe: Recipe, splits: Splits, seed: int, targets: IntArray | None = None) -> list[Job]:
+    trains = splits.trains or {}
+    return [Job(recipe, i, trains.get(i), test, test, seed, None, targets) for i, test in enumerate(splits.tests)]
 
 
 @dataclass
 class Fit:
-    predicted: Array | None = None
-    scores: FloatArray | None = None
-    proba: FloatArray | None = None
+    predictions: Predictions = field(default_factory=dict)
     silhouettes: FloatArray | None = None
-    scored: dict[str, list[float]] = field(default_factory=dict)
+    scored: dict[str, list[float]] = field(default_factory=dict)  # by scorer, a value for each probe
+    training: dict[str, float] = field(default_factory=dict)
+    seconds: tuple[float, float] = (np.nan, np.nan)  # to fit, and to predict
+    model: Any = None
     cut: tuple[str, float] | None = None
     chosen: dict[str, Any] = field(default_factory=dict)
     blind: bool = False  # a search had no score to go by
@@ -78,85 +97,95 @@ class Fit:
     failure: str | None = None
 
 
-def _fit(study: Study, job: Job, train: IntArray, result: Fit) -> Any:
-    donors = job.donors(train)
-    model, result.dividing = fit_copy(
-        job.recipe.estimator,
-        study.features(train, train if job.recipe.pairwise else None),
-        None if study.task == "clustering" else study.target(train, donors),
-        study.fit_params(train, donors),
-        rows=train,
-        groups=study.group_codes,
-        task=study.task,
-        seed=job.seed,
-        split=job.split,
-    )
-    return model
-
-
-def _column_names(X: Data) -> list[str]:
-    if hasattr(X, "columns"):
-        return [str(column) for column in X.columns]
+def _feature_names(X: Data) -> list[str]:
     shape = (len(X), len(X[0])) if isinstance(X, list) and isinstance(X[0], list | tuple) else getattr(X, "shape", [])
-    return [f"x{i}" for i in range(shape[1])] if len(shape) > 1 else []
+    return [str(name) for name in column_names(X)] or [f"x{i}" for i in range(shape[1] if len(shape) > 1 else 0)]
 
 
-def _respond(study: Study, job: Job, model: Any, rows: Callable[[], Data], result: Fit) -> None:
-    needs, classes = job.recipe.needs, study.classes
-    if study.task == "clustering":
-        if "partition" in needs:
-            space, clusters = clustering_of(model, rows())
-            result.predicted = (
-                np.asarray(clusters) if np.asarray(clusters).dtype.kind == "i" else read_clusters(clusters, "predict")
+class _Fitted:
+    """A job's model, with its questions."""
+
+    def __init__(self, study: Study, job: Job, result: Fit) -> None:
+        self.study, self.job, self.recipe, self.model = study, job, job.recipe, job.recipe.estimator
+        self.train = (
+            job.train if job.train is not None or job.held_back is None else the_rest(job.held_back, study.n_rows)
+        )
+        if (train := self.train) is not None:
+            labelled_by, params = (
+                job.labelled_by(train),
+                study.params if self.recipe.params is None else self.recipe.params,
             )
-            if job.split == 0 and "clusters" in needs and 1 < len(np.unique(clusters)) < len(clusters):
-                result.silhouettes = silhouette_samples(space, clusters, **proximity_options(model))
-    elif classes is None:
-        result.predicted = read_numbers(model.predict(rows()), "the output of predict")
-    else:
-        result.cut = decision_cut(model, classes) if len(classes) == 2 else None
-        if "labels" in needs:
-            predicted = encode(model.predict(rows()), "the output of predict")
-            result.predicted = classes.positions(predicted.labels)[predicted.codes]
-        method = score_method(model, len(classes)) if "scores" in needs else None
-        if method == "decision_function":
-            result.scores = class_columns(model, method, rows(), classes)
-        if method == "predict_proba" or ("probabilities" in needs and hasattr(model, "predict_proba")):
-            result.proba = class_columns(model, "predict_proba", rows(), classes)
-    for output in (result.predicted, result.scores, result.proba):
-        if output is not None and len(output) != len(job.test):
-            raise ValueError(f"The model gave {len(output)} predictions for {len(job.test)} rows.")
+            self.model, result.dividing = fit_copy(
+                self.model,
+                study.features(train, train if self.recipe.pairwise else None),
+                study.y_of(train, labelled_by) if study.target.seen_by_models else None,
+                study.cut(params, train, labelled_by),
+                rows=train,
+                groups=study.group_codes,
+                task=study.target.splitter_task,
+                seed=job.seed,
+                split=job.split,
+            )
+
+    def features(self, rows: IntArray) -> Data:
+        # A clusterer has no use for the distances to its training rows: it clusters the test rows afresh.
+        columns = self.train if self.study.target.supervised else rows
+        return self.study.features(rows, columns if self.recipe.pairwise else None)
+
+    def predict(self, rows: IntArray) -> tuple[Predictions, Query]:
+        query = Query(self.model, lambda: self.features(rows))
+        predictions = self.study.target.predict(query, self.recipe.responses)
+        for output in predictions.values():
+            if len(output) != len(rows):
+                raise ValueError(f"The model gave {len(output)} predictions for {len(rows)} rows.")
+        return predictions, query
+
+    def score(self, x_rows: IntArray, y_rows: IntArray) -> dict[str, float]:
+        """A scorer that returns a dictionary gives a value for each key."""
+        study, labelled_by, values = self.study, self.job.labelled_by(y_rows), {}
+        for name, item in self.recipe.scorers.items():
+            metadata = {} if study.weight is None else {"sample_weight": study.weight[labelled_by]}
+            metadata |= study.cut(
+                {argument: study.params[key] for argument, key in item.requests.items()}, x_rows, labelled_by
+            )
+            value = item.scorer(self.model, self.features(x_rows), study.y_of(x_rows, labelled_by), **metadata)
+            own = {str(key): v for key, v in value.items()} if isinstance(value, Mapping) else {name: value}
+            values |= {
+                key if key == name or key not in (*values, *self.recipe.scorers) else f"{name}_{key}": float(v)
+                for key, v in own.items()
+            }
+        return values
+
+    def training_scores(self, quantities: Mapping[str, Quantity], rows: IntArray) -> dict[str, float]:
+        target, predictions, values = self.study.target, self.predict(rows)[0], self.score(rows, rows)
+        weight = None if self.study.weight is None else self.study.weight[rows]
+        for name, quantity in quantities.items():
+            if (own := target.pick(quantity.reading_for(target), predictions)) is not None:
+                values[name] = quantity.sign * float(
+                    quantity.quietly(quantity.sample(target, rows, own, weight).summary)[0]
+                )
+                values[name] *= len(self.job.test) / len(rows) if quantity.measure.additive else 1  # as the test fold's
+        return values
 
 
 def fit_and_predict(study: Study, job: Job) -> Fit:
-    recipe, result = job.recipe, Fit()
-    model = recipe.estimator if job.train is None else _fit(study, job, job.train, result)
-
-    # A clusterer has no use for the distances to its training rows: it clusters the test rows afresh.
-    def features(rows: IntArray) -> Data:
-        columns = rows if study.task == "clustering" else job.train
-        return study.features(rows, columns if recipe.pairwise else None)
-
-    # Each call gets its own copy of the rows, because a step with copy=False changes what it is given.
-    _respond(study, job, model, lambda: features(job.test), result)
-    for name, scorer in recipe.scorers.items():
-        result.scored[name] = [
-            float(
-                scorer(
-                    model,
-                    features(x_rows),
-                    study.target(x_rows, job.donors(y_rows)),
-                    **_weights(study, job.donors(y_rows)),
-                )
-            )
-            for x_rows, y_rows in ([(job.test, job.test)] if job.probes is None else job.probes)
-        ]
+    recipe, result, started = job.recipe, Fit(), time.perf_counter()
+    fitted = _Fitted(study, job, result)
+    model, ready = fitted.model, time.perf_counter()
+    result.predictions, query = fitted.predict(job.test)
+    for probe in [(job.test, job.test)] if job.probes is None else job.probes:
+        for name, value in fitted.score(*probe).items():
+            result.scored.setdefault(name, []).append(value)
+    result.seconds = ready - started, time.perf_counter() - ready
+    if recipe.silhouettes and job.split == 0 and 1 < len(np.unique(query.clustering[1])) < len(job.test):
+        result.silhouettes = silhouette_samples(*query.clustering, **proximity_options(model))
+    if recipe.on_training is not None and fitted.train is not None:
+        result.training = fitted.training_scores(recipe.on_training, fitted.train)
+    if classes := study.target.two_classes:
+        result.cut = decision_cut(model, classes)
     if recipe.splits_inside:
         result.chosen, result.blind = chosen_params(model), tuned_blindly(model)
     if recipe.selects:
-        result.selected, result.n_candidates = selected_features(model, _column_names(study.X))
+        result.selected, result.n_candidates = selected_features(model, _feature_names(study.X))
+    result.model = model if recipe.keep else None
     return result
-
-
-def _weights(study: Study, rows: IntArray) -> dict[str, FloatArray]:
-    return {} if study.weight is None else {"sample_weight": study.weight[rows]}

@@ -59,7 +59,7 @@ def _work(cached: Any, study: Study, task: tuple[Job, str | None]) -> tuple[Fit,
 
 class Runner:
     def __init__(self, study: Study, options: RunOptions, workers: Workers) -> None:
-        self.options, self.workers = options, workers
+        self.options, self.workers, self.target = options, workers, study.target
         self.cached: Any = None
         self.digests: dict[Recipe, str | None] = {}
         self.sources: dict[str, str] = {}
@@ -101,11 +101,10 @@ class Runner:
         ) from failure.cause
 
     def _checked(self, task: tuple[Job, str | None], fit: Fit | Failure) -> Fit:
-        if isinstance(fit, Fit) and fit.proba is None:
-            required = task[0].recipe.required  # a search may end on a model without the method
-            if "probabilities" in required or ("scores" in required and fit.scores is None):
-                text = "scoring needs predict_proba, which the fitted model lacks. Search only models that have it"
-                text += "." if "probabilities" in required else ", or scores by class: decision_function_shape='ovr'."
+        for needs, responses in task[0].recipe.required.items() if isinstance(fit, Fit) else ():
+            if isinstance(fit, Fit) and not fit.predictions.keys() & responses:  # a search may end on such a model
+                lacking = self.target.wanting.get(needs, "predict")
+                text = f"scoring needs {lacking}, which the fitted model lacks. Search only models that have it."
                 fit = Failure(text, "", ValueError(text))
         return self._failed(task[0], fit) if isinstance(fit, Failure) else fit
 

@@ -2,7 +2,8 @@
 
 import copy
 import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from numbers import Integral
 from typing import Any
 
@@ -10,10 +11,14 @@ import numpy as np
 from sklearn.model_selection import KFold, StratifiedKFold
 
 from .._inputs import check_count
+from .._record._splits import Splits
 from .._typing import IntArray, Split
 from ..splitters import RepeatedStratifiedCV
 from ..splitters._layout import Splitter
 from ._study import Study
+
+_MOST_ENTRIES = 500_000_000  # test rows over all splits: 4 GB of row numbers
+_MOST_SPLITS = 10_000_000
 
 
 def seeded(cv: Any, seed: int, task: str) -> Any:
@@ -21,7 +26,7 @@ def seeded(cv: Any, seed: int, task: str) -> Any:
     cv = copy.deepcopy(cv)  # deep: a RandomState inside it is the caller's
     if getattr(cv, "random_state", 0) is None and getattr(cv, "shuffle", True):
         cv.random_state = seed
-    if isinstance(cv, Splitter) and cv.task == "auto" and task != "clustering":
+    if isinstance(cv, Splitter) and cv.task == "auto":
         cv.task = task
     return cv
 
@@ -34,30 +39,74 @@ def splitter_for(cv: Any, study: Study, seed: int, n_repeats: int = 10) -> Any:
         if study.groups is not None:
             cv = RepeatedStratifiedCV(n_splits, 1)
         else:  # scikit-learn's meaning of a number
-            cv = StratifiedKFold(n_splits) if study.task == "classification" else KFold(n_splits)
+            cv = StratifiedKFold(n_splits) if study.target.fitted_classes else KFold(n_splits)
+    if isinstance(cv, Splits):
+        return cv
     if isinstance(cv, str | type) or not (hasattr(cv, "split") or isinstance(cv, Iterable)):
         raise ValueError(
             f"cv must be None, a number of folds, a splitter or a list of (train, test) rows, and is {cv!r}."
         )
-    return seeded(cv, seed, study.task) if hasattr(cv, "split") else list(cv)
+    return seeded(cv, seed, study.target.splitter_task) if hasattr(cv, "split") else list(cv)
+
+
+@contextmanager
+def _quietly() -> Iterator[None]:
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "The groups parameter is ignored")  # a finding says it better
+        yield
+
+
+def _split(splitter: Any, X: Any, y: Any, groups: Any) -> Iterable[Any]:
+    return splitter.split(X, y, groups) if groups is not None else splitter.split(X, y)
 
 
 def split_quietly(splitter: Any, X: Any, y: Any, groups: IntArray | None) -> list[Any]:
-    with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "The groups parameter is ignored")  # a finding says it better
-        return list(splitter.split(X, y, groups) if groups is not None else splitter.split(X, y))
+    with _quietly():
+        return list(_split(splitter, X, y, groups))
 
 
-def draw_splits(splitter: Any, study: Study, targets: IntArray | None = None) -> list[Split]:
-    """`targets` says which row's target each row has, after a shuffle."""
-    y = study.y if targets is None or study.y is None else study.y[targets]
-    if isinstance(splitter, Splitter):
-        return list(splitter.split(study.X, None if study.task == "clustering" else y, study.group_codes))
-    groups = None if study.groups is None else np.array(study.groups.labels)[study.groups.codes]
-    pairs = splitter if isinstance(splitter, list) else split_quietly(splitter, study.X, y, groups)
-    if not pairs:
+def _check_number(splitter: Any, study: Study, y: Any, groups: Any) -> None:
+    """Exhaustive splitters know their number without drawing any."""
+    if type(splitter).__name__.startswith("LeaveP") and (n := splitter.get_n_splits(study.X, y, groups)) > _MOST_SPLITS:
+        raise ValueError(
+            f"cv gives {n:,} splits, and the limit is {_MOST_SPLITS:,}. Use RepeatedStratifiedCV or ShuffleSplit."
+        )
+
+
+def _limited(pairs: Iterable[Any], n_rows: int) -> Iterator[Split]:
+    n_entries = index = -1
+    for index, pair in enumerate(pairs):
+        train, test = _checked(pair, index, n_rows)
+        if (n_entries := n_entries + len(test)) >= _MOST_ENTRIES or index >= _MOST_SPLITS:
+            raise ValueError(
+                f"cv gives over {_MOST_SPLITS:,} splits, or {_MOST_ENTRIES:,} test rows in all. Use fewer."
+            )
+        yield train, test
+    if index < 0:
         raise ValueError("cv gave no splits. A generator is empty after one use: pass the splitter itself, or a list.")
-    return [_checked(pair, index, study.n_rows) for index, pair in enumerate(pairs)]
+
+
+def draw_splits(splitter: Any, study: Study, targets: IntArray | None = None) -> Splits:
+    """One at a time, so that training rows are never all held. `targets` says whose target a row has, after a shuffle."""
+    target = study.target if targets is None else study.target.take(targets)
+    if isinstance(splitter, Splits):
+        if splitter.n_rows != study.n_rows:
+            raise ValueError(
+                f"cv holds splits of {splitter.n_rows:,} rows, and X has {study.n_rows:,}. Pass the same rows."
+            )
+        return splitter
+    if isinstance(splitter, Splitter):
+        y = target.for_fitting() if target.supervised else None
+        return Splits.of(splitter.split(study.X, y, study.group_codes), study.n_rows)
+    if isinstance(splitter, list):
+        return Splits.of(_limited(splitter, study.n_rows), study.n_rows)
+    y, groups = (
+        target.for_splitting(),
+        None if study.groups is None else np.array(study.groups.labels)[study.groups.codes],
+    )
+    _check_number(splitter, study, y, groups)
+    with _quietly():
+        return Splits.of(_limited(_split(splitter, study.X, y, groups), study.n_rows), study.n_rows)
 
 
 def _checked(pair: Any, index: int, n_rows: int) -> Split:

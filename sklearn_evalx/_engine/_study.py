@@ -2,40 +2,27 @@
 
 import sys
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 from scipy.sparse import issparse
 
 from .._compat import safe_indexing
-from .._estimators import is_estimator, is_pairwise, possible_forms, task_of
-from .._inputs import (
-    Classes,
-    Encoded,
-    check_aligned,
-    infer_task,
-    model_names,
-    read_classes,
-    read_groups,
-    read_numbers,
-    read_weights,
-)
-from .._targets._reading import read_clusters
-from .._text import sentence
-from .._typing import Array, Data, FloatArray, IntArray, Label
+from .._estimators import is_estimator, is_pairwise
+from .._inputs import Encoded, check_aligned, model_names, read_groups, read_weights
+from .._targets import Hints, Target, kind_for_models
+from .._typing import Array, Data, FloatArray, IntArray
 
 
 @dataclass(frozen=True, eq=False)
 class Study:
     """What every fit needs. It goes to each worker once."""
 
-    task: str
     n_rows: int
     X: Data
     y: Array | None  # as models are given it
-    truth: Array | None  # class codes or values
-    classes: Classes | None
+    target: Target
     groups: Encoded | None
     weight: FloatArray | None
     params: dict[str, Any]
@@ -50,19 +37,19 @@ class Study:
         X = take(self.X, rows)
         return X if columns is None else safe_indexing(X, columns, axis=1)
 
-    def target(self, rows: IntArray, donors: IntArray) -> Data:
-        """The targets of the rows `donors`, as the user's code expects them beside `features(rows)`."""
+    def y_of(self, rows: IntArray, labelled_by: IntArray) -> Data:
+        """The targets of the rows `labelled_by`, as the user's code expects them beside `features(rows)`."""
         if self.series is not None:
-            return self.series.take(donors).set_axis(self.series.index[rows])
-        return None if self.y is None else self.y[donors]
+            return self.series.take(labelled_by).set_axis(self.series.index[rows])
+        return None if self.y is None else self.y[labelled_by]
 
-    def fit_params(self, rows: IntArray, donors: IntArray) -> dict[str, Any]:
-        """Weights follow the targets, which after a shuffle come from the rows `donors`."""
+    def cut(self, params: Mapping[str, Any], rows: IntArray, labelled_by: IntArray) -> dict[str, Any]:
+        """Weights follow the targets, which after a shuffle come from the rows `labelled_by`."""
         return {
-            key: take(value, donors if key.endswith("sample_weight") else rows)
+            key: take(value, labelled_by if key.endswith("sample_weight") else rows)
             if _has_rows(value, self.n_rows)
             else value
-            for key, value in self.params.items()
+            for key, value in params.items()
         }
 
 
@@ -93,41 +80,8 @@ def read_estimator(estimator: Any) -> dict[str, Any]:
     return read_models(estimator, "estimator")
 
 
-def _common_task(models: Mapping[str, Any], y: Data) -> str:
-    tasks = {name: task_of(model) for name, model in models.items()}
-    stated = {task for task in tasks.values() if task is not None}
-    if len(stated) > 1:
-        listed = sentence([f"{name!r} is for {task}" for name, task in tasks.items() if task])
-        raise ValueError(f"models must share one task, but {listed}. Evaluate them apart.")
-    task = stated.pop() if stated else "clustering" if y is None else infer_task(y, "auto")
-    for name, model in models.items():
-        if not (task == "clustering" or any(hasattr(form, "predict") for form in possible_forms(model))):
-            raise TypeError(f"The model {name!r} has no predict method. Pass a classifier, regressor or clusterer.")
-    return task
-
-
-def _read_target(y: Data, task: str, pos_label: Label, known: list[Label] | None) -> tuple[Any, Any, Classes | None]:
-    if pos_label is not None and task != "classification":
-        raise ValueError(f"pos_label is for classifiers, and the task is {task}. Leave it out.")
-    if y is None:
-        if task != "clustering":
-            raise ValueError(f"y is None, and {task} needs a target. Pass y.")
-        return None, None, None
-    if task != "classification":
-        truth = (read_numbers(y, "y") if task == "regression" else read_clusters(y, "y")).copy()
-        return truth, truth, None
-    (truth,), classes = read_classes({"y": y}, pos_label=pos_label, known=known)
-    if known is None and truth.min() == truth.max():
-        raise ValueError(f"y holds only the class {classes.labels[truth[0]]!r}. A classifier needs two to learn from.")
-    if known is None and len(classes) == len(truth) > 2:
-        raise ValueError(
-            f"y holds {len(classes):,} different labels in as many rows. Is it an ID column? Pass the classes."
-        )
-    return classes.decode(truth), truth.copy(), classes
-
-
 def _as_series(y: Data, target: Array | None) -> Any:
-    if not hasattr(y, "iloc"):
+    if not hasattr(y, "iloc") or np.ndim(target) > 1:
         return None
     y = y.iloc[:, 0] if y.ndim == 2 else y
     if getattr(y.dtype, "ordered", False):
@@ -135,32 +89,39 @@ def _as_series(y: Data, target: Array | None) -> Any:
     return sys.modules["pandas"].Series(target, y.index, np.asarray(target).dtype, y.name)
 
 
+def read_params(params: Any, X: Data, name: str = "params") -> dict[str, Any]:
+    if not isinstance(params, Mapping | None):
+        raise TypeError(f"{name} must be a dictionary of arguments for fit, and is a {type(params).__name__}.")
+    params, n_rows = dict(params or {}), check_aligned({"X": X})
+    by_row = {f"{name}[{k!r}]": v for k, v in params.items() if k.endswith("sample_weight") or _has_rows(v, n_rows)}
+    check_aligned({"X": X, **by_row})
+    return params
+
+
 def read_study(
     models: Mapping[str, Any],
     X: Data,
     y: Data,
     groups: Data,
-    pos_label: Label,
+    hints: Hints,
     sample_weight: Data,
     params: Any,
     *,
     prefit: bool = False,
 ) -> Study:
     n_rows = check_aligned({"X": X, "y": y, "groups": groups, "sample_weight": sample_weight})
-    if not isinstance(params, Mapping | None):
-        raise TypeError(f"params must be a dictionary of arguments for fit, and is a {type(params).__name__}.")
-    params = dict(params or {})
-    by_row = {f"params[{k!r}]": v for k, v in params.items() if k.endswith("sample_weight") or _has_rows(v, n_rows)}
-    check_aligned({"X": X, **by_row})
-    task = _common_task(models, y)
-    if task == "clustering" and sample_weight is not None:
+    params, kind = read_params(params, X), kind_for_models(models, y)
+    if not kind.supervised and sample_weight is not None:
         raise ValueError("Clustering measures take no weights. Leave sample_weight out; fitting weights go in params.")
     if not prefit and any(map(is_pairwise, models.values())):
         X = np.asarray(X) if isinstance(X, list) else X
         if tuple(X.shape) != (n_rows, n_rows):
             raise ValueError(f"A model takes a precomputed kernel or distances, so X must be square, not {X.shape}.")
-    known = [label for model in models.values() for label in getattr(model, "classes_", ())] if prefit else None
-    target, truth, classes = _read_target(y, task, pos_label, known)
-    X = X.tocsr() if issparse(X) else X
+    known = [label for model in models.values() for label in kind.classes_of(model)] if prefit else None
+    target = kind.read(y, replace(hints, known=known, to_fit=not prefit))
+    for name, model in models.items():
+        if missing := target.will_lack(model, target.usual_need):
+            raise TypeError(f"The model {name!r} has no method {missing}. Pass a model for {target.task}.")
+    X, fitting = X.tocsr() if issparse(X) else X, target.for_fitting()
     weight = read_weights(sample_weight, copy=True)
-    return Study(task, n_rows, X, target, truth, classes, read_groups(groups), weight, params, _as_series(y, target))
+    return Study(n_rows, X, fitting, target, read_groups(groups), weight, params, _as_series(y, fitting))

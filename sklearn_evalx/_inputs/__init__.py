@@ -1,7 +1,7 @@
 """The door: users' arrays, labels and options become checked NumPy arrays, once."""
 
-from ._arrays import as_array, as_vector, check_aligned, count_rows, index_digests, refuse_any_missing
-from ._classes import Classes, read_classes
+from ._arrays import as_array, as_vector, check_aligned, count_rows, index_digests, refuse_any_missing, row_names
+from ._classes import Classes, read_classes, read_declared
 from ._frames import column_names
 from ._labels import Encoded, encode, plain, read_groups
 from ._numbers import read_numbers, read_probabilities, read_weights
@@ -37,6 +37,7 @@ __all__ = [
     "model_names",
     "plain",
     "read_classes",
+    "read_declared",
     "read_groups",
     "read_numbers",
     "read_probabilities",
@@ -44,5 +45,6 @@ __all__ = [
     "refuse_any_missing",
     "refuse_numbers_as_text",
     "refuse_too_many_classes",
+    "row_names",
     "suggestion",
 ]

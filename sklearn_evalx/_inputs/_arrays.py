@@ -68,7 +68,7 @@ def refuse_missing(missing: BoolArray, name: str) -> NoReturn:
 
 
 def refuse_any_missing(array: Array, name: str) -> Array:
-    if array.dtype.kind not in "biu":
+    if array.dtype.kind not in "biuV":
         numeric = array.dtype.kind in "fmM"
         missing = np.isnan(array) if numeric else np.frompyfunc(is_missing, 1, 1)(array).astype(bool)
         if missing.any():
@@ -124,3 +124,11 @@ def index_digests(*candidates: Data) -> tuple[str, str] | None:
         return None
     hashes = sys.modules["pandas"].util.hash_pandas_object(index).to_numpy()
     return hashlib.sha256(hashes.tobytes()).hexdigest(), hashlib.sha256(np.sort(hashes).tobytes()).hexdigest()
+
+
+def row_names(*candidates: Data) -> Array | None:
+    """The first pandas index, unless it only counts the rows."""
+    index = next((values.index for values in candidates if hasattr(values, "iloc")), None)
+    if index is None or (index.dtype.kind in "iu" and np.array_equal(index, np.arange(len(index)))):
+        return None
+    return index.to_numpy(copy=True)

@@ -67,7 +67,7 @@ def read_classes(
     seen = {name: column.labels for name, column in encoded.items()}
     if known is not None:
         seen["the model's classes_"] = [plain(label) for label in known]
-    declared = None if labels is None else _read_declared(labels)
+    declared = None if labels is None else read_declared(labels)
     _check_kinds(seen, declared)
     values = values_behind([*(() if known is None else known), *(() if pos_label is None else [pos_label])])
     for column in encoded.values():
@@ -98,7 +98,7 @@ def read_classes(
     return [c.codes if c.labels == order else classes.positions(c.labels)[c.codes] for c in encoded.values()], classes
 
 
-def _read_declared(labels: Data) -> list[Label]:
+def read_declared(labels: Data) -> list[Label]:
     encoded = encode(labels, "labels")
     if len(encoded.labels) < len(encoded.codes):
         raise ValueError("labels names a class twice. List each class once.")

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from .._inputs import check_choice
@@ -11,7 +12,7 @@ from .._text import listing
 from .._typing import FloatArray, Function
 from ._measure import measure
 
-Formula = Callable[[BinaryCounts], FloatArray]
+Formula = Callable[..., FloatArray]  # (BinaryCounts, **options)
 
 NO_POSITIVES = "y_true holds no positive rows"
 NO_NEGATIVES = "y_true holds no negative rows"
@@ -45,7 +46,8 @@ def averaged(formula: Formula, confusion: Confusion, average: str | None) -> Flo
     if average == "micro":
         return formula(tables.map(lambda counts: counts.sum(axis=-1)))
     weights = confusion.actual[..., :n] if average == "weighted" else None
-    return over_classes(formula(tables), confusion.classes.labels[:n], weights, average is not None)
+    present = confusion.actual[..., :n] > 0
+    return over_classes(formula(tables), confusion.classes.labels[:n], weights, average is not None, present)
 
 
 def per_class_measure(formula: Formula, **facts: Any) -> Callable[[Function], Function]:
@@ -55,12 +57,14 @@ def per_class_measure(formula: Formula, **facts: Any) -> Callable[[Function], Fu
         def table(confusion: Confusion) -> BinaryCounts:
             return positive_table(confusion, function.__name__, facts.get("symmetric", False))
 
-        def for_classes(confusion: Confusion, average: str | None) -> FloatArray:
+        def for_classes(confusion: Confusion, average: str | None, **options: Any) -> FloatArray:
             check_choice(average, "average", ("binary", "micro", "macro", "weighted", None))
-            return formula(table(confusion)) if average == "binary" else averaged(formula, confusion, average)
+            own = partial(formula, **options)
+            return own(table(confusion)) if average == "binary" else averaged(own, confusion, average)
 
-        def fraction(confusion: Confusion, average: str | None) -> tuple[FloatArray, FloatArray] | None:
-            return formula.counts(table(confusion)) if isinstance(formula, Proportion) and average == "binary" else None
+        def fraction(confusion: Confusion, average: str | None, **options: Any) -> tuple[FloatArray, FloatArray] | None:
+            plain = average == "binary" and all(value is None for value in options.values())
+            return formula.counts(table(confusion)) if isinstance(formula, Proportion) and plain else None
 
         return measure(for_classes, "labels", fraction=fraction, **facts)(function)
 

@@ -1,88 +1,89 @@
 """What a measure gives for predictions that know nothing of the rows."""
 
 import math
-from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
+from typing import Any
 
 import numpy as np
 
-from .._inputs import Classes
-from .._samples._samples import Sample
+from .._samples._columns import ColumnSample
+from .._samples._samples import ClassSample, LabelSample, Sample
 from .._samples._summaries import Confusion
+from .._targets import Target
 from .._typing import Array, FloatArray
 from ._quantity import Quantity
+
+_N_SHUFFLES = 50
 
 
 def _value(quantity: Quantity, sample: Sample) -> float:
     return float(quantity.quietly(sample.summary)[0])
 
 
-def constant_predictions(quantity: Quantity, truth: Array, weight: FloatArray | None, k: int) -> Iterator[Array]:
-    """Constant predictions that could be the best one, the usual baseline first."""
-    if quantity.measure.needs == "values":
-        order = np.argsort(truth)
-        mass = np.arange(1.0, len(truth) + 1) if weight is None else weight[order].cumsum()
-        median = truth[order[mass.searchsorted(mass[-1] / 2)]]
-        yield np.full(
-            len(truth), median if quantity.measure.name in ("mae", "sae") else np.average(truth, weights=weight)
-        )
-        return
-    sizes = np.bincount(truth, weight, k)
-    if quantity.measure.needs == "labels":
-        for label in np.argsort(-sizes, kind="stable"):
-            yield np.full(len(truth), label)
-    else:
-        yield np.broadcast_to(sizes / sizes.sum(), (len(truth), k))
+def best_constant(quantity: Quantity, target: Target, rows: Any, weight: FloatArray | None) -> Array:
+    """The one prediction that scores best on these rows."""
+    rule = quantity.measure.constant
+    best = None if rule is None else partial(rule, **quantity.settings)
+    return np.asarray(target.constant(quantity.reading_for(target), rows, weight, best))
 
 
-def baseline(quantity: Quantity, truth: Array, weight: FloatArray | None, classes: Classes | None) -> float:
-    """Always predicting the commonest class, the class shares, or the centre; where that is undefined, guessing."""
+def baseline(quantity: Quantity, target: Target, rows: Any, weight: FloatArray | None) -> tuple[float, bool]:
+    """The measure of the rows' own best constant or, where that has none, of guessing; and whether it was guessing."""
     measure = quantity.measure
     if measure.chance is not None:
-        return measure.chance
+        return measure.chance, not measure.skill
     if measure.needs == "partition":
-        return math.nan
-    constant = next(constant_predictions(quantity, truth, weight, len(classes or ())))
-    sample = quantity.sample(truth, constant, weight, classes)
-    if measure.needs == "labels" and _undefined_for_a_true_class(quantity, sample):
-        return no_information(quantity, quantity.sample(truth, truth, weight, classes))
-    return _value(quantity, sample)
+        return math.nan, True
+    constant = best_constant(quantity, target, rows, weight)
+    sample = quantity.sample(
+        target, rows, np.broadcast_to(constant, (len(target.values[rows]), *constant.shape)), weight
+    )
+    if measure.needs == "labels" and _undefined_for_a_true_class(quantity, settled := sample.settled()):
+        return no_information(quantity, replace(settled, prediction=settled.truth)), True
+    return _value(quantity, sample), False
 
 
 def _undefined_for_a_true_class(quantity: Quantity, sample: Sample) -> bool:
     """A class that the truth lacks drops out of an average for every model, so it is no reason to guess."""
-    if quantity.settings.get("average") not in ("macro", "weighted"):
-        return math.isnan(_value(quantity, sample))
-    each = replace(quantity, options={**quantity.options, "average": None}).quietly(sample.summary)[0]
-    return bool(np.isnan(each[sample.summary.actual[: len(each)] > 0]).any())
+    values, causes = quantity.quietly(sample.summary, penalty=0.0)
+    return bool(np.isnan(values)) or causes.penalised
 
 
 def no_information(quantity: Quantity, sample: Sample) -> float:
     """The measure over every pairing of a row's truth with any row's prediction, without forming the pairs."""
-    needs, weight = quantity.measure.needs, sample.weights
-    if needs == "values":
-        return _value(quantity, replace(sample, prediction=sample.truth - _typical_errors(quantity, sample)))
-    if needs == "labels":
+    sample, name = sample.settled(), quantity.measure.name
+    if isinstance(sample, LabelSample):
         c = sample.summary
         true, predicted = (a.ravel() for a in np.meshgrid(np.flatnonzero(c.actual), np.flatnonzero(c.predicted)))
         crossed = Confusion(true, predicted, c.actual[true] * c.predicted[predicted] / c.total, c.classes)
         return float(quantity.quietly(crossed)[0])
-    shares = np.bincount(sample.truth, weight) / weight.sum()
-    present = np.flatnonzero(shares)
-    if quantity.measure.row_mean:
-        each = [_value(quantity, replace(sample, truth=np.full_like(sample.truth, label))) for label in present]
-        return float(shares[present] @ each)
-    every_row = sample.take(np.tile(np.arange(len(sample)), len(present)))
-    truth = present.repeat(len(sample)).astype(sample.truth.dtype)
-    return _value(quantity, replace(every_row, truth=truth, weight=np.outer(shares[present], weight).ravel()))
+    if isinstance(sample, ClassSample):
+        shares = np.bincount(sample.truth, sample.weights) / sample.weights.sum()
+        present = np.flatnonzero(shares)
+        if quantity.measure.row_mean:
+            each = [_value(quantity, replace(sample, truth=np.full_like(sample.truth, label))) for label in present]
+            return float(shares[present] @ each)
+        every_row = sample.take(np.tile(np.arange(len(sample)), len(present)))
+        truth, weight = (
+            present.repeat(len(sample)).astype(sample.truth.dtype),
+            np.outer(shares[present], sample.weights),
+        )
+        return _value(quantity, replace(every_row, truth=truth, weight=weight.ravel()))
+    if name in ("mae", "sae", "mse", "sse", "rmse", "r2") and not isinstance(sample, ColumnSample):
+        errors = _typical_errors(sample, absolute=name in ("mae", "sae"))
+        return _value(quantity, replace(sample, prediction=sample.truth - errors))
+    rng = np.random.default_rng(0)  # the rest have no closed form
+    shuffled = (replace(sample, prediction=rng.permutation(sample.prediction)) for _ in range(_N_SHUFFLES))
+    return float(np.mean([_value(quantity, other) for other in shuffled]))
 
 
-def _typical_errors(quantity: Quantity, sample: Sample) -> FloatArray:
+def _typical_errors(sample: Sample, absolute: bool) -> FloatArray:
     """For each row, the one error whose loss equals the row's mean loss against all predictions."""
     share = sample.weights / sample.weights.sum()
     centre = share @ sample.prediction
     truth, prediction = sample.truth - centre, sample.prediction - centre
-    if quantity.measure.name not in ("mae", "sae"):
+    if not absolute:
         return np.sqrt(np.square(truth) + share @ np.square(prediction))
     order = np.argsort(prediction)
     below = prediction[order].searchsorted(truth)

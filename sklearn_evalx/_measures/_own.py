@@ -1,22 +1,39 @@
-"""A user's own function, dressed as a measure so that it can be resampled."""
+"""A user's own function, dressed as a measure so that it can be pooled and resampled."""
 
 import inspect
+import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
+from .._compat import is_sklearn_scorer, scorer_parts
 from .._inputs import as_array, check_aligned, read_weights, refuse_any_missing
 from .._samples._samples import Sample
+from .._targets import Reading, Target
 from .._typing import Array, Data, FloatArray, Label
-from ._measure import Measure
-from ._quantity import Quantity, find_quantity, registered
+from ._measure import MEASURES, Measure
+from ._quantity import Quantity, find_quantity, parse_name, registered
+
+_FEWEST_ROWS = 3  # nothing says that a user's function makes sense on less
+_ESTIMATOR_NAMES = ("estimator", "est", "model", "clf", "classifier", "regressor", "pipeline")
+_BORROWED = ("range", "better", "fewest", "row_mean", "within_class")
+_NEEDS_BY_METHOD = {"predict_proba": "probabilities", "decision_function": "scores"}
 
 
 def name_of(function: Any) -> str:
+    function = scorer_parts(function)[0] if is_sklearn_scorer(function) else function
     name = getattr(getattr(function, "func", function), "__name__", type(function).__name__)
     return "score" if name == "<lambda>" else name
+
+
+def is_scorer_function(function: Callable[..., Any]) -> bool:
+    """Whether it is called as `(estimator, X, y)`."""
+    parameters = [p for p in inspect.signature(function).parameters.values() if p.kind <= p.POSITIONAL_OR_KEYWORD]
+    n_required = sum(p.default is p.empty for p in parameters)
+    return n_required > 2 or bool(parameters and parameters[0].name in _ESTIMATOR_NAMES)
 
 
 def takes(function: Callable[..., Any], parameter: str) -> bool:
@@ -24,7 +41,12 @@ def takes(function: Callable[..., Any], parameter: str) -> bool:
 
 
 @dataclass(frozen=True, eq=False)
-class _OwnQuantity(Quantity):
+class OwnQuantity(Quantity):
+    guessed: bool = False  # nothing said which kind of prediction the function wants
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return OwnQuantity, (self.measure, self.options, self.sign, self.guessed)
+
     def read(
         self,
         truth: Data,
@@ -40,28 +62,97 @@ class _OwnQuantity(Quantity):
         return Sample(first, second, read_weights(sample_weight))
 
     @property
+    def base_name(self) -> str:
+        return self.measure.name
+
+    @cached_property
     def settings(self) -> dict[str, Any]:
         return {}
+
+    @cached_property
+    def reading(self) -> Reading:
+        told = takes(self.measure.function, "pos_label")
+        return Reading(self.measure.needs, self.name, pos_label=self.options.get("pos_label"), raw=True, told=told)
 
     def check_single_number(self) -> None:
         """Nothing is known of the input that the function expects."""
 
+    def as_sum_if_so(self, sample: Sample) -> "OwnQuantity":
+        """A function that doubles when every row is given twice is a sum, and must stay on the scale of one fold."""
+        once, twice = (float(self.quietly(sample.summarize(times * sample.weights))[0]) for times in (1, 2))
+        if not (once and math.isclose(twice, 2 * once, rel_tol=1e-6)):
+            return self
+        return replace(self, measure=replace(self.measure, additive=True, fewest=0))
 
-def own_quantity(function: Callable[..., Any], options: dict[str, Any], name: str | None = None) -> Quantity:
+
+def own_quantity(
+    function: Callable[..., Any], options: dict[str, Any], name: str | None = None, **facts: Any
+) -> OwnQuantity:
     def call(truth: Array, prediction: Array, weight: FloatArray | None = None) -> float:
         plain = weight is None or (weight == 1).all()  # a weighted median of equal weights need not be the median
         value = function(truth, prediction, **options, **({} if plain else {"sample_weight": weight}))
-        if np.ndim(value):
-            raise ValueError(f"{name_of(function)} returned shape {np.shape(value)}. It must return one number.")
+        if np.ndim(value) or isinstance(value, dict):
+            shape = "a dictionary" if isinstance(value, dict) else f"shape {np.shape(value)}"
+            raise ValueError(f"{name_of(function)} returned {shape}. It must return one number.")
         return float(value)
 
     def formula(rows: Any) -> FloatArray:
         return rows.each(call) if takes(function, "sample_weight") else rows.each_repeated(call)
 
-    return _OwnQuantity(Measure(name or name_of(function), function, formula, "own", (-np.inf, np.inf), better=None))
+    facts = {"needs": "own", "range": (-np.inf, np.inf), "better": None, "fewest": _FEWEST_ROWS, **facts}
+    return OwnQuantity(Measure(name or name_of(function), function, formula, smooth=False, **facts))
 
 
 def quantity_or_function(measure: Any, options: dict[str, Any]) -> Quantity:
     if callable(measure) and not registered(measure):
         return own_quantity(measure, options)
     return find_quantity(measure, **options)
+
+
+def _twin(function: Any) -> Measure | None:
+    """Our measure for one of scikit-learn's functions."""
+    function = getattr(function, "func", function)
+    parsed = parse_name(getattr(function, "__name__", "")) if callable(function) else None
+    return parsed[0] if parsed and getattr(function, "__module__", "").startswith("sklearn.") else None
+
+
+def _needs_by_use(function: Any) -> str | None:
+    """What a short wrapper such as `lambda y, p: roc_auc_score(y, p)` wants: what the measures that it calls want."""
+    code, scope = getattr(function, "__code__", None), getattr(function, "__globals__", {})
+    if code is None:
+        return None
+    seen = [*(scope.get(name) for name in code.co_names), *inspect.getclosurevars(function).nonlocals.values()]
+    seen += [vars(module).get(name) for module in seen if inspect.ismodule(module) for name in code.co_names]
+    twins = [MEASURES[f.__name__] if registered(f) else _twin(f) for f in seen if inspect.isfunction(f)]
+    needs = {twin.needs for twin in twins if twin}
+    return "probabilities" if "probabilities" in needs else "scores" if "scores" in needs else next(iter(needs), None)
+
+
+def _needs_by_name(function: Any) -> str | None:
+    second = [*inspect.signature(function).parameters, "", ""][1].lower()
+    if "prob" in second or "risk" in second:
+        return "probabilities"
+    return "scores" if "score" in second or "decision" in second else None
+
+
+def bound_to(target: Target, given: Callable[..., Any], name: str | None = None, **options: Any) -> OwnQuantity:
+    """A function `(y_true, prediction)`, or a `make_scorer` object, as a measure of this target's predictions."""
+    function, bound, sign, methods = scorer_parts(given) if is_sklearn_scorer(given) else (given, {}, 0, ())
+    twin, options = _twin(function), {**bound, **options}
+    facts = {key: getattr(twin, key) for key in _BORROWED} if twin else {}
+    if sign:
+        facts["better"] = "higher" if sign > 0 else "lower"
+        wants: str | None = _NEEDS_BY_METHOD.get(methods[0], target.usual_need)
+    else:
+        wants = twin.needs if twin else _needs_by_name(function) or _needs_by_use(function)
+    needs = wants if wants in ("scores", "probabilities") and wants in target.sources else target.usual_need
+    said = {**getattr(function, "keywords", {}), **options}
+    pos_label = said.get("pos_label")
+    if pos_label is None and takes(function, "pos_label") and said.get("average", "binary") == "binary":
+        if (classes := target.two_classes) and classes.positive is not None:
+            options["pos_label"] = classes.labels[classes.positive]
+    quantity = own_quantity(function, options, name or name_of(function), needs=needs, **facts)
+    guessed = wants is None and needs == "labels"
+    return replace(
+        quantity, options={} if pos_label is None else {"pos_label": pos_label}, sign=sign or 1, guessed=guessed
+    )

@@ -26,7 +26,8 @@ _SHARED = {
         "str or None",
         "How the classes' one-against-all results combine: ``'macro'`` is their mean, ``'weighted'`` their mean by "
         "class size, ``'micro'`` pools them first, and ``None`` gives one value per class. ``'binary'`` gives the "
-        "positive class's. A class with no value is left out of a mean, with a warning.",
+        "positive class's. For a table of several labels a row, ``'samples'`` is the mean over the rows. "
+        "A class with no value is left out of a mean, with a warning.",
     ),
     "labels": (
         "array-like, optional",
@@ -34,6 +35,9 @@ _SHARED = {
     ),
     "sample_weight": ("array-like of shape (n,), optional", "A weight of 0 or more for each row."),
     "zero_division": ("'warn' or float", "What an undefined value becomes. The default is NaN, with a warning."),
+    "y": ("structured array", "Times and events, from :func:`~sklearn_evalx.survival_target`."),
+    "horizon": ("float, optional", "For a survival target, the time by which the event counts."),
+    "cause": ("int, optional", "Among competing events, the code of the one of interest."),
     "labels_true": ("array-like of shape (n,)", "The true class of each row."),
     "labels_pred": ("array-like of shape (n,)", "The cluster of each row. The names need not match the classes'."),
     "X": ("array-like of shape (n, n_features)", "The points, or an (n, n) matrix if ``metric='precomputed'``."),

@@ -8,32 +8,29 @@ from typing import Any
 
 import numpy as np
 
-from .._inputs import Classes, check_number, suggestion
-from .._samples._samples import ClassRankings, LabelSample, Sample
-from .._samples._summaries import Rows
+from .._inputs import check_number, read_declared, read_numbers, suggestion
+from .._samples._samples import BINARY, ClassRankings, Sample
+from .._samples._summaries import Compound, Rows
 from .._samples._undefined import Causes
-from .._targets._reading import read_sample, sample_of_scores
+from .._targets import Classification, Reading, Target, is_continuous, read_arguments
 from .._text import listing
-from .._typing import Data, FloatArray, IntArray, Label
-from ..exceptions import UndefinedMeasureWarning, _warn
-from ._measure import ALIASES, COMMON_OPTIONS, MEASURES, Measure
+from .._typing import Array, Data, FloatArray, Label
+from ..exceptions import EvalxWarning, UndefinedMeasureWarning, _warn
+from ._measure import ALIASES, COMMON_OPTIONS, MEASURES, REQUIRED, Measure
 
 CLASS_NEEDS = ("labels", "scores", "probabilities")
 _SUFFIXES = {
-    "macro": "average",
-    "micro": "average",
-    "weighted": "average",
-    "ovr": "multi_class",
-    "ovo": "multi_class",
-    "linear": "weights",
-    "quadratic": "weights",
+    **dict.fromkeys(("macro", "micro", "weighted", "samples"), "average"),
+    **dict.fromkeys(("ovr", "ovo"), "multi_class"),
+    **dict.fromkeys(("linear", "quadratic"), "weights"),
 }
+# Beside these, any of scikit-learn's names that is one of ours followed by '_score'.
 _SKLEARN_NAMES = {
     "matthews_corrcoef": "mcc",
-    "neg_brier_score": "neg_brier",
-    "neg_mean_absolute_error": "neg_mae",
-    "neg_mean_squared_error": "neg_mse",
-    "neg_root_mean_squared_error": "neg_rmse",
+    "adjusted_rand": "adjusted_rand_index",
+    "rand": "rand_index",
+    "d2_brier": "scaled_brier",
+    "brier_score_loss": "brier",
 }
 
 
@@ -57,7 +54,50 @@ class Quantity:
 
     @cached_property
     def settings(self) -> dict[str, Any]:
-        return {key: self.options.get(key, default) for key, default in self.measure.defaults.items()}
+        settings = {key: self.options.get(key, default) for key, default in self.measure.defaults.items()}
+        return {**settings, "labels": self.reading.labels} if "costs" in settings else settings  # their order
+
+    @cached_property
+    def title(self) -> str:
+        """The name, with the numbers that it cannot be understood without."""
+        needed = [key for key in self.options if self.measure.keywords.get(key) is REQUIRED or key == "prevalence"]
+        numbers = [f"{key}={self.options[key]:g}" for key in needed if isinstance(self.options[key], int | float)]
+        return f"{self.name}({', '.join(numbers)})" if numbers else self.name
+
+    @cached_property
+    def reading(self) -> Reading:
+        m, options = self.measure, self.options
+        labels, times = options.get("labels"), options.get("times")
+        by_class = m.needs != "labels" or labels is not None  # otherwise, all measures of labels read alike
+        return Reading(
+            m.needs,
+            self.name,
+            symmetric=m.symmetric and by_class,
+            spans_classes=self.spans_classes and by_class,
+            pos_label=options.get("pos_label"),
+            labels=None if labels is None else tuple(read_declared(labels)),
+            horizon=options.get("horizon"),
+            cause=options.get("cause"),
+            times=None if times is None else tuple(read_numbers(times, "times").tolist()),
+            timed="horizon" in m.keywords,
+            whole_rows=m.whole_rows,
+            margins=m.margins,
+        )
+
+    def suits(self, target: Target) -> bool:
+        timed = not self.reading.timed or "risks" in target.sources
+        return (timed and self.reading.needs in target.sources) or (
+            self.measure.also_values and "values" in target.sources
+        )
+
+    def reading_for(self, target: Target) -> Reading:
+        if not self.suits(target):
+            raise ValueError(f"{self.name} is no measure for {target.task}. list_measures() shows what each one needs.")
+        return self.reading if self.reading.needs in target.sources else replace(self.reading, needs="values")
+
+    @property
+    def takes_weights(self) -> bool:
+        return "sample_weight" in self.measure.keywords
 
     @cached_property
     def fill(self) -> float | None:
@@ -81,28 +121,35 @@ class Quantity:
     @property
     def spans_classes(self) -> bool:
         """Whether it was asked for over all classes, so that a positive class does not apply."""
-        return self.options.get("average", "binary") != "binary" or "multi_class" in self.options
+        return (
+            self.options.get("average", "binary") != "binary"
+            or "multi_class" in self.options
+            or "k" in self.measure.keywords
+        )
 
-    def of(self, summary: Any) -> FloatArray:
+    def of(self, summary: Any, settings: dict[str, Any] | None = None) -> FloatArray:
         """The values in the measure's natural sign, quietly: causes go to the enclosing `Causes`."""
         if not self.measure.several_classes and _has_class_columns(summary):
             raise ValueError(
                 f"{self.name} is a measure for two classes, and there are more. "
                 "Pass pos_label= to score one class against the rest."
             )
-        low, high = self.measure.range
-        values = np.minimum(np.maximum(self.measure.formula(summary, **self.settings), low), high)  # rounding only
+        (low, high), formula, settings = self.measure.range, self.measure.formula, settings or self.settings
+        values = summary.combine(formula, settings) if isinstance(summary, Compound) else formula(summary, **settings)
+        values = np.minimum(np.maximum(values, low), high)  # rounding only
         return values if self.fill is None else np.where(np.isnan(values), self.fill, values)
 
-    def quietly(self, summary: Any, *, strict: bool = False) -> tuple[FloatArray, Causes]:
-        with Causes(strict=strict, fill=self.fill) as causes:
+    def quietly(self, summary: Any, *, strict: bool = False, penalty: float | None = None) -> tuple[FloatArray, Causes]:
+        with Causes(strict=strict, fill=self.fill, penalty=penalty) as causes:
             return self.of(summary), causes
 
-    def value(self, sample: Sample) -> Any:
+    def value(self, sample: Sample, *, penalty: float | None = None) -> Any:
         """The value as a user gets it, with one warning if it is undefined."""
-        values, causes = self.quietly(sample.summary)
+        values, causes = self.quietly(sample.summary, penalty=penalty)
         if causes.found and self.fill is None:
             _warn(causes.describe(self.name), UndefinedMeasureWarning)
+        for remark in causes.remarks:
+            _warn(f"{self.name}: {remark}", EvalxWarning)
         return float(values) if np.ndim(values) == 0 else values
 
     def read(
@@ -114,42 +161,30 @@ class Quantity:
         known: Sequence[Label] | None = None,
         name: str | None = None,
     ) -> Sample:
-        return read_sample(
-            self.measure.needs,
-            truth,
-            prediction,
-            needed_by=self.name,
-            symmetric=self.measure.symmetric,
-            pos_label=self.options.get("pos_label"),
-            labels=self.options.get("labels"),
-            sample_weight=sample_weight,
-            known=known,
-            allow_subset=self.settings.get("average", "binary") != "binary",
-            name=name,
-        )
+        reading = self.reading
+        if self.measure.also_values and reading.pos_label is None and is_continuous(truth):
+            reading = replace(reading, needs="values")
+        elif reading.labels is not None and self.settings.get("average", "binary") != "binary":
+            reading = replace(reading, spans_classes=True)
+        return read_arguments(reading, truth, prediction, sample_weight, name=name, known=known)
 
-    def sample(self, truth: IntArray, prediction: Any, weight: FloatArray | None, classes: Classes | None) -> Sample:
-        """A sample of arrays that are already checked: codes, and one column of scores per class."""
-        needs = self.measure.needs
-        if classes is None or needs in ("values", "partition"):
-            return Sample(truth, prediction, weight)
-        if needs == "labels":
-            return LabelSample(truth, prediction, weight, classes=classes)
-        if self.spans_classes and len(classes) > 2:
-            classes = replace(classes, positive=None)
-        return sample_of_scores(needs, truth, prediction, weight, classes, self.name, self.measure.symmetric)
+    def sample(self, target: Target, rows: Any, prediction: Array, weight: FloatArray | None) -> Sample:
+        """A sample of predictions that are already checked and aligned with the target."""
+        return target.sample(self.reading_for(target), rows, prediction, weight)
 
     def check_single_number(self) -> None:
         """Try the options on a few rows, so that a bad one fails before any model is fitted."""
-        if self.settings.get("average", "") is None:
+        settings, needs = self.settings, self.measure.needs
+        if settings.get("average", "") is None:
             raise ValueError(
                 f"average=None gives {self.name} one value per class, and one number is needed here. "
                 "Pass average='macro', or pos_label= for one class."
             )
-        if self.measure.formula is not None:
-            truth = np.array([0, 1, 0, 1])
-            prediction = truth if self.measure.needs in ("labels", "partition") else np.array([0.2, 0.4, 0.6, 0.8])
-            self.quietly(self.sample(truth, prediction, None, Classes((0, 1), 1, (0, 1), 2)).summary)
+        if needs in Classification.sources and "costs" not in settings and settings.get("average") != "samples":
+            target = Classification(np.array([0, 1, 0, 1]), BINARY)
+            risks = np.array([[0.8, 0.2], [0.6, 0.4], [0.4, 0.6], [0.2, 0.8]])
+            prediction = risks if needs in ("scores", "probabilities") else target.values
+            self.quietly(target.sample(Reading(needs), slice(None), prediction, None).summary)
 
 
 def _has_class_columns(summary: Any) -> bool:
@@ -158,9 +193,9 @@ def _has_class_columns(summary: Any) -> bool:
 
 def parse_name(name: str) -> tuple[Measure, dict[str, Any], int] | None:
     """Read names such as 'recall', 'f1_macro' and 'neg_rmse'."""
-    name = _SKLEARN_NAMES.get(name, name)
     sign, stem = (-1, name[4:]) if name.startswith("neg_") else (1, name)
-    options: dict[str, Any] = {}
+    stem = stem.removesuffix("_score")
+    stem, options = _SKLEARN_NAMES.get(stem, stem), dict[str, Any]()
     while ALIASES.get(stem, stem) not in MEASURES:
         stem, _, suffix = stem.rpartition("_")
         if suffix not in _SUFFIXES:
@@ -180,8 +215,8 @@ def registered(function: Any) -> tuple[str, dict[str, Any]] | None:
 
 
 def accepted_options(record: Measure) -> set[str]:
-    """Every measure of classes accepts pos_label and labels, so that one set of options serves a list of measures."""
-    shared = {"pos_label", "labels"} if record.needs in CLASS_NEEDS else set()
+    """Every measure of classes accepts these, so that one set of options serves a list of measures."""
+    shared = {"pos_label", "labels", "horizon", "cause"} if record.needs in CLASS_NEEDS else set()
     return (record.keywords.keys() | shared) - {"sample_weight"}
 
 
@@ -201,7 +236,13 @@ def find_quantity(name: Any, /, **options: Any) -> Quantity:
         raise TypeError(f"{record.name} has no option {listing(unknown, 'or')}. {takes}")
     if clash := [key for key in implied if options.get(key, implied[key]) != implied[key]]:
         raise ValueError(f"The name {name!r} contradicts {clash[0]}={options[clash[0]]!r}. Give only one of them.")
+    if missing := [key for key, default in record.keywords.items() if default is REQUIRED and key not in options]:
+        raise TypeError(
+            f"{record.name} needs {missing[0]}=. In a list of measures, write "
+            f"functools.partial(metrics.{record.name}, {missing[0]}=...)."
+        )
     given = {key: value for key, value in options.items() if value is not None or key not in COMMON_OPTIONS}
+    given.pop("multilabel", None)  # stored predictions and a model's are never masks
     return Quantity(record, {**implied, **given}, sign)
 
 

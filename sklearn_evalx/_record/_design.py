@@ -6,7 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from .._text import counted
-from .._typing import IntArray, Split
+from .._typing import IntArray
+from ._splits import Splits
 
 
 @dataclass(frozen=True)
@@ -24,6 +25,10 @@ class Design:
     @property
     def refits(self) -> bool:
         return self.kind != "test set"
+
+    @property
+    def in_time(self) -> bool:
+        return self.kind == "time series"
 
     def __str__(self) -> str:
         n_repeats = self.repeats[-1] + 1
@@ -45,10 +50,10 @@ class Design:
 TEST_SET = Design("test set", (0,), 1, 0.0, 1.0)
 
 
-def _repeats(splits: Sequence[Split], n_rows: int) -> list[int] | None:
+def _repeats(tests: Sequence[IntArray], n_rows: int) -> list[int] | None:
     """Number the runs of splits that test every row exactly once. None if the splits do not fall into such runs."""
     repeats, repeat, seen, n_seen = [], 0, np.zeros(n_rows, dtype=bool), 0
-    for _, test in splits:
+    for test in tests:
         if seen[test].any():
             return None
         seen[test], n_seen = True, n_seen + len(test)
@@ -58,27 +63,29 @@ def _repeats(splits: Sequence[Split], n_rows: int) -> list[int] | None:
     return None if n_seen else repeats
 
 
-def read_design(splits: Sequence[Split], n_rows: int, groups: IntArray | None) -> Design:
-    n_trained = [np.count_nonzero(np.bincount(train)) for train, _ in splits]
-    n_test = float(np.mean([len(test) for _, test in splits]))
-    repeats = _repeats(splits, n_rows)
-    n_different = len({hash(np.sort(test).tobytes()) for _, test in splits})
+def read_design(splits: Splits, groups: IntArray | None) -> Design:
+    tests, n_rows, trains = splits.tests, splits.n_rows, splits.trains or {}
+    n_trained = [
+        np.count_nonzero(np.bincount(trains[i])) if i in trains else n_rows - len(t) for i, t in enumerate(tests)
+    ]
+    n_test, repeats = len(splits.rows) / len(splits), _repeats(tests, n_rows)
+    n_different = len({hash(np.sort(test).tobytes()) for test in tests})
     if len(splits) == 1:
         kind = "hold-out"
     elif repeats is None:
-        if any(n < len(train) for n, (train, _) in zip(n_trained, splits, strict=True)):
+        if any(n_trained[i] < len(train) for i, train in trains.items()):
             kind = "bootstrap"
         else:
             kind = "time series" if all(train.max() < test.min() for train, test in splits) else "sub-sampling"
     elif n_test == 1:
         kind = "leave-one-out"
-    elif groups is not None and all(np.ptp(groups[test]) == 0 for _, test in splits):
+    elif groups is not None and all(np.ptp(groups[test]) == 0 for test in tests):
         kind = "leave-one-group-out"
     elif repeats == [0, 0, 1, 1, 2, 2, 3, 3, 4, 4] and n_different == 10:
         kind = "5x2"
     else:
         kind = "repeated k-fold" if repeats[-1] else "k-fold"
     test_to_train = n_test / float(np.mean(n_trained))
-    n_tested = n_rows if repeats else np.count_nonzero(np.bincount(np.concatenate([test for _, test in splits])))
+    n_tested = n_rows if repeats else np.count_nonzero(np.bincount(splits.rows))
     inflation = float((1 / n_different + test_to_train) * n_tested / n_test)
     return Design(kind, tuple(repeats or [0] * len(splits)), n_different, test_to_train, max(inflation, 1.0))

@@ -10,12 +10,16 @@ import numpy as np
 import scipy
 import sklearn
 
-from .._inputs import Classes, Encoded, suggestion
+from .._inputs import Encoded, suggestion
 from .._measures._quantity import Quantity
+from .._targets import Target
+from .._targets._response import Predictions
 from .._text import listing
 from .._typing import Array, FloatArray, IntArray
 from .._version import __version__
+from ..stats._spread import Spread
 from ._design import Design
+from ._splits import Splits
 
 
 @dataclass(frozen=True)
@@ -58,19 +62,17 @@ class FixedScores:
     variance: float
     df: float
     range: tuple[float, float] = (-np.inf, np.inf)
-    pooled: bool = False
-    draws: FloatArray | None = None  # a bootstrap that gave the variance; all models' are of the same rows
+    spread: Spread | None = None  # to pair with another model's
+    direction: int = 0  # 1 if higher is better, -1 if lower is, and 0 if that is not known
     note: str = ""
 
 
 @dataclass(frozen=True, eq=False)
 class Model:
-    """One model's held-out predictions. Arrays follow `Record.rows`; scores have a column for each class."""
+    """One model's held-out predictions, which follow `Record.rows`, and what its fits told."""
 
+    predictions: Predictions
     description: str = ""
-    predicted: Array | None = None  # class codes, values or clusters
-    scores: FloatArray | None = None  # None if the probabilities serve
-    proba: FloatArray | None = None
     silhouettes: FloatArray | None = None  # of the first split's rows
     failures: dict[int, str] = field(default_factory=dict)
     fixed: dict[str, FixedScores] = field(default_factory=dict)
@@ -78,11 +80,10 @@ class Model:
     selected: list[list[str] | None] = field(default_factory=list)  # by split
     n_candidates: int = 0
     cuts: list[tuple[str, float] | None] = field(default_factory=list)  # by split: ('proba', 0.3), of the second class
-
-    def response(self, needs: str) -> Array | None:
-        if needs == "scores" and self.scores is not None:
-            return self.scores
-        return self.proba if needs in ("scores", "probabilities") else self.predicted
+    threshold: float | None = None  # after `at_threshold`
+    timings: FloatArray | None = None  # by split: the seconds to fit, and to predict
+    training: dict[str, FloatArray] = field(default_factory=dict)  # by measure, its value on each training set
+    fitted: list[Any] | None = None  # never saved
 
 
 def current_versions() -> dict[str, str]:
@@ -93,15 +94,11 @@ def current_versions() -> dict[str, str]:
 
 @dataclass(frozen=True, eq=False)
 class Record:
-    task: str
-    n_rows: int
-    truth: Array | None  # class codes or values
-    classes: Classes | None
+    target: Target
+    splits: Splits
+    design: Design
     groups: Encoded | None
     weight: FloatArray | None
-    design: Design
-    rows: IntArray  # the test rows of every split, one split after another
-    bounds: IntArray  # where each split starts in `rows`, and the end
     models: dict[str, Model]
     shown: dict[str, Quantity | None]  # the default measures by name; None for one in `Model.fixed`
     seed: int = 0
@@ -111,18 +108,34 @@ class Record:
     unit: str = "row"
     merged: Encoded | None = None  # after `per_group`: the group of each of the data's rows
     index: tuple[str, str] | None = None  # `index_digests` of the data, to check a later `by=` against
+    row_names: Array | None = None  # the data frame's index, unless that only counts the rows
+    unknown: tuple[Any, ...] = ()  # saved measures that this release lacks, kept for the next save
     versions: dict[str, str] = field(default_factory=current_versions)
 
-    @cached_property
-    def splits(self) -> IntArray:
-        """The split of each entry of `rows`."""
-        return np.arange(self.design.n_splits).repeat(np.diff(self.bounds))
+    @property
+    def n_rows(self) -> int:
+        return self.splits.n_rows
 
-    def model_name(self, model: str | None) -> str:
+    @property
+    def rows(self) -> IntArray:
+        return self.splits.rows
+
+    @cached_property
+    def tested(self) -> IntArray:
+        return np.flatnonzero(np.bincount(self.rows))
+
+    @cached_property
+    def cache(self) -> dict[Any, Any]:
+        """For answers that all models share."""
+        return {}
+
+    def model_name(self, model: Any, argument: str = "model") -> str:
         if model is None and len(self.models) == 1:
             return next(iter(self.models))
         if model is None:
             raise ValueError(f"There are several models, {listing(self.models)}. Pass model= to choose one.")
         if (model := str(model)) not in self.models:
-            raise ValueError(f"model={model!r} is not among {listing(self.models)}.{suggestion(model, self.models)}")
+            raise ValueError(
+                f"{argument}={model!r} is not among {listing(self.models)}.{suggestion(model, self.models)}"
+            )
         return model

@@ -21,12 +21,11 @@ _Self = TypeVar("_Self", bound="Sample")
 
 @dataclass(frozen=True, eq=False)
 class Sample:
-    """Each row is its own cell: for probabilities, values and partitions."""
+    """Values or partitions. Each row is its own cell."""
 
     truth: Array
     prediction: Array
     weight: FloatArray | None = None
-    classes: Classes | None = None
 
     def __len__(self) -> int:
         return len(self.truth)
@@ -42,6 +41,35 @@ class Sample:
     def weighted(self: _Self, weight: FloatArray | None) -> _Self:
         return replace(self, weight=weight)
 
+    @property
+    def strata(self) -> IntArray:
+        """The kinds of row of which a measure needs some each: the classes, if there are any."""
+        return np.zeros(len(self), dtype=np.intp)
+
+    def sizes(self, bounds: IntArray, weight: FloatArray | None = None) -> FloatArray:
+        """The rows, or their weight, in each consecutive part and each stratum that occurs."""
+        k, n_parts = int(self.strata.max()) + 1, len(bounds) - 1
+        table = np.bincount(np.arange(n_parts).repeat(np.diff(bounds)) * k + self.strata, weight, n_parts * k)
+        table = table.reshape(n_parts, k).astype(float)
+        return table[:, table.any(axis=0)] if table.any() else table
+
+    def rarest(self) -> Any:
+        """The rows of the smallest stratum, which limit the precision."""
+        sizes = np.bincount(self.strata, None if self.weight is None else self.weight > 0)
+        return self.strata == np.where(sizes > 0, sizes, np.inf).argmin()
+
+    def settled(self) -> "Sample":
+        """The same rows with every outcome known. Only censoring makes a difference."""
+        return self
+
+    def binned(self, bins: IntArray, n_bins: int) -> "Sample":
+        """For an event: the same rows, with bins of the prediction in its place."""
+        return BinnedSample(self.truth, bins, self.weight, n_bins=n_bins)
+
+    def through_censoring(self, gradient: FloatArray) -> FloatArray:
+        """A derivative by the weights of the `settled` rows becomes one by the weights of these."""
+        return gradient
+
     @cached_property
     def cells(self) -> tuple[IntArray, int]:
         """Each row's cell, and the number of cells."""
@@ -50,13 +78,16 @@ class Sample:
     def summarize(self, counts: FloatArray) -> Any:
         return Rows(self.truth, self.prediction, counts)
 
+    def summarize_rows(self, weight: FloatArray) -> Any:
+        """The summary under weights by row, with a batch axis or without."""
+        return self.summarize(weight)
+
     def _whole(self) -> Any:
-        cells, n_cells = self.cells
-        return self.summarize(np.bincount(cells, self.weight, n_cells).astype(float, copy=False))
+        return self.summarize_rows(self.weights)
 
     @cached_property
     def summary(self) -> Any:
-        return self.summarize(self.weights) if type(self) is Sample else self._whole()
+        return self._whole()
 
     def summaries(self, bounds: IntArray) -> Iterator[Any]:
         """Batched summaries of the consecutive parts `bounds[i]:bounds[i + 1]`, such as folds."""
@@ -71,11 +102,49 @@ class Sample:
             yield chunk.summarize(counts.reshape(size, n_cells).astype(float, copy=False))
 
 
-@dataclass(frozen=True, eq=False)
-class LabelSample(Sample):
-    """A cell is a pair of a true and a predicted class."""
+BINARY = Classes((0, 1), 1, (0, 1), 2)
 
-    classes: Classes = field(kw_only=True)
+
+@dataclass(frozen=True, eq=False)
+class ClassSample(Sample):
+    """Probabilities. `truth` holds class codes or, beside one column, marks the positive rows."""
+
+    classes: Classes = field(default=BINARY, kw_only=True)
+
+    @cached_property
+    def strata(self) -> IntArray:
+        return self.truth.astype(np.intp, copy=False)
+
+
+@dataclass(frozen=True, eq=False)
+class _CountedSample(ClassSample):
+    """Many rows share a cell."""
+
+    def summarize_rows(self, weight: FloatArray) -> Any:
+        return self.summarize(sum_by(self.cells[0], weight, self.cells[1]))
+
+    def _whole(self) -> Any:
+        cells, n_cells = self.cells
+        return self.summarize(np.bincount(cells, self.weight, n_cells).astype(float, copy=False))
+
+
+@dataclass(frozen=True, eq=False)
+class BinnedSample(_CountedSample):
+    """`prediction` numbers the bins of a risk. The summary is the weight of negatives and positives in each bin."""
+
+    n_bins: int = field(kw_only=True)
+
+    @cached_property
+    def cells(self) -> tuple[IntArray, int]:
+        return 2 * self.prediction + self.truth, 2 * self.n_bins
+
+    def summarize(self, counts: FloatArray) -> FloatArray:
+        return counts.reshape(*counts.shape[:-1], self.n_bins, 2)
+
+
+@dataclass(frozen=True, eq=False)
+class LabelSample(_CountedSample):
+    """A cell is a pair of a true and a predicted class."""
 
     @cached_property
     def _is_dense(self) -> bool:
@@ -96,7 +165,7 @@ class LabelSample(Sample):
 
 
 @dataclass(frozen=True, eq=False)
-class ScoreSample(Sample):
+class ScoreSample(_CountedSample):
     """`truth` marks the positive rows. The cells are: positives by step, negatives by gap, tied negatives by step."""
 
     @cached_property
@@ -134,10 +203,8 @@ class ScoreSample(Sample):
 
 
 @dataclass(frozen=True, eq=False)
-class ClassScoreSample(Sample):
+class ClassScoreSample(ClassSample):
     """One column of scores for each of several classes."""
-
-    classes: Classes = field(kw_only=True)
 
     @cached_property
     def kept(self) -> dict[tuple[int, int | None], tuple[Any, ScoreSample]]:
@@ -182,7 +249,18 @@ class ClassRankings:
 
 
 def _ranking(binary: ScoreSample, weight: FloatArray | None) -> Ranking:
-    if weight is None:
-        return binary.summary
-    cells, n_cells = binary.cells
-    return binary.summarize(sum_by(cells, weight, n_cells))
+    return binary.summary if weight is None else binary.summarize_rows(weight)
+
+
+@dataclass(frozen=True, eq=False)
+class RawSample(Sample):
+    """Labels as they were written, for a user's own function. Their `codes` are the strata."""
+
+    codes: IntArray = field(kw_only=True)
+
+    @property
+    def strata(self) -> IntArray:
+        return self.codes
+
+    def take(self, rows: Any) -> "RawSample":
+        return replace(super().take(rows), codes=self.codes[rows])

@@ -129,6 +129,7 @@ class Rows:
     truth: Array
     prediction: Array
     weight: FloatArray
+    uncensored_weight: FloatArray | None = None  # before censoring moved it, for sums that need no outcome
 
     @cached_property
     def size(self) -> FloatArray:
@@ -136,6 +137,10 @@ class Rows:
 
     def sum(self, values: Array) -> FloatArray:
         return dot(self.weight, values)
+
+    def sum_of_all(self, values: Array) -> FloatArray:
+        """A sum in which censored rows count as any other."""
+        return self.sum(values) if self.uncensored_weight is None else dot(self.uncensored_weight, values)
 
     def each(self, function: Callable[[Array, Array, FloatArray], Any]) -> FloatArray:
         """The plain loop, for a measure that fits no summary."""
@@ -154,3 +159,10 @@ class Rows:
             return function(truth.repeat(times, axis=0), prediction.repeat(times, axis=0))
 
         return self.each(repeated)
+
+
+class Compound:
+    """A summary that is made of others, and knows how a measure's values on them combine."""
+
+    def combine(self, formula: Callable[..., FloatArray], settings: dict[str, Any]) -> FloatArray:
+        raise NotImplementedError

@@ -16,14 +16,17 @@ class Causes:
     """Collects, within a `with` block, why values were undefined.
 
     With `strict`, an average over classes is undefined as soon as one class is: the means of folds that cover
-    different classes are not comparable. `fill` stands in for undefined values of single classes.
+    different classes are not comparable. `fill` stands in for undefined values of single classes, and
+    `penalty` for those of classes that the truth holds, which a model could otherwise gain from never predicting.
     """
 
-    def __init__(self, *, strict: bool = False, fill: float | None = None) -> None:
-        self.strict, self.fill = strict, fill
+    def __init__(self, *, strict: bool = False, fill: float | None = None, penalty: float | None = None) -> None:
+        self.strict, self.fill, self.penalty = strict, fill, penalty
+        self.remarks: dict[str, None] = {}  # on values that are defined, but only by a convention
         self.found: dict[str, None] = {}
         self.classes: list[Label] = []
-        self.left_out = False
+        self.kind = "class"  # what the averages run over
+        self.left_out = self.penalised = False
 
     def __enter__(self) -> "Causes":
         self._token = _CURRENT.set(self)
@@ -35,9 +38,18 @@ class Causes:
     def __str__(self) -> str:
         return "; ".join(self.found)
 
+    def note(self, name: str) -> str:
+        return " ".join([*([self.describe(name)] if self.found and self.fill is None else []), *self.remarks])
+
     def describe(self, name: str) -> str:
-        where = f" for class {listing(self.classes)}" if self.classes else ""
-        outcome = "The average covers the other classes only." if self.left_out else "The result is NaN."
+        where = f" for {self.kind} {listing(self.classes)}" if self.classes else ""
+        outcome = (
+            f"The average covers the other {self.kind}{'es' if self.kind == 'class' else 's'} only."
+            if self.left_out
+            else "The result is NaN."
+        )
+        if self.penalised:
+            outcome = f"In a scorer such a class counts as {self.penalty:g}, so that a search gains nothing by it."
         return f"{name} is undefined{where}: {self}. {outcome}"
 
 
@@ -52,18 +64,30 @@ def undefined_where(condition: Any, values: Any, cause: str) -> FloatArray:
     return np.where(condition, np.nan, values)
 
 
+def averaging_over(kind: str) -> None:
+    _current().kind = kind
+
+
+def remark(text: str) -> None:
+    _current().remarks[text] = None
+
+
 def ratio(numerator: Any, denominator: Any, *, undefined: str) -> FloatArray:
     return numerator / undefined_where(denominator == 0, denominator, undefined)
 
 
-def over_classes(values: FloatArray, labels: Sequence[Label], weights: FloatArray | None, average: bool) -> FloatArray:
+def over_classes(
+    values: FloatArray, labels: Sequence[Label], weights: FloatArray | None, average: bool, present: Any = False
+) -> FloatArray:
     """Per-class values, or their mean. A class that has no value is named, and left out of the mean."""
     causes, missing = _current(), np.isnan(values)
     if causes.fill is not None and not np.isnan(causes.fill):
         values, missing = np.where(missing, causes.fill, values), np.zeros_like(missing)
     if missing.any():
         lacking = missing.reshape(-1, len(labels)).any(axis=0)
-        causes.classes += [labels[i] for i in np.flatnonzero(lacking).tolist() if labels[i] not in causes.classes]
+        causes.classes = list(dict.fromkeys([*causes.classes, *(labels[i] for i in np.flatnonzero(lacking).tolist())]))
+    if causes.penalty is not None and (avoided := missing & present).any():
+        values, missing, causes.penalised = np.where(avoided, causes.penalty, values), missing & ~avoided, True
     if not average:
         return values
     share = np.ones(values.shape) if weights is None else weights

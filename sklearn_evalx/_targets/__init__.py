@@ -1,1 +1,118 @@
 """Kinds of target and of response."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from sklearn.utils import get_tags
+
+from .._discovery import subclasses_in
+from .._estimators import task_of
+from .._inputs import check_aligned, check_choice, infer_task, read_numbers, read_probabilities, read_weights
+from .._samples._samples import Sample
+from .._text import sentence
+from .._typing import Data
+from ._classification import Classification
+from ._clusters import Clusters
+from ._outliers import Outliers
+from ._reading import ARGUMENT_NAMES, read_sample
+from ._survival import Survival
+from ._survival_input import is_survival
+from ._tables import MultiLabel, MultiOutput, is_table
+from ._target import Hints, Reading, Target
+from ._values import Values
+
+TARGETS: dict[str, type[Target]] = {t.kind: t for t in sorted(subclasses_in(__name__, Target), key=lambda t: t.rank)}
+__all__ = ["Classification", "Hints", "Reading", "Target"]
+
+USER_TASKS = ("auto", Classification.task, Values.task)
+
+
+def stated_task(estimator: Any) -> str | None:
+    detects = hasattr(estimator, "__sklearn_tags__") and get_tags(estimator).estimator_type == "outlier_detector"
+    return Outliers.task if detects else task_of(estimator)
+
+
+def kind_of(y: Data, task: str | None, name: str = "y") -> type[Target]:
+    """The kind of target that y is. Where no task is stated, y alone must tell."""
+    if y is None:
+        if task not in (None, Clusters.task):
+            raise ValueError(f"{name} is None, and {task} needs a target. Pass {name}.")
+        return Clusters
+    claiming = next((kind for kind in TARGETS.values() if kind.claims(y, task)), None)
+    return claiming or kind_of(y, infer_task(y, "auto", name))
+
+
+def kind_for_models(models: Mapping[str, Any], y: Data) -> type[Target]:
+    tasks = {name: stated_task(model) for name, model in models.items()}
+    stated = {task for task in tasks.values() if task is not None}
+    if len(stated) > 1 and not is_survival(y):
+        listed = sentence([f"{name!r} is for {task}" for name, task in tasks.items() if task])
+        raise ValueError(f"models must share one task, but {listed}. Evaluate them apart.")
+    return kind_of(y, stated.pop() if stated else None)
+
+
+def kind_for_scorer(fitted: Any, y: Data, needs: str) -> type[Target] | None:
+    """None where the output of `predict` is all that is needed, and reads as the argument of a function does."""
+    task = stated_task(fitted)
+    if is_survival(y) or task == Outliers.task:
+        return kind_of(y, task)
+    if needs not in ("scores", "probabilities"):
+        return Classification if needs == "values" and task == Classification.task and not is_table(y) else None
+    if not hasattr(fitted, "classes_"):
+        raise TypeError(
+            f"A measure of {needs} needs a fitted classifier with classes_; {type(fitted).__name__} has none."
+        )
+    return kind_of(y, Classification.task)
+
+
+def kind_for_user(y: Data, task: str, name: str = "y", *, about_classes: bool = False) -> type[Target]:
+    """For a `task=` argument."""
+    check_choice(task, "task", USER_TASKS)
+    return kind_of(y, task if task != "auto" else Classification.task if about_classes else None, name)
+
+
+def _is_one_hot(truth: Data, proba: Data) -> bool:
+    """A table with one 1 in each row, beside probabilities that sum to 1, holds classes."""
+    rows = (
+        np.asarray(table.sum(axis=1) if hasattr(table, "nnz") else np.sum(table, axis=1)) for table in (truth, proba)
+    )
+    return is_table(proba) and all(np.allclose(sums, 1) for sums in rows)
+
+
+def read_arguments(
+    reading: Reading, truth: Data, prediction: Data, weight: Data, *, name: str | None = None, known: Any = None
+) -> Sample:
+    """The arguments of a measure's function become a sample."""
+    needs = reading.needs
+    hints = Hints("y_true", reading.pos_label, reading.labels, None, reading.horizon, reading.cause, reading.times)
+    if (reading.timed or needs in ("risks", "curves")) and not is_survival(truth):
+        raise TypeError(f"{reading.name} needs a survival target as y. Make one with survival_target(time, event).")
+    kind: Any = Survival if is_survival(truth) else None
+    if is_table(truth) and needs != "partition":
+        kind = MultiOutput if needs == "values" else MultiLabel
+    if kind is None:
+        hints.refuse("not survival", "horizon", "cause")
+        return read_sample(reading, truth, prediction, weight, name=name, known=known)
+    name = name or ("risk" if kind is Survival else ARGUMENT_NAMES[needs][1])
+    check_aligned({"y_true": truth, name: prediction, "sample_weight": weight})
+    target = kind.read(truth, hints)
+    if needs not in target.sources:
+        raise ValueError(f"{reading.name} is no measure for {target.task}. list_measures() shows what each one needs.")
+    if needs == "probabilities" and kind is MultiLabel and _is_one_hot(target.values, prediction):
+        classes = replace(reading, labels=tuple(range(len(target.names))))
+        return read_sample(classes, target.values.argmax(axis=1), target.read_like(prediction, name), weight, name=name)
+    if needs == "curves":
+        for time in reading.times or ():
+            target.check_horizon(time, "times")
+        risks = read_numbers(prediction, name, matrix=True)
+        predicted = read_probabilities(risks.ravel(), name).reshape(len(risks), -1)
+    else:
+        argument = {"scores": "y_score", "risks": "y_score", "probabilities": "y_proba"}.get(needs, "y_pred")
+        predicted = target.pick(reading, target.read_predictions({argument: (name, prediction)}))
+    return target.sample(reading, slice(None), predicted, read_weights(weight))
+
+
+def is_continuous(y: Data) -> bool:
+    return not is_survival(y) and kind_of(y, None, "y_true").splitter_task == Values.task

@@ -10,3 +10,4 @@ class Outcome:
     values: Array  # codes into `labels`, or numbers
     labels: tuple[Label, ...] = ()  # empty for numbers
     name: str = "the target"
+    first_needed: int = 0  # the classes before this one may be absent, as censoring may

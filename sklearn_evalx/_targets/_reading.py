@@ -17,10 +17,11 @@ from .._inputs import (
     read_probabilities,
     read_weights,
 )
-from .._samples._samples import ClassScoreSample, LabelSample, Sample, ScoreSample
+from .._samples._samples import ClassSample, ClassScoreSample, LabelSample, Sample, ScoreSample
 from .._text import listing
 from .._typing import Array, Data, FloatArray, IntArray, Label
 from ..exceptions import _warn
+from ._target import Reading
 
 ARGUMENT_NAMES = {
     "labels": ("y_true", "y_pred"),
@@ -32,19 +33,16 @@ ARGUMENT_NAMES = {
 
 
 def read_sample(
-    needs: str,
+    reading: Reading,
     truth: Data,
     prediction: Data,
+    sample_weight: Data,
     *,
-    needed_by: str,
-    symmetric: bool = False,
-    pos_label: Label = None,
-    labels: Data = None,
-    sample_weight: Data = None,
-    known: Sequence[Label] | None = None,
-    allow_subset: bool = False,
     name: str | None = None,
+    known: Sequence[Label] | None = None,
 ) -> Sample:
+    """For one class or one value a row."""
+    needs, labels, pos_label = reading.needs, reading.labels, reading.pos_label
     truth_name, name = ARGUMENT_NAMES[needs][0], name or ARGUMENT_NAMES[needs][1]
     check_aligned({truth_name: truth, name: prediction, "sample_weight": sample_weight})
     if needs in ("labels", "values", "partition") and len(shape := getattr(prediction, "shape", ())) > 1:
@@ -60,7 +58,7 @@ def read_sample(
             labels=labels,
             pos_label=pos_label,
             known=known,
-            allow_subset=allow_subset,
+            allow_subset=reading.spans_classes,
         )
         return LabelSample(true, predicted, weight, classes=classes)
     (true,), classes = read_classes({truth_name: truth}, labels=labels, pos_label=pos_label)
@@ -70,7 +68,7 @@ def read_sample(
             f"{name} has one column, and y_true holds {len(classes):,} classes: {listing(classes.labels)}. Pass one "
             f"column per class, or name the class that {name} is about with pos_label=."
         )
-    return sample_of_scores(needs, true, numbers, weight, classes, needed_by, symmetric)
+    return sample_of_scores(needs, true, numbers, weight, classes, reading.name, reading.symmetric)
 
 
 def _refuse_columns(truth_name: str, n_rows: int, name: str, shape: tuple[int, ...]) -> None:
@@ -115,6 +113,17 @@ def read_scores(needs: str, values: Data, name: str, classes: Classes, *, declar
     return numbers if tuple(columns) == classes.labels else numbers[:, np.argsort(classes.positions(columns))]
 
 
+def read_columns(needs: str, name: str, values: Data, classes: Classes, *, declared: bool) -> FloatArray:
+    """The same, always with a column for each class."""
+    numbers = read_scores(needs, values, name, classes, declared=declared)
+    if numbers.ndim == 2:
+        return numbers
+    if len(classes) > 2:
+        raise ValueError(f"{name} has one column, and the classes are {listing(classes.labels)}. Pass one for each.")
+    other = 1 - numbers if needs == "probabilities" else -numbers
+    return np.column_stack([other, numbers] if classes.require_positive(name) else [numbers, other])
+
+
 def _class_named(column: Any, classes: Classes) -> Label:
     """The class that a heading such as 'Ill', '1' or 'proba_ill' names; the longest, if several fit."""
     if column in classes.labels:
@@ -150,10 +159,10 @@ def sample_of_scores(
     kind: Any
     if numbers.ndim == 2 and classes.positive is None:
         if len(classes) > 2:
-            kind = ClassScoreSample if needs == "scores" else Sample
+            kind = ClassScoreSample if needs == "scores" else ClassSample
             return kind(truth, numbers, weight, classes=classes)
         if symmetric:
             classes = replace(classes, positive=1)
     positive = classes.require_positive(needed_by)
-    kind = ScoreSample if needs == "scores" else Sample
-    return kind(truth == positive, numbers if numbers.ndim == 1 else numbers[:, positive], weight, classes)
+    kind = ScoreSample if needs == "scores" else ClassSample
+    return kind(truth == positive, numbers if numbers.ndim == 1 else numbers[:, positive], weight, classes=classes)

@@ -1,14 +1,14 @@
 """Fawcett's three ways to combine the ROC curves of several folds."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.integrate import trapezoid
 from scipy.special import stdtrit
 
 from .._inputs import check_aligned, check_choice, check_level, read_classes, read_numbers
-from .._samples._samples import Sample, ScoreSample
+from .._samples._samples import Sample
 from .._typing import Data, FloatArray, Label
 from ._counts import Curve, has_both_classes, read_binary
 from ._roc import RocCurve, roc_of
@@ -96,7 +96,7 @@ def average_of(folds: Sequence[Sample], method: str, at: Data, level: float) -> 
             raise ValueError("at has no meaning for method='merge', which uses every score. Leave it out.")
         columns = zip(*((fold.truth, fold.prediction, fold.weights) for fold in folds), strict=True)
         truth, scores, weight = map(np.concatenate, columns)
-        one = roc_of(ScoreSample(truth, scores, weight, folds[0].classes))
+        one = roc_of(replace(folds[0], truth=truth, prediction=scores, weight=weight))
         return AverageRoc(
             one.pos_label, method, len(folds), one.auc, level, one.fpr, one.tpr, thresholds=one.thresholds
         )

@@ -1,12 +1,13 @@
 """What every curve starts from: a two-class sample, and its class counts at each threshold."""
 
 from dataclasses import dataclass, fields
+from typing import Any
 
 import numpy as np
 
 from .. import _text
-from .._samples._samples import Sample
-from .._targets._reading import read_sample
+from .._samples._samples import ClassSample, Sample
+from .._targets import Reading, read_arguments
 from .._typing import Data, FloatArray, Label
 from ..exceptions import UndefinedMeasureWarning, _warn
 
@@ -25,15 +26,17 @@ class Curve:
         return f"{type(self).__name__}({', '.join(f'{k}={brief(v)}' for k, v in values if v is not None)})"
 
 
-def read_binary(needs: str, name: str, y_true: Data, values: Data, pos_label: Label, weight: Data) -> Sample:
-    sample = read_sample(needs, y_true, values, needed_by=name, pos_label=pos_label, sample_weight=weight)
-    assert sample.classes is not None
+def read_binary(
+    needs: str, name: str, y_true: Data, values: Data, pos_label: Label, weight: Data, **timing: Any
+) -> ClassSample:
+    sample = read_arguments(Reading(needs, name, pos_label=pos_label, **timing), y_true, values, weight).settled()
+    if not isinstance(sample, ClassSample):
+        raise ValueError(f"{name} is about one label, and y_true has several columns. Pass one.")
     sample.classes.require_positive(name)
     return sample
 
 
-def positive_label(sample: Sample) -> Label:
-    assert sample.classes is not None
+def positive_label(sample: Any) -> Label:
     return sample.classes.labels[sample.classes.require_positive("A curve")]
 
 

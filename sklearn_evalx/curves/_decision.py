@@ -33,7 +33,14 @@ def decision_of(sample: Sample, thresholds: Data = None) -> DecisionCurve:
 
 @documented
 def decision_curve(
-    y_true: Data, y_proba: Data, *, thresholds: Data = None, pos_label: Label = None, sample_weight: Data = None
+    y_true: Data,
+    y_proba: Data,
+    *,
+    thresholds: Data = None,
+    pos_label: Label = None,
+    sample_weight: Data = None,
+    horizon: float | None = None,
+    cause: int | None = None,
 ) -> DecisionCurve:
     """The net benefit of treating the rows whose risk is t or more: (TP − FP × t / (1 − t)) / n.
 
@@ -47,5 +54,7 @@ def decision_curve(
     >>> decision_curve([1, 1, 0, 0], [0.9, 0.4, 0.6, 0.1], thresholds=[0.2, 0.5]).net_benefit
     array([0.4375, 0.    ])
     """
-    sample = read_binary("probabilities", "decision_curve", y_true, y_proba, pos_label, sample_weight)
+    sample = read_binary(
+        "probabilities", "decision_curve", y_true, y_proba, pos_label, sample_weight, horizon=horizon, cause=cause
+    )
     return decision_of(sample, thresholds)

@@ -55,7 +55,15 @@ def lift_of(sample: Sample) -> LiftCurve:
 
 
 @documented
-def pr_curve(y_true: Data, y_score: Data, *, pos_label: Label = None, sample_weight: Data = None) -> PrCurve:
+def pr_curve(
+    y_true: Data,
+    y_score: Data,
+    *,
+    pos_label: Label = None,
+    sample_weight: Data = None,
+    horizon: float | None = None,
+    cause: int | None = None,
+) -> PrCurve:
     """Precision against recall, at every distinct score. No point is invented at a recall of 0.
 
     Examples
@@ -63,11 +71,21 @@ def pr_curve(y_true: Data, y_score: Data, *, pos_label: Label = None, sample_wei
     >>> pr_curve([1, 1, 0, 0], [0.9, 0.4, 0.6, 0.1]).recall
     array([0.5, 0.5, 1. , 1. ])
     """
-    return pr_of(read_binary("scores", "pr_curve", y_true, y_score, pos_label, sample_weight))
+    return pr_of(
+        read_binary("scores", "pr_curve", y_true, y_score, pos_label, sample_weight, horizon=horizon, cause=cause)
+    )
 
 
 @documented
-def lift_curve(y_true: Data, y_score: Data, *, pos_label: Label = None, sample_weight: Data = None) -> LiftCurve:
+def lift_curve(
+    y_true: Data,
+    y_score: Data,
+    *,
+    pos_label: Label = None,
+    sample_weight: Data = None,
+    horizon: float | None = None,
+    cause: int | None = None,
+) -> LiftCurve:
     """Lift (precision over prevalence) and gain (the share of positives found) among the top-scoring rows.
 
     Examples
@@ -75,4 +93,6 @@ def lift_curve(y_true: Data, y_score: Data, *, pos_label: Label = None, sample_w
     >>> lift_curve([1, 1, 0, 0], [0.9, 0.7, 0.6, 0.1]).lift.round(2)
     array([2.  , 2.  , 1.33, 1.  ])
     """
-    return lift_of(read_binary("scores", "lift_curve", y_true, y_score, pos_label, sample_weight))
+    return lift_of(
+        read_binary("scores", "lift_curve", y_true, y_score, pos_label, sample_weight, horizon=horizon, cause=cause)
+    )

@@ -8,8 +8,8 @@ from .._inputs import check_number
 from .._measures._parameters import documented
 from .._samples._samples import Sample
 from .._typing import Data, FloatArray, Label
+from ..metrics._areas import auc
 from ..metrics._operating import SLACK
-from ..metrics._ranking import auc
 from ._counts import (
     Curve,
     counts_by_threshold,
@@ -112,7 +112,15 @@ def cost_of(sample: Sample) -> CostCurve:
 
 
 @documented
-def roc_curve(y_true: Data, y_score: Data, *, pos_label: Label = None, sample_weight: Data = None) -> RocCurve:
+def roc_curve(
+    y_true: Data,
+    y_score: Data,
+    *,
+    pos_label: Label = None,
+    sample_weight: Data = None,
+    horizon: float | None = None,
+    cause: int | None = None,
+) -> RocCurve:
     """The true against the false positive rate, at every distinct score.
 
     Examples
@@ -121,11 +129,21 @@ def roc_curve(y_true: Data, y_score: Data, *, pos_label: Label = None, sample_we
     >>> curve.operating_point(sensitivity=1.0)
     OperatingPoint(threshold=0.4, sensitivity=1.0, specificity=0.5)
     """
-    return roc_of(read_binary("scores", "roc_curve", y_true, y_score, pos_label, sample_weight))
+    return roc_of(
+        read_binary("scores", "roc_curve", y_true, y_score, pos_label, sample_weight, horizon=horizon, cause=cause)
+    )
 
 
 @documented
-def cost_curve(y_true: Data, y_score: Data, *, pos_label: Label = None, sample_weight: Data = None) -> CostCurve:
+def cost_curve(
+    y_true: Data,
+    y_score: Data,
+    *,
+    pos_label: Label = None,
+    sample_weight: Data = None,
+    horizon: float | None = None,
+    cause: int | None = None,
+) -> CostCurve:
     """Drummond and Holte's cost curve: the lower envelope, over thresholds, of FNR × c + FPR × (1 − c).
 
     The probability cost c is the positives' share of prevalence × cost of an error.
@@ -135,4 +153,6 @@ def cost_curve(y_true: Data, y_score: Data, *, pos_label: Label = None, sample_w
     >>> cost_curve([1, 1, 0, 0], [0.9, 0.4, 0.6, 0.1]).expected_cost
     array([0.  , 0.25, 0.  ])
     """
-    return cost_of(read_binary("scores", "cost_curve", y_true, y_score, pos_label, sample_weight))
+    return cost_of(
+        read_binary("scores", "cost_curve", y_true, y_score, pos_label, sample_weight, horizon=horizon, cause=cause)
+    )

@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from .._inputs import Classes
 from .._measures._parameters import documented
-from .._samples._samples import Sample
+from .._samples._samples import ClassSample
 from .._table import Table
+from .._targets import Reading
 from .._targets._reading import read_sample
 from .._typing import Array, Data, Label
 
@@ -78,7 +78,8 @@ class ConfusionMatrix:
         return self._table()._repr_html_()
 
 
-def tabulate(sample: Sample, classes: Classes) -> ConfusionMatrix:
+def tabulate(sample: ClassSample) -> ConfusionMatrix:
+    classes = sample.classes
     k = classes.n_reported
     if k > _MAX_CLASSES:
         raise ValueError(
@@ -102,8 +103,6 @@ def confusion_matrix(y_true: Data, y_pred: Data, *, labels: Data = None, sample_
     ill               1    1
     well              0    2
     """
-    sample = read_sample(
-        "labels", y_true, y_pred, needed_by="confusion_matrix", labels=labels, sample_weight=sample_weight
-    )
-    assert sample.classes is not None
-    return tabulate(sample, sample.classes)
+    sample = read_sample(Reading("labels", "confusion_matrix", labels=labels), y_true, y_pred, sample_weight)
+    assert isinstance(sample, ClassSample)
+    return tabulate(sample)

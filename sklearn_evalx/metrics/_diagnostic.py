@@ -3,6 +3,7 @@
 import numpy as np
 
 from .._measures._averaging import per_class_measure
+from .._measures._measure import BEST_CUT, BOTH_CLASSES, NO_FOLD
 from .._measures._quantity import compute
 from .._samples._summaries import BinaryCounts
 from .._samples._undefined import ratio
@@ -26,7 +27,7 @@ def _negative_likelihood_ratio(c: BinaryCounts) -> FloatArray:
     return ratio(FALSE_NEGATIVE_RATE(c), SPECIFICITY(c), undefined="there are no true negatives")
 
 
-@per_class_measure(_geometric_mean, symmetric=True, within_class=True)
+@per_class_measure(_geometric_mean, symmetric=True, within_class=True, fewest=BEST_CUT)
 def geometric_mean(
     y_true: Data,
     y_pred: Data,
@@ -50,7 +51,7 @@ def geometric_mean(
     return compute(geometric_mean, y_true, y_pred, sample_weight, **options)
 
 
-@per_class_measure(_youden_index, range=(-1.0, 1.0), chance=0.0, symmetric=True, within_class=True)
+@per_class_measure(_youden_index, range=(-1.0, 1.0), chance=0.0, symmetric=True, within_class=True, fewest=BOTH_CLASSES)
 def youden_index(
     y_true: Data,
     y_pred: Data,
@@ -74,7 +75,14 @@ def youden_index(
     return compute(youden_index, y_true, y_pred, sample_weight, **options)
 
 
-@per_class_measure(_positive_likelihood_ratio, range=(0.0, np.inf), chance=1.0, within_class=True)
+@per_class_measure(
+    _positive_likelihood_ratio,
+    range=(0.0, np.inf),
+    chance=1.0,
+    within_class=True,
+    fewest=NO_FOLD,
+    intervals=("dirichlet", "t"),
+)
 def positive_likelihood_ratio(
     y_true: Data,
     y_pred: Data,
@@ -98,7 +106,15 @@ def positive_likelihood_ratio(
     return compute(positive_likelihood_ratio, y_true, y_pred, sample_weight, **options)
 
 
-@per_class_measure(_negative_likelihood_ratio, range=(0.0, np.inf), better="lower", chance=1.0, within_class=True)
+@per_class_measure(
+    _negative_likelihood_ratio,
+    range=(0.0, np.inf),
+    better="lower",
+    chance=1.0,
+    within_class=True,
+    fewest=NO_FOLD,
+    intervals=("dirichlet", "t"),
+)
 def negative_likelihood_ratio(
     y_true: Data,
     y_pred: Data,

@@ -3,7 +3,7 @@
 import numpy as np
 
 from .._measures._averaging import averaged
-from .._measures._measure import measure
+from .._measures._measure import BOTH_CLASSES, measure
 from .._measures._quantity import compute
 from .._samples._summaries import Confusion, dot
 from .._samples._undefined import ratio, undefined_where
@@ -36,9 +36,20 @@ def _mcc(c: Confusion) -> FloatArray:
     return (dot(t.tp, t.tn) - dot(t.fp, t.fn)) / (spread(c.actual, "y_true") * spread(c.predicted, "y_pred"))
 
 
-@measure(lambda c: ratio(*_right(c), undefined=NO_WEIGHT), "labels", symmetric=True, row_mean=True, fraction=_right)
+@measure(
+    lambda c: ratio(*_right(c), undefined=NO_WEIGHT),
+    "labels",
+    symmetric=True,
+    row_mean=True,
+    fraction=_right,
+    whole_rows=True,
+    paired_test="mcnemar",
+    aliases=("subset_accuracy",),
+)
 def accuracy(y_true: Data, y_pred: Data, *, labels: Data = None, sample_weight: Data = None) -> float:
     """The share of rows that are predicted right: right / n.
+
+    With several labels a row, it is right only if all are: the subset accuracy.
 
     It ranges from 0 to 1, and is never undefined. Read it beside the share of the commonest class.
 
@@ -57,6 +68,8 @@ def accuracy(y_true: Data, y_pred: Data, *, labels: Data = None, sample_weight: 
     symmetric=True,
     row_mean=True,
     fraction=_wrong,
+    whole_rows=True,
+    paired_test="mcnemar",
 )
 def error_rate(y_true: Data, y_pred: Data, *, labels: Data = None, sample_weight: Data = None) -> float:
     """The share of rows that are predicted wrong: 1 − accuracy.
@@ -71,7 +84,7 @@ def error_rate(y_true: Data, y_pred: Data, *, labels: Data = None, sample_weight
     return compute(error_rate, y_true, y_pred, sample_weight, labels=labels)
 
 
-@measure(_balanced_accuracy, "labels", symmetric=True, within_class=True)
+@measure(_balanced_accuracy, "labels", symmetric=True, within_class=True, fewest=BOTH_CLASSES)
 def balanced_accuracy(
     y_true: Data, y_pred: Data, *, labels: Data = None, sample_weight: Data = None, zero_division: float | str = "warn"
 ) -> float:
@@ -102,3 +115,24 @@ def mcc(
     0.577...
     """
     return compute(mcc, y_true, y_pred, sample_weight, labels=labels, zero_division=zero_division)
+
+
+@measure(
+    lambda c: ratio(*_wrong(c), undefined=NO_WEIGHT),
+    "labels",
+    better="lower",
+    symmetric=True,
+    row_mean=True,
+    fraction=_wrong,
+)
+def hamming_loss(y_true: Data, y_pred: Data, *, labels: Data = None, sample_weight: Data = None) -> float:
+    """The share of labels that are wrong: wrong / (rows × labels).
+
+    It ranges from 0 to 1. With one label a row, it is the error rate.
+
+    Examples
+    --------
+    >>> hamming_loss([[1, 0], [1, 1]], [[1, 0], [0, 1]])
+    0.25
+    """
+    return compute(hamming_loss, y_true, y_pred, sample_weight, labels=labels)

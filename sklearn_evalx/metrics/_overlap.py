@@ -5,13 +5,15 @@ from typing import Any
 
 import numpy as np
 
-from .._inputs import as_array
+from .._inputs import as_array, check_flag, check_number
 from .._measures._averaging import Proportion, averaged, per_class_measure
-from .._measures._measure import measure
+from .._measures._measure import SMOOTH_RATIO, measure
 from .._measures._quantity import compute
 from .._samples._summaries import BinaryCounts, Confusion
 from .._samples._undefined import ratio
+from .._targets._tables import is_table
 from .._typing import Data, FloatArray, Label
+from ..exceptions import _warn
 from ._rates import PPV, SENSITIVITY
 
 _BOTH_EMPTY = "neither y_true nor y_pred holds a positive"
@@ -26,8 +28,26 @@ def _f1_of_averages(confusion: Confusion) -> FloatArray:
     return 2 * ppv * sensitivity / np.where(ppv + sensitivity == 0, 1, ppv + sensitivity)
 
 
-def _overlap(function: Any, truth: Data, prediction: Data, weight: Data, **options: Any) -> Any:
+def _is_no_mask(truth: Data, weight: Data, average: str | None) -> bool:
+    """Whether only a table of labels could be meant."""
+    return is_table(truth) and (hasattr(truth, "nnz") or average == "samples" or np.ndim(weight) == 1)
+
+
+def _fbeta(c: BinaryCounts, beta: float) -> FloatArray:
+    missed = check_number(beta, "beta", 0) ** 2
+    return ratio((1 + missed) * c.tp, (1 + missed) * c.tp + c.fp + missed * c.fn, undefined=_BOTH_EMPTY)
+
+
+def _overlap(
+    function: Any, truth: Data, prediction: Data, weight: Data, multilabel: bool | None, **options: Any
+) -> Any:
     """Sets and masks become two columns of labels, with a row for each member or pixel."""
+    if multilabel is not None:
+        check_flag(multilabel, "multilabel")
+    if multilabel and not is_table(truth):
+        raise ValueError("multilabel=True needs y_true as a table with a column for each label. Leave it out.")
+    if multilabel or (multilabel is None and _is_no_mask(truth, weight, options["average"])):
+        return compute(function, truth, prediction, weight, **options)
     if isinstance(truth, Set) and isinstance(prediction, Set):
         if weight is not None or options["pos_label"] is not None or options["average"] != "binary":
             raise ValueError("Sets have no rows or classes. Leave out sample_weight, pos_label and average.")
@@ -45,10 +65,16 @@ def _overlap(function: Any, truth: Data, prediction: Data, weight: Data, **optio
                 f"y_true has shape {arrays['y_true'].shape} and {name} has shape {array.shape}. "
                 "Pass masks of the same shape."
             )
+    ambiguous = arrays["y_true"].ndim == 2 and options["average"] != "binary"
+    if multilabel is None and ambiguous and all(np.isin(arrays[name], (0, 1)).all() for name in ("y_true", "y_pred")):
+        _warn(
+            f"{function.__name__} reads these tables as one mask, and averages over its values, 0 and 1. If each "
+            "column is a label, pass multilabel=True; to keep this reading, multilabel=False."
+        )
     return compute(function, *(array.ravel() for array in arrays.values()), **options)
 
 
-@per_class_measure(_f1)
+@per_class_measure(_f1, fewest=SMOOTH_RATIO)
 def f1(
     y_true: Data,
     y_pred: Data,
@@ -90,11 +116,12 @@ def f1_of_averages(
     return compute(f1_of_averages, y_true, y_pred, sample_weight, labels=labels, zero_division=zero_division)
 
 
-@per_class_measure(_f1)
+@per_class_measure(_f1, fewest=SMOOTH_RATIO)
 def dice(
     y_true: Data,
     y_pred: Data,
     *,
+    multilabel: bool | None = None,
     pos_label: Label = None,
     average: str | None = "binary",
     labels: Data = None,
@@ -112,6 +139,9 @@ def dice(
         The true labels, a segmentation mask of any dimension, or a set.
     y_pred : array-like or set
         The prediction, in the same form and shape.
+    multilabel : bool, optional
+        Whether a table of 0 and 1 has a column for each label, or is one mask. By default it is a mask, with a
+        warning where either could be meant.
 
     Examples
     --------
@@ -125,6 +155,7 @@ def dice(
         y_true,
         y_pred,
         sample_weight,
+        multilabel,
         pos_label=pos_label,
         average=average,
         labels=labels,
@@ -132,11 +163,12 @@ def dice(
     )
 
 
-@per_class_measure(Proportion(lambda c: (c.tp, c.tp + c.fp + c.fn), _BOTH_EMPTY))
+@per_class_measure(Proportion(lambda c: (c.tp, c.tp + c.fp + c.fn), _BOTH_EMPTY), fewest=SMOOTH_RATIO)
 def jaccard(
     y_true: Data,
     y_pred: Data,
     *,
+    multilabel: bool | None = None,
     pos_label: Label = None,
     average: str | None = "binary",
     labels: Data = None,
@@ -154,6 +186,9 @@ def jaccard(
         The true labels, a segmentation mask of any dimension, or a set.
     y_pred : array-like or set
         The prediction, in the same form and shape.
+    multilabel : bool, optional
+        Whether a table of 0 and 1 has a column for each label, or is one mask. By default it is a mask, with a
+        warning where either could be meant.
 
     Examples
     --------
@@ -167,8 +202,39 @@ def jaccard(
         y_true,
         y_pred,
         sample_weight,
+        multilabel,
         pos_label=pos_label,
         average=average,
         labels=labels,
         zero_division=zero_division,
     )
+
+
+@per_class_measure(_fbeta, fewest=SMOOTH_RATIO)
+def fbeta(
+    y_true: Data,
+    y_pred: Data,
+    beta: float,
+    *,
+    pos_label: Label = None,
+    average: str | None = "binary",
+    labels: Data = None,
+    sample_weight: Data = None,
+    zero_division: float | str = "warn",
+) -> float | FloatArray:
+    """F1 with sensitivity counted β times as much as PPV: (1 + β²) TP / ((1 + β²) TP + FP + β² FN).
+
+    It ranges from 0 to 1, and is undefined if no row is positive or predicted positive.
+
+    Parameters
+    ----------
+    beta : float
+        Above 1, a missed positive matters more than a false alarm.
+
+    Examples
+    --------
+    >>> fbeta([1, 1, 1, 0], [1, 0, 0, 0], beta=2)
+    0.384...
+    """
+    options = {"pos_label": pos_label, "average": average, "labels": labels, "zero_division": zero_division}
+    return compute(fbeta, y_true, y_pred, sample_weight, beta=beta, **options)

@@ -4,7 +4,14 @@ from collections.abc import Callable
 
 import numpy as np
 from scipy.stats import entropy
-from sklearn.metrics import mutual_info_score, pair_confusion_matrix
+from sklearn.metrics import (
+    adjusted_mutual_info_score,
+    completeness_score,
+    homogeneity_score,
+    mutual_info_score,
+    pair_confusion_matrix,
+    v_measure_score,
+)
 
 from .._measures._measure import measure
 from .._measures._quantity import compute
@@ -40,6 +47,10 @@ def _pair_jaccard(c: BinaryCounts) -> FloatArray:
 
 def _pair_dice(c: BinaryCounts) -> FloatArray:
     return ratio(2 * c.tp, 2 * c.tp + c.fp + c.fn, undefined=_NO_PAIRS)
+
+
+def _fowlkes_mallows(c: BinaryCounts) -> FloatArray:
+    return ratio(c.tp, np.sqrt((c.tp + c.fp) * (c.tp + c.fn)), undefined="a labelling puts no two rows together")
 
 
 def _normalized_mutual_info(truth: Array, found: Array) -> FloatArray:
@@ -129,3 +140,73 @@ def pair_dice(labels_true: Data, labels_pred: Data, *, zero_division: float | st
     0.444...
     """
     return compute(pair_dice, labels_true, labels_pred, zero_division=zero_division)
+
+
+@measure(lambda rows: rows.each_repeated(adjusted_mutual_info_score), "partition", range=(-1.0, 1.0), chance=0.0)
+def adjusted_mutual_info(labels_true: Data, labels_pred: Data) -> float:
+    """Mutual information corrected for chance: (I − expected) / (mean entropy − expected).
+
+    It is 1 for equal labellings and about 0 for unrelated ones, whatever the number of clusters.
+
+    Examples
+    --------
+    >>> adjusted_mutual_info([0, 0, 1, 1], [0, 0, 1, 2])
+    0.571...
+    """
+    return compute(adjusted_mutual_info, labels_true, labels_pred)
+
+
+@measure(lambda rows: rows.each_repeated(homogeneity_score), "partition")
+def homogeneity(labels_true: Data, labels_pred: Data) -> float:
+    """How far each cluster holds one class: I / H(true).
+
+    It ranges from 0 to 1, and is 1 if there is only one class.
+
+    Examples
+    --------
+    >>> round(homogeneity([0, 0, 1, 1], [0, 0, 1, 2]), 9)
+    1.0
+    """
+    return compute(homogeneity, labels_true, labels_pred)
+
+
+@measure(lambda rows: rows.each_repeated(completeness_score), "partition")
+def completeness(labels_true: Data, labels_pred: Data) -> float:
+    """How far each class lies in one cluster: I / H(found).
+
+    It ranges from 0 to 1, and is 1 if there is only one cluster.
+
+    Examples
+    --------
+    >>> completeness([0, 0, 1, 1], [0, 0, 1, 2])
+    0.666...
+    """
+    return compute(completeness, labels_true, labels_pred)
+
+
+@measure(lambda rows: rows.each_repeated(v_measure_score), "partition")
+def v_measure(labels_true: Data, labels_pred: Data) -> float:
+    """The harmonic mean of homogeneity and completeness: 2 h c / (h + c).
+
+    It ranges from 0 to 1, and equals :func:`normalized_mutual_info` wherever that is defined.
+
+    Examples
+    --------
+    >>> round(v_measure([0, 0, 1, 1], [0, 0, 1, 2]), 9)
+    0.8
+    """
+    return compute(v_measure, labels_true, labels_pred)
+
+
+@measure(_on_pairs(_fowlkes_mallows), "partition")
+def fowlkes_mallows(labels_true: Data, labels_pred: Data) -> float:
+    """Fowlkes and Mallows' index on pairs of rows: together in both / √(together in one × together in the other).
+
+    It ranges from 0 to 1, and is undefined if either labelling puts no two rows together.
+
+    Examples
+    --------
+    >>> fowlkes_mallows([0, 0, 1, 1], [0, 0, 1, 2])
+    0.707...
+    """
+    return compute(fowlkes_mallows, labels_true, labels_pred)

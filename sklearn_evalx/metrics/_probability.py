@@ -1,14 +1,15 @@
-"""Proper scoring rules and calibration."""
+"""Proper scoring rules."""
 
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
-from scipy.special import expit, log_expit, logit
+from scipy.special import entr
 
-from .._measures._measure import measure
+from .._measures._measure import SMOOTH_RATIO, measure
 from .._measures._quantity import compute
 from .._samples._summaries import Rows
-from .._samples._undefined import ratio, undefined_where
+from .._samples._undefined import ratio
 from .._typing import Array, Data, FloatArray, Function, Label
 from ._regression import NO_WEIGHT
 
@@ -27,52 +28,22 @@ def _log_loss(truth: Array, proba: Array) -> FloatArray:
     return -np.log(np.maximum(_of_true_class(truth, proba), np.finfo(float).eps))
 
 
-def _logistic_fit(design: FloatArray, offset: FloatArray, outcome: Array, weight: FloatArray) -> FloatArray:
-    """Newton's method with step halving. The caller has made sure that a maximum exists."""
+def _scaled(loss: Callable[[Array, Array], FloatArray], null: Callable[[FloatArray], FloatArray]) -> Any:
+    """One minus the mean loss over that of predicting the class shares."""
 
-    def likelihood(coefficients: FloatArray) -> float:
-        return weight @ log_expit(np.where(outcome, 1, -1) * (offset + design @ coefficients))
+    def formula(r: Rows) -> FloatArray:
+        k = 2 if r.prediction.ndim == 1 else r.prediction.shape[1]
+        sizes = np.stack([r.sum((r.truth == c).astype(float)) for c in range(k)], axis=-1)
+        baseline = null(ratio(sizes, sizes.sum(axis=-1, keepdims=True), undefined=NO_WEIGHT)) * r.size
+        return 1 - ratio(r.sum(loss(r.truth, r.prediction)), baseline, undefined="y_true holds only one class")
 
-    coefficients = np.zeros(design.shape[1])
-    for _ in range(200):
-        fitted, reached = expit(offset + design @ coefficients), likelihood(coefficients)
-        information = design.T * (weight * fitted * (1 - fitted)) @ design
-        step = np.linalg.lstsq(information, design.T @ (weight * (outcome - fitted)), rcond=None)[0]
-        while likelihood(coefficients + step) < reached - 1e-12 * abs(reached):
-            step /= 2
-        coefficients += step
-        if np.abs(step).max() <= 1e-10 * (1 + np.abs(coefficients).max()):
-            break
-    return coefficients
+    return measure(
+        formula, "probabilities", range=(-np.inf, 1.0), chance=0.0, skill=True, symmetric=True, fewest=SMOOTH_RATIO
+    )
 
 
-def _obstacle(outcome: Array, proba: Array) -> str | None:
-    if outcome.all() or not outcome.any():
-        return "y_true holds only one class"
-    return "y_proba holds a 0 or a 1, whose log odds are infinite" if proba.min() == 0 or proba.max() == 1 else None
-
-
-def _slope(outcome: Array, proba: Array, weight: FloatArray) -> FloatArray:
-    cause = _obstacle(outcome, proba)
-    if not cause and (proba[outcome].min() >= proba[~outcome].max() or proba[outcome].max() <= proba[~outcome].min()):
-        cause = "y_proba is constant or separates the classes completely"
-    if cause:
-        return undefined_where(True, 0.0, cause)
-    odds = logit(proba)
-    design = np.column_stack([np.ones(len(odds)), (odds - odds.mean()) / odds.std()])
-    return _logistic_fit(design, np.zeros(len(odds)), outcome, weight)[1] / odds.std()
-
-
-def _intercept(outcome: Array, proba: Array, weight: FloatArray) -> FloatArray:
-    if cause := _obstacle(outcome, proba):
-        return undefined_where(True, 0.0, cause)
-    odds = logit(proba)
-    start = logit(weight @ outcome / weight.sum()) - np.median(odds)
-    return start + _logistic_fit(np.ones((len(odds), 1)), odds + start, outcome, weight)[0]
-
-
-def _observed_expected(r: Rows) -> FloatArray:
-    return ratio(r.sum(r.truth.astype(float)), r.sum(r.prediction), undefined="every probability is 0")
+def _brier_of_shares(shares: FloatArray) -> FloatArray:
+    return (shares * (1 - shares)).sum(axis=-1) / (2 if shares.shape[-1] == 2 else 1)
 
 
 def _mean_loss(loss: Callable[[Array, Array], FloatArray], upper: float) -> Callable[[Function], Function]:
@@ -82,9 +53,6 @@ def _mean_loss(loss: Callable[[Array, Array], FloatArray], upper: float) -> Call
     return measure(
         formula, "probabilities", range=(0.0, upper), better="lower", symmetric=True, row_mean=True, loss=loss
     )
-
-
-_CALIBRATION = {"better": None, "several_classes": False}
 
 
 @_mean_loss(_brier_loss, 2.0)
@@ -120,60 +88,33 @@ def log_loss(
     return compute(log_loss, y_true, y_proba, sample_weight, pos_label=pos_label, labels=labels)
 
 
-@measure(
-    lambda r: r.each(_slope),
-    "probabilities",
-    range=(-np.inf, np.inf),
-    best=1.0,
-    chance=0.0,
-    symmetric=True,
-    **_CALIBRATION,
-)
-def calibration_slope(
+@_scaled(_brier_loss, _brier_of_shares)
+def scaled_brier(
     y_true: Data, y_proba: Data, *, pos_label: Label = None, labels: Data = None, sample_weight: Data = None
 ) -> float:
-    """The slope b of the logistic regression logit P(y = 1) = a + b × logit(p).
+    """The index of prediction accuracy: 1 − Brier score / Brier score of giving every row the observed risk.
 
-    Its range is all numbers and its ideal is 1; below 1, the probabilities are too extreme. It is undefined with one
-    class, with a probability of 0 or 1, and if the probabilities are constant or separate the classes completely.
+    It is 1 for a perfect model, 0 without skill, and negative for a harmful one (Kattan and Gerds, 2018).
 
     Examples
     --------
-    >>> round(calibration_slope([1, 1, 1, 0, 1, 0, 0, 0], [0.9, 0.9, 0.9, 0.9, 0.1, 0.1, 0.1, 0.1]), 6)
-    0.5
+    >>> scaled_brier([0, 1], [0.25, 0.75])
+    0.75
     """
-    return compute(calibration_slope, y_true, y_proba, sample_weight, pos_label=pos_label, labels=labels)
+    return compute(scaled_brier, y_true, y_proba, sample_weight, pos_label=pos_label, labels=labels)
 
 
-@measure(lambda r: r.each(_intercept), "probabilities", range=(-np.inf, np.inf), best=0.0, **_CALIBRATION)
-def calibration_intercept(
+@_scaled(_log_loss, lambda shares: entr(shares).sum(axis=-1))
+def d2_log_loss(
     y_true: Data, y_proba: Data, *, pos_label: Label = None, labels: Data = None, sample_weight: Data = None
 ) -> float:
-    """Calibration in the large: the intercept a of logit P(y = 1) = a + logit(p).
+    """McFadden's R²: 1 − log loss / log loss of giving every row the class shares.
 
-    Its range is all numbers and its ideal is 0; below 0, risk is overestimated. It is undefined with one class, and
-    with a probability of 0 or 1.
+    It is 1 for a perfect model, 0 without skill, and negative for a harmful one.
 
     Examples
     --------
-    >>> calibration_intercept([1, 0, 0, 0], [0.5, 0.5, 0.5, 0.5])
-    -1.098...
+    >>> d2_log_loss([0, 1], [0.25, 0.75])
+    0.584...
     """
-    return compute(calibration_intercept, y_true, y_proba, sample_weight, pos_label=pos_label, labels=labels)
-
-
-@measure(_observed_expected, "probabilities", range=(0.0, np.inf), best=1.0, **_CALIBRATION)
-def observed_expected_ratio(
-    y_true: Data, y_proba: Data, *, pos_label: Label = None, labels: Data = None, sample_weight: Data = None
-) -> float:
-    """Observed over expected events: Σ y / Σ p.
-
-    It ranges from 0 to infinity and its ideal is 1; below 1, risk is overestimated. It is undefined if every
-    probability is 0.
-
-    Examples
-    --------
-    >>> observed_expected_ratio([1, 0, 0, 0], [0.5, 0.5, 0.5, 0.5])
-    0.5
-    """
-    return compute(observed_expected_ratio, y_true, y_proba, sample_weight, pos_label=pos_label, labels=labels)
+    return compute(d2_log_loss, y_true, y_proba, sample_weight, pos_label=pos_label, labels=labels)

@@ -5,49 +5,22 @@ from itertools import combinations
 
 import numpy as np
 
-from .._inputs import check_choice, check_flag, check_number
-from .._measures._averaging import NO_NEGATIVES, NO_POSITIVES
-from .._measures._measure import measure
+from .._inputs import check_choice, check_count, check_flag, check_number
+from .._measures._measure import BEST_CUT, BOTH_CLASSES, measure
 from .._measures._quantity import compute
 from .._samples._samples import ClassRankings
 from .._samples._summaries import Ranking, dot
-from .._samples._undefined import over_classes, undefined_where
+from .._samples._undefined import over_classes, ratio
 from .._typing import Data, FloatArray, Label
-
-
-def class_sizes(r: Ranking) -> tuple[FloatArray, FloatArray]:
-    """The numbers of positives and of negatives; both NaN unless there are some of each."""
-    positives, negatives = r.n_positive, r.n_negative
-    if np.count_nonzero(positives * negatives) < positives.size:
-        gap = undefined_where(positives == 0, 0.0, NO_POSITIVES) + undefined_where(negatives == 0, 0.0, NO_NEGATIVES)
-        return positives + gap, negatives + gap
-    return positives, negatives
-
-
-def _over(numerator: FloatArray, denominator: FloatArray) -> FloatArray:
-    """Divide, for terms that count for nothing where the denominator is 0."""
-    return numerator / np.where(denominator > 0, denominator, 1.0)
-
-
-def auc(r: Ranking) -> FloatArray:
-    positives, negatives = class_sizes(r)
-    misordered = dot(r.positives, r.above) + (0 if r.tied is None else dot(r.positives, r.tied) / 2)
-    return (positives * negatives - misordered) / (positives * negatives)
-
-
-def _average_precision(r: Ranking) -> FloatArray:
-    tp = r.tp
-    called = tp + r.fp
-    tp /= np.maximum(called, np.finfo(float).tiny, out=called)
-    return dot(r.positives, tp) / class_sizes(r)[0]
+from ._areas import auc, auc_gradient, class_sizes, divided, gini_gradient, mean_precision, precision_gradient
 
 
 def _pr_auc(r: Ranking) -> FloatArray:
     # Along a step, false positives grow in line with true ones, so precision is x / (slope * x + offset).
     before, ties = r.tp - r.positives, r.ties
-    slope = 1 + _over(ties, r.positives)
+    slope = 1 + divided(ties, r.positives)
     offset = r.above - (slope - 1) * before
-    area = r.positives / slope - offset / slope**2 * np.log1p(_over(r.positives + ties, before + r.above))
+    area = r.positives / slope - offset / slope**2 * np.log1p(divided(r.positives + ties, before + r.above))
     return np.where(r.positives > 0, area, 0.0).sum(axis=-1) / class_sizes(r)[0]
 
 
@@ -57,7 +30,7 @@ def _partial_auc(r: Ranking, max_fpr: float, standardize: bool) -> FloatArray:
     positives, negatives = class_sizes(r)
     room, ties = np.maximum(max_fpr * r.n_negative[..., None] - r.above, 0), r.ties
     crossed = np.minimum(room, ties)
-    width = np.where(ties > 0, _over(crossed * (room - crossed / 2), ties), room)
+    width = np.where(ties > 0, divided(crossed * (room - crossed / 2), ties), room)
     area, by_chance = dot(r.positives, width) / (positives * negatives), max_fpr**2 / 2
     return (1 + (area - by_chance) / (max_fpr - by_chance)) / 2 if standardize else area
 
@@ -91,7 +64,16 @@ def _gini(summary: Ranking | ClassRankings, multi_class: str, average: str | Non
     return 2 * _roc_auc(summary, multi_class, average) - 1
 
 
-@measure(_roc_auc, "scores", chance=0.5, symmetric=True, within_class=True)
+AUC_FACTS = {
+    "symmetric": True,
+    "within_class": True,
+    "fewest": BOTH_CLASSES,
+    "intervals": ("newcombe_delong", "scaled_wilson"),
+    "paired_test": "delong",
+}
+
+
+@measure(_roc_auc, "scores", chance=0.5, gradient=auc_gradient, **AUC_FACTS)
 def roc_auc(
     y_true: Data,
     y_score: Data,
@@ -122,7 +104,7 @@ def roc_auc(
     return compute(roc_auc, y_true, y_score, sample_weight, multi_class=multi_class, **options)
 
 
-@measure(_gini, "scores", range=(-1.0, 1.0), chance=0.0, symmetric=True, within_class=True)
+@measure(_gini, "scores", range=(-1.0, 1.0), chance=0.0, gradient=gini_gradient, **AUC_FACTS)
 def gini(
     y_true: Data,
     y_score: Data,
@@ -152,7 +134,7 @@ def gini(
     return compute(gini, y_true, y_score, sample_weight, multi_class=multi_class, **options)
 
 
-@measure(_partial_auc, "scores", within_class=True, several_classes=False)
+@measure(_partial_auc, "scores", within_class=True, fewest=BEST_CUT, several_classes=False)
 def partial_auc(
     y_true: Data,
     y_score: Data,
@@ -185,7 +167,13 @@ def partial_auc(
     return compute(partial_auc, y_true, y_score, sample_weight, max_fpr=max_fpr, standardize=standardize, **options)
 
 
-@measure(lambda summary, average: _one_vs_rest(_average_precision, summary, average), "scores")
+@measure(
+    lambda summary, average: _one_vs_rest(mean_precision, summary, average),
+    "scores",
+    fewest=BEST_CUT,
+    margins=True,
+    gradient=precision_gradient,
+)
 def average_precision(
     y_true: Data,
     y_score: Data,
@@ -210,7 +198,13 @@ def average_precision(
     return compute(average_precision, y_true, y_score, sample_weight, **options)
 
 
-@measure(lambda summary, average: _one_vs_rest(_pr_auc, summary, average), "scores")
+@measure(
+    lambda summary, average: _one_vs_rest(_pr_auc, summary, average),
+    "scores",
+    fewest=BEST_CUT,
+    margins=True,
+    gradient=precision_gradient,
+)
 def pr_auc(
     y_true: Data,
     y_score: Data,
@@ -234,3 +228,34 @@ def pr_auc(
     """
     options = {"pos_label": pos_label, "average": average, "labels": labels, "zero_division": zero_division}
     return compute(pr_auc, y_true, y_score, sample_weight, **options)
+
+
+def _top_k(summary: Ranking | ClassRankings, k: int) -> FloatArray:
+    check_count(k, "k", 2 if isinstance(summary, Ranking) else 1)
+    if isinstance(summary, Ranking):
+        return np.ones(summary.n_negative.shape)
+    truth, scores = summary.sample.truth, summary.sample.prediction
+    own = scores[np.arange(len(truth)), truth][:, None]
+    ahead = (scores > own) | ((scores == own) & (np.arange(scores.shape[1]) > truth[:, None]))
+    weight = np.ones(len(truth)) if summary.weight is None else summary.weight
+    return ratio(dot(weight, (ahead.sum(axis=1) < k).astype(float)), weight.sum(axis=-1), undefined="no row has weight")
+
+
+@measure(_top_k, "scores", symmetric=True, row_mean=True, margins=True)
+def top_k_accuracy(
+    y_true: Data, y_score: Data, *, k: int = 2, labels: Data = None, sample_weight: Data = None
+) -> float:
+    """The share of rows whose true class is among the k with the highest scores: hits / n.
+
+    It ranges from 0 to 1. Of classes with equal scores, the later comes first, as in scikit-learn.
+
+    Parameters
+    ----------
+    k : int
+
+    Examples
+    --------
+    >>> top_k_accuracy([0, 1, 2], [[0.5, 0.3, 0.2], [0.5, 0.3, 0.2], [0.5, 0.3, 0.2]])
+    0.666...
+    """
+    return compute(top_k_accuracy, y_true, y_score, sample_weight, k=k, labels=labels)

@@ -1,18 +1,38 @@
 """The rates of a two-by-two table."""
 
+from .._inputs import check_number
 from .._measures._averaging import NO_NEGATIVES, NO_POSITIVES, Proportion, per_class_measure
+from .._measures._measure import BOTH_CLASSES
 from .._measures._quantity import compute
+from .._samples._summaries import BinaryCounts
+from .._samples._undefined import ratio
 from .._typing import Data, FloatArray, Label
 
 SENSITIVITY = Proportion(lambda c: (c.tp, c.tp + c.fn), NO_POSITIVES)
 SPECIFICITY = Proportion(lambda c: (c.tn, c.tn + c.fp), NO_NEGATIVES)
 FALSE_NEGATIVE_RATE = Proportion(lambda c: (c.fn, c.tp + c.fn), NO_POSITIVES)
 FALSE_POSITIVE_RATE = Proportion(lambda c: (c.fp, c.tn + c.fp), NO_NEGATIVES)
-PPV = Proportion(lambda c: (c.tp, c.tp + c.fp), "no row is predicted positive")
-NPV = Proportion(lambda c: (c.tn, c.tn + c.fn), "no row is predicted negative")
 
 
-@per_class_measure(SENSITIVITY, aliases=("recall", "tpr"), within_class=True)
+class _Predictive(Proportion):
+    """A predictive value, as it is or by Bayes' rule at another prevalence."""
+
+    def __call__(self, c: BinaryCounts, prevalence: float | None = None) -> FloatArray:
+        if prevalence is not None:
+            share = check_number(prevalence, "prevalence", 0, 1)
+            ill, well = (
+                ratio(share, c.tp + c.fn, undefined=NO_POSITIVES),
+                ratio(1 - share, c.tn + c.fp, undefined=NO_NEGATIVES),
+            )
+            c = BinaryCounts(c.tp * ill, c.fp * well, c.fn * ill, c.tn * well)
+        return super().__call__(c)
+
+
+PPV = _Predictive(lambda c: (c.tp, c.tp + c.fp), "no row is predicted positive")
+NPV = _Predictive(lambda c: (c.tn, c.tn + c.fn), "no row is predicted negative")
+
+
+@per_class_measure(SENSITIVITY, aliases=("recall", "tpr"), within_class=True, fewest=BOTH_CLASSES)
 def sensitivity(
     y_true: Data,
     y_pred: Data,
@@ -36,7 +56,7 @@ def sensitivity(
     return compute(sensitivity, y_true, y_pred, sample_weight, **options)
 
 
-@per_class_measure(SPECIFICITY, aliases=("tnr",), within_class=True)
+@per_class_measure(SPECIFICITY, aliases=("tnr",), within_class=True, fewest=BOTH_CLASSES)
 def specificity(
     y_true: Data,
     y_pred: Data,
@@ -60,7 +80,7 @@ def specificity(
     return compute(specificity, y_true, y_pred, sample_weight, **options)
 
 
-@per_class_measure(FALSE_NEGATIVE_RATE, aliases=("fnr",), better="lower", within_class=True)
+@per_class_measure(FALSE_NEGATIVE_RATE, aliases=("fnr",), better="lower", within_class=True, fewest=BOTH_CLASSES)
 def false_negative_rate(
     y_true: Data,
     y_pred: Data,
@@ -84,7 +104,7 @@ def false_negative_rate(
     return compute(false_negative_rate, y_true, y_pred, sample_weight, **options)
 
 
-@per_class_measure(FALSE_POSITIVE_RATE, aliases=("fpr",), better="lower", within_class=True)
+@per_class_measure(FALSE_POSITIVE_RATE, aliases=("fpr",), better="lower", within_class=True, fewest=BOTH_CLASSES)
 def false_positive_rate(
     y_true: Data,
     y_pred: Data,
@@ -113,6 +133,7 @@ def ppv(
     y_true: Data,
     y_pred: Data,
     *,
+    prevalence: float | None = None,
     pos_label: Label = None,
     average: str | None = "binary",
     labels: Data = None,
@@ -124,13 +145,18 @@ def ppv(
     It ranges from 0 to 1, depends on the prevalence, and is undefined if no row is predicted positive.
     Also named ``precision``.
 
+    Parameters
+    ----------
+    prevalence : float, optional
+        The share of positives where the test will be used. Give it for case-control data, whose own share is chosen.
+
     Examples
     --------
     >>> ppv([1, 1, 1, 1, 0, 0, 0, 0, 0, 0], [1, 1, 1, 0, 1, 1, 0, 0, 0, 0])
     0.6
     """
     options = {"pos_label": pos_label, "average": average, "labels": labels, "zero_division": zero_division}
-    return compute(ppv, y_true, y_pred, sample_weight, **options)
+    return compute(ppv, y_true, y_pred, sample_weight, prevalence=prevalence, **options)
 
 
 @per_class_measure(NPV)
@@ -138,6 +164,7 @@ def npv(
     y_true: Data,
     y_pred: Data,
     *,
+    prevalence: float | None = None,
     pos_label: Label = None,
     average: str | None = "binary",
     labels: Data = None,
@@ -148,10 +175,15 @@ def npv(
 
     It ranges from 0 to 1, depends on the prevalence, and is undefined if no row is predicted negative.
 
+    Parameters
+    ----------
+    prevalence : float, optional
+        The share of positives where the test will be used. Give it for case-control data, whose own share is chosen.
+
     Examples
     --------
     >>> npv([1, 1, 1, 1, 0, 0, 0, 0, 0, 0], [1, 1, 1, 0, 1, 1, 0, 0, 0, 0])
     0.8
     """
     options = {"pos_label": pos_label, "average": average, "labels": labels, "zero_division": zero_division}
-    return compute(npv, y_true, y_pred, sample_weight, **options)
+    return compute(npv, y_true, y_pred, sample_weight, prevalence=prevalence, **options)

@@ -2,10 +2,11 @@
 
 import numpy as np
 
-from .._measures._measure import measure
+from .._measures._measure import SMOOTH_RATIO, measure
 from .._measures._quantity import compute
 from .._samples._summaries import Rows
 from .._samples._undefined import ratio
+from .._targets._target import weighted_quantile
 from .._typing import Array, Data, FloatArray
 
 NO_WEIGHT = "the rows have no weight"
@@ -40,14 +41,27 @@ def _rmse(r: Rows) -> FloatArray:
     return np.sqrt(_mse(r))
 
 
+def centred(r: Rows, values: Array) -> FloatArray:
+    """Measured from a row that is in use, a constant has exactly no variance, whatever the rounding."""
+    shifted = values - values[r.weight.argmax(axis=-1)][..., None]
+    return shifted - ratio(r.sum(shifted), r.size, undefined=NO_WEIGHT)[..., None]
+
+
 def _r2(r: Rows) -> FloatArray:
-    # Measured from a row that is in use, a constant target has exactly no variance, whatever the rounding.
-    shifted = r.truth - r.truth[r.weight.argmax(axis=-1)][..., None]
-    mean = ratio(r.sum(shifted), r.size, undefined=NO_WEIGHT)
-    return 1 - ratio(_sse(r), r.sum(np.square(shifted - mean[..., None])), undefined="y_true is constant")
+    return 1 - ratio(_sse(r), r.sum(np.square(centred(r, r.truth))), undefined="y_true is constant")
 
 
-@measure(_sae, "values", loss=absolute_error, additive=True, **_LOSS)
+def _explained_variance(r: Rows) -> FloatArray:
+    errors, truth = (r.sum(np.square(centred(r, values))) for values in (r.truth - r.prediction, r.truth))
+    return 1 - ratio(errors, truth, undefined="y_true is constant")
+
+
+def _concordance(r: Rows) -> FloatArray:
+    covariance = r.sum(centred(r, r.truth) * centred(r, r.prediction))
+    return ratio(2 * covariance, 2 * covariance + _sse(r), undefined="y_true and y_pred are one and the same constant")
+
+
+@measure(_sae, "values", loss=absolute_error, additive=True, constant=weighted_quantile, **_LOSS)
 def sae(y_true: Data, y_pred: Data, *, sample_weight: Data = None) -> float:
     """The sum of absolute errors: Σ abs(y − ŷ).
 
@@ -75,7 +89,15 @@ def sse(y_true: Data, y_pred: Data, *, sample_weight: Data = None) -> float:
     return compute(sse, y_true, y_pred, sample_weight)
 
 
-@measure(_mae, "values", loss=absolute_error, row_mean=True, **_LOSS)
+@measure(
+    _mae,
+    "values",
+    loss=absolute_error,
+    row_mean=True,
+    constant=weighted_quantile,
+    aliases=("mean_absolute_error",),
+    **_LOSS,
+)
 def mae(y_true: Data, y_pred: Data, *, sample_weight: Data = None) -> float:
     """The mean absolute error: Σ abs(y − ŷ) / n.
 
@@ -89,7 +111,7 @@ def mae(y_true: Data, y_pred: Data, *, sample_weight: Data = None) -> float:
     return compute(mae, y_true, y_pred, sample_weight)
 
 
-@measure(_mse, "values", loss=squared_error, row_mean=True, **_LOSS)
+@measure(_mse, "values", loss=squared_error, row_mean=True, aliases=("mean_squared_error",), **_LOSS)
 def mse(y_true: Data, y_pred: Data, *, sample_weight: Data = None) -> float:
     """The mean squared error: Σ (y − ŷ)² / n.
 
@@ -103,7 +125,9 @@ def mse(y_true: Data, y_pred: Data, *, sample_weight: Data = None) -> float:
     return compute(mse, y_true, y_pred, sample_weight)
 
 
-@measure(_rmse, "values", loss=squared_error, power=0.5, **_LOSS)
+@measure(
+    _rmse, "values", loss=squared_error, power=0.5, fewest=SMOOTH_RATIO, aliases=("root_mean_squared_error",), **_LOSS
+)
 def rmse(y_true: Data, y_pred: Data, *, sample_weight: Data = None) -> float:
     """The root mean squared error: √(Σ (y − ŷ)² / n).
 
@@ -117,7 +141,7 @@ def rmse(y_true: Data, y_pred: Data, *, sample_weight: Data = None) -> float:
     return compute(rmse, y_true, y_pred, sample_weight)
 
 
-@measure(_r2, "values", range=(-np.inf, 1.0), chance=0.0)
+@measure(_r2, "values", range=(-np.inf, 1.0), chance=0.0, skill=True)
 def r2(y_true: Data, y_pred: Data, *, sample_weight: Data = None, zero_division: float | str = "warn") -> float:
     """The share of variance explained: 1 − Σ (y − ŷ)² / Σ (y − ȳ)².
 
@@ -129,3 +153,35 @@ def r2(y_true: Data, y_pred: Data, *, sample_weight: Data = None, zero_division:
     0.75
     """
     return compute(r2, y_true, y_pred, sample_weight, zero_division=zero_division)
+
+
+@measure(_explained_variance, "values", range=(-np.inf, 1.0), chance=0.0)
+def explained_variance(
+    y_true: Data, y_pred: Data, *, sample_weight: Data = None, zero_division: float | str = "warn"
+) -> float:
+    """R² that forgives a constant offset: 1 − variance(y − ŷ) / variance(y).
+
+    It is at most 1, and undefined if the truth is constant.
+
+    Examples
+    --------
+    >>> explained_variance([1, 2, 3], [11, 12, 13])
+    1.0
+    """
+    return compute(explained_variance, y_true, y_pred, sample_weight, zero_division=zero_division)
+
+
+@measure(_concordance, "values", range=(-1.0, 1.0), chance=0.0)
+def concordance_correlation(
+    y_true: Data, y_pred: Data, *, sample_weight: Data = None, zero_division: float | str = "warn"
+) -> float:
+    """Lin's (1989) agreement with the diagonal: 2 cov(y, ŷ) / (var(y) + var(ŷ) + (mean(y) − mean(ŷ))²).
+
+    It ranges from −1 to 1. Unlike a correlation, it falls with an offset or a wrong scale.
+
+    Examples
+    --------
+    >>> concordance_correlation([1, 2, 3], [2, 3, 4])
+    0.571...
+    """
+    return compute(concordance_correlation, y_true, y_pred, sample_weight, zero_division=zero_division)

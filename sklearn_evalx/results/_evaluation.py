@@ -3,27 +3,30 @@
 import html
 import math
 import textwrap
-from dataclasses import replace
+from functools import cached_property
 from typing import Any
 
-from .._analysis import _comparison, _listings, _per_group, _summary
-from .._analysis._fixed import fixed_estimate
+from .._analysis import _comparison, _derived, _estimates, _listings, _per_group, _ranking, _sites, _summary
 from .._analysis._held_out import HeldOut
-from .._analysis._measures import resolve, told_apart
+from .._analysis._measures import resolve, resolve_all
 from .._checks import findings_of
+from .._files import replacing
 from .._inputs import check_level
 from .._optional import require
-from .._record import _storage
+from .._record import _document, _storage
 from .._record._record import Finding, Record
-from .._report import _page, _pictures
+from .._report import _curves, _page, _picture
+from .._report._section import Report
 from .._table import Table
+from .._targets import Hints
 from .._text import one_line
 from .._typing import Data, FloatArray, Label
 from ..curves import AverageRoc
 from ..exceptions import UndefinedMeasureWarning, _warn
 from ..metrics import ConfusionMatrix
-from ..stats import Estimate
+from ..stats import Estimate, MetaAnalysis
 from . import _given
+from . import _record as _released
 
 
 class Evaluation:
@@ -33,15 +36,18 @@ class Evaluation:
     :meth:`summary` and the :attr:`findings`.
 
     A ``measure`` is a name from ``scoring``, or any measure that the stored predictions allow, with its ``options``:
-    ``result.estimate("f1", average="macro")``. ``model`` may be left out when there is only one.
+    ``result.estimate("f1", average="macro")``. It may be your own function ``(y_true, y_pred)``, or a ``make_scorer``
+    object. ``model`` may be left out when there is only one.
     """
 
-    def __init__(self, _record: Record) -> None:
-        self._record = _record
-        self._held_out = {name: HeldOut(_record, name) for name in _record.models}
+    def __init__(self, _record: Any) -> None:
+        if isinstance(_record, _released.Record):
+            _record = _record.document()
+        self._record: Record = _document.record_of(_record) if isinstance(_record, dict) else _record
+        self._held_out = {name: HeldOut(self._record, name) for name in self._record.models}
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Evaluation, (self._record,)
+        return Evaluation, (_document.document_of(self._record),)
 
     @classmethod
     def from_predictions(
@@ -56,23 +62,28 @@ class Evaluation:
         pos_label: Label = None,
         task: str = "auto",
         sample_weight: Data = None,
+        horizon: float | None = None,
+        cause: int | None = None,
     ) -> "Evaluation":
         """Evaluate predictions on a test set, made by models of any framework.
 
         Parameters
         ----------
-        y_true : array-like of shape (n,)
+        y_true : array-like
+            Any target that :func:`~sklearn_evalx.evaluate` takes.
         y_pred, y_score, y_proba : array-like, or a dict of them by model
             Labels or values; scores; probabilities. One column is about the positive class. Without ``y_pred``, the
-            label is the most probable class.
+            label is the most probable class. For survival, a score is higher for a higher risk, and a probability
+            is that of the event by the horizon.
         labels : array-like, optional
             The classes, in the order of the columns. By default, sorted.
-        groups, pos_label, sample_weight
+        groups, pos_label, sample_weight, horizon, cause
             As in :func:`~sklearn_evalx.evaluate`.
         task : {'auto', 'classification', 'regression'}
         """
         arguments = {"y_pred": y_pred, "y_score": y_score, "y_proba": y_proba}
-        return cls(_given.record_of_predictions(y_true, arguments, labels, groups, pos_label, task, sample_weight))
+        hints = Hints("y_true", pos_label, labels, horizon=horizon, cause=cause)
+        return cls(_given.record_of_predictions(y_true, arguments, hints, task, groups, sample_weight))
 
     @classmethod
     def load(cls, path: _storage.PathLike) -> "Evaluation":
@@ -80,7 +91,7 @@ class Evaluation:
         return cls(_storage.load(path))
 
     def save(self, path: _storage.PathLike) -> None:
-        """Write one file with the labels, groups and predictions, but neither X nor the models."""
+        """Write one file with the targets, groups, index and predictions, but neither X nor the models."""
         _storage.save(self._record, path)
 
     def _of(self, model: str | None) -> HeldOut:
@@ -92,31 +103,43 @@ class Evaluation:
         return list(self._record.models)
 
     @property
+    def splits(self) -> Any:
+        """The (train, test) rows of each split. Pass it as ``cv=`` to evaluate a later model on the same folds."""
+        if not self._record.design.refits:
+            raise ValueError("A test set has no splits. Evaluate the new model with cv='prefit', or from_predictions.")
+        if self._record.splits.trains is None:
+            raise ValueError(
+                "Release 0.1.0 saved no training rows, and for these splits they were not simply the rest. Pass the "
+                "same splitter and random_state again."
+            )
+        return self._record.splits
+
+    @cached_property
+    def _findings(self) -> list[Finding]:
+        return findings_of(self._record, self._held_out)
+
+    @property
     def findings(self) -> list[Finding]:
         """Reasons to doubt this evaluation, each with its ``code``, ``message`` and ``remedy``."""
-        return findings_of(self._record, self._held_out)
+        return list(self._findings)
 
     def scores(self, measure: Any, model: str | None = None, **options: Any) -> FloatArray:
         """One value for each split, in the splitter's order. NaN where it is undefined or the fit failed."""
         held, (name, quantity) = self._of(model), resolve(self._record, measure, options)
         if quantity is None:
-            return held.model.fixed[name].scores.copy()
+            return _estimates.stored(held, name).scores.copy()
         point = held.point(quantity)
         if point.n_undefined:
             _warn(point.note, UndefinedMeasureWarning)
         return quantity.sign * held.by_split(point.scores)
 
     def estimate(self, measure: Any, model: str | None = None, *, level: float = 0.95, **options: Any) -> Estimate:
-        """The mean of the :meth:`scores`, with an interval for the true performance of the model fitted on all rows.
+        """The estimate, with an interval for the true performance of the model fitted on all rows.
 
-        If the measure is undefined in any fold, the estimate is from each repeat's pooled predictions, and its
-        ``note`` says so.
+        It is the mean of the :meth:`scores` if the folds are equal, unweighted, and large enough for the measure.
+        Otherwise its ``note`` says how the folds were combined.
         """
-        held, (name, quantity), level = self._of(model), resolve(self._record, measure, options), check_level(level)
-        if quantity is None:
-            result = fixed_estimate(name, held.model.fixed[name], held.model, level)
-        else:
-            result = replace(held.estimate(quantity, level), measure=name)
+        result = _estimates.estimate(self._of(model), *resolve(self._record, measure, options), check_level(level))
         if math.isnan(result.estimate):
             _warn(result.note, UndefinedMeasureWarning)
         return result
@@ -126,29 +149,99 @@ class Evaluation:
 
         Parameters
         ----------
-        measures : str or list, optional
-            By default, those of ``scoring``.
-        by : array-like of shape (n,), optional
-            A subgroup, such as site or sex, for each row in the order of the data. After :meth:`per_group`, it may
-            also be a Series whose index holds the groups.
+        measures : str, callable, list or dict, optional
+            By default, those of ``scoring``. Give options with ``functools.partial``.
+        by : array-like of shape (n,) or (n, n_columns), optional
+            A subgroup, such as site or sex, for each row in the order of the data. Missing values make one of their
+            own. After :meth:`per_group`, it may also be a Series whose index holds the groups.
         level : float
         """
-        record = self._record
-        wanted = record.shown if measures is None else measures
-        wanted = [wanted] if isinstance(wanted, str) or callable(wanted) else wanted
-        resolved = told_apart([resolve(record, measure, {}) for measure in wanted])
-        if not resolved:
-            raise ValueError("There are no measures to show. Pass measures=, such as ['accuracy'].")
-        return _summary.summary_table(record, self._held_out, resolved, by, check_level(level))
+        record, level = self._record, check_level(level)
+        named = resolve_all(record, list(record.shown) if measures is None else measures)
+        if by is None:
+            return _summary.summary_table(record, [_summary.Part(None, record, self._held_out)], named, level, None)
+        return _summary.summary_table(
+            record, _summary.subgroup_parts(record, self._held_out, by), named, level, "subgroup"
+        )
 
-    def compare(self, measure: Any, *, level: float = 0.95, **options: Any) -> Table:
-        """For each pair of models: the difference, its interval, the p-value, and Holm's adjustment of it.
+    def per_class(self, measures: Any = None, *, level: float = 0.95) -> Table:
+        """The :meth:`summary` of each class against the rest, or of each label or output, named in ``label``.
 
-        The test fits the design: a cautious form of the corrected t test for resampling, with the combined F test for
-        5×2; and DeLong's test, McNemar's test or a paired bootstrap for one test set or for pooled predictions.
+        By default it shows sensitivity, specificity, PPV, F1 and AUC; for outputs, RMSE, MAE and R².
         """
-        name, quantity = resolve(self._record, measure, options)
-        return _comparison.comparison_table(self._record, name, quantity, check_level(level), self.models)
+        record, parts = self._record, list(_summary.class_parts(self._record))
+        wanted = record.target.part_measures if measures is None else measures
+        named = resolve_all(_summary.without_shown(parts[0].record), wanted)
+        return _summary.summary_table(record, parts, named, check_level(level), "label")
+
+    def compare(
+        self,
+        measure: Any,
+        *,
+        reference: str | None = None,
+        margin: float | None = None,
+        by: Data = None,
+        level: float = 0.95,
+        **options: Any,
+    ) -> Table:
+        """The differences between models, each with its interval, its p-value, and Holm's adjustment of that.
+
+        Under resampling it tests the procedures, at this number of rows. On one test set it tests the fitted models.
+
+        Parameters
+        ----------
+        measure : str or callable
+        reference : str, optional
+            Take each model minus this one, in place of every pair.
+        margin : float, optional
+            The largest difference that does not matter. It adds a ``verdict`` on the first model: ``'equivalent'``,
+            ``'better'``, ``'worse'``, ``'not worse'`` or ``'inconclusive'``, whichever its interval fits first.
+        by : array-like, optional
+            Compare within each subgroup, as in :meth:`summary`. ``pvalue_interaction`` then tests whether the
+            difference is the same in all.
+        level : float
+        **options
+        """
+        named = resolve(self._record, measure, options)
+        return _comparison.comparison_table(
+            self._record, self._held_out, *named, check_level(level), reference, margin, by
+        )
+
+    def rank(self, measure: Any, *, level: float = 0.95, **options: Any) -> Table:
+        """The models from the best down, with their estimates, and which of them ``could_be_best``."""
+        return _ranking.rank_table(
+            self._record, self._held_out, *resolve(self._record, measure, options), check_level(level)
+        )
+
+    def best(self, measure: Any, *, level: float = 0.95, **options: Any) -> _ranking.Best:
+        """The winner, and its performance corrected for having been chosen (Tsamardinos et al., 2018)."""
+        return _ranking.best(self._record, self._held_out, *resolve(self._record, measure, options), check_level(level))
+
+    def meta_analysis(
+        self, measure: Any, model: str | None = None, *, by: Data = None, level: float = 0.95, **options: Any
+    ) -> MetaAnalysis:
+        """The measure at each site, its random-effects mean, and an interval for the next site.
+
+        The sites are the groups, or ``by``. A measure with two ends is pooled on the logit scale, and one that starts
+        at 0 on the log scale. Only ``tau2`` stays on that scale.
+        """
+        return _sites.site_analysis(self._of(model), *resolve(self._record, measure, options), by, check_level(level))
+
+    def at_threshold(self, threshold: float | dict[str, float]) -> "Evaluation":
+        """The same evaluation with labels that are positive where the probability is at least ``threshold``.
+
+        It is a number, or a dictionary by model. Choose it from the harms at stake. To choose it from the data, evaluate
+        a ``TunedThresholdClassifierCV``: one that is picked on these predictions is flattered by them.
+        """
+        return Evaluation(_derived.at_threshold(self._record, threshold))
+
+    def join(self, *others: "Evaluation") -> "Evaluation":
+        """One evaluation of the models of several, which must share their rows and :attr:`splits`."""
+        if strange := [other for other in others if not isinstance(other, Evaluation)]:
+            raise TypeError(
+                f"join takes evaluations, and got a {type(strange[0]).__name__}. Open a file with Evaluation.load."
+            )
+        return Evaluation(_derived.join([self._record, *(other._record for other in others)]))
 
     def per_group(self, how: str = "mean") -> "Evaluation":
         """The same evaluation with one prediction for each group, so that a patient with forty images counts once.
@@ -163,17 +256,36 @@ class Evaluation:
 
     def confusion_matrix(self, model: str | None = None) -> ConfusionMatrix:
         """The held-out confusion matrix. A row counts once in all, so repeats give fractional counts."""
-        return _pictures.confusion_of(self._of(model))
+        return _curves.confusion_of(self._of(model))
 
     def roc(
         self, model: str | None = None, method: str = "vertical", *, at: Data = None, level: float = 0.95
     ) -> AverageRoc:
-        """The folds' ROC curves, combined as in :func:`~sklearn_evalx.curves.average_roc`."""
-        return _pictures.roc_average(self._of(model), method, at, level)
+        """The folds' ROC curves, combined as in :func:`~sklearn_evalx.curves.average_roc`.
+
+        Its band is the spread between the folds. The band of :meth:`plot` is a confidence band.
+        """
+        return _curves.roc_average(self._of(model), method, at, level)
 
     def predictions(self, model: str | None = None) -> Table:
         """Every held-out prediction, with its split and the position of its row in the data."""
         return _listings.predictions_table(self._of(model))
+
+    def worst_rows(self, n: int = 10, model: str | None = None) -> Table:
+        """The rows with the largest mean error over their tests, by the data frame's ``index`` and by position."""
+        return _listings.worst_table(self._of(model), n)
+
+    def fitted(self, model: str | None = None) -> list[Any]:
+        """Each split's model, or None where the fit failed. It needs ``keep_models=True``, and is never saved."""
+        if (fitted := self._of(model).model.fitted) is None:
+            raise ValueError(
+                "The fitted models were not kept. Pass keep_models=True to evaluate; a file never holds them."
+            )
+        return list(fitted)
+
+    def timings(self) -> Table:
+        """The seconds that each split's fit and predictions took."""
+        return _listings.timings_table(self._record)
 
     def chosen_params(self, model: str | None = None) -> Table:
         """The parameters and thresholds that a search chose in each split."""
@@ -183,26 +295,32 @@ class Evaluation:
         """How often each feature was selected, by its original name, with Nogueira's stability index."""
         return _listings.selected_table(self._record, self._record.model_name(model))
 
-    def plot(self, *kinds: str) -> Any:
-        """Draw a figure with a panel for each kind, and return it.
+    def plot(self, *kinds: str, measure: Any = None) -> Any:
+        """Draw a figure with a panel for each kind, and return it. Bands are pointwise 95% confidence bands.
 
         Parameters
         ----------
         *kinds : str
-            ``'roc'``, ``'pr'``, ``'lift'``, ``'gain'``, ``'cost'``, ``'calibration'``, ``'decision'``, ``'risk'``,
-            ``'confusion'`` or ``'silhouette'``. The last three have a panel for each model. The ROC curve is the
-            folds' vertical average, the silhouette is that of the first split, and the rest pool the predictions.
+            For an event: ``'roc'``, ``'pr'``, ``'lift'``, ``'gain'``, ``'cost'``, ``'calibration'``, ``'decision'``,
+            ``'threshold'``, ``'risk'``, ``'confusion'`` and ``'survival'``. For numbers: ``'predicted'`` and
+            ``'residuals'``. For clusters: ``'silhouette'``, of the first split. For any target: ``'rank'``, ``'forest'``
+            and, under splits in time, ``'splits'``. By default, those that suit the target.
+        measure : str or callable, optional
+            For ``'rank'``, ``'forest'`` and ``'splits'``.
         """
-        wanted = kinds or _pictures.default_kinds(self._record, self._held_out)
+        wanted = kinds or _picture.default_kinds(self._record, self._held_out)
         if not wanted:
-            raise ValueError("There is nothing to draw: the pictures are of classifiers and clusterers.")
-        shown = _pictures.panels(self._held_out, wanted)
-        return _pictures.draw(require("matplotlib.pyplot", "Evaluation.plot").figure, shown)
+            raise ValueError("There is nothing to draw from these predictions. Try plot('rank').")
+        request = _picture.Request(None if measure is None else resolve(self._record, measure, {}))
+        shown = _picture.panels(self._held_out, wanted, request)
+        return _picture.draw(require("matplotlib.pyplot", "Evaluation.plot").figure, shown)
 
-    def to_html(self, path: _storage.PathLike, *, title: str = "Model evaluation", level: float = 0.95) -> None:
-        """Write one page that opens offline: tables, findings, comparisons, curves and a methods paragraph."""
-        page = _page.render(self._record, self._held_out, self.summary(level=level), self.findings, title, level)
-        with _storage.replacing(path) as file:
+    def to_html(
+        self, path: _storage.PathLike, *, title: str = "Model evaluation", by: Data = None, level: float = 0.95
+    ) -> None:
+        """Write one page that opens offline: findings, tables, curves and a methods paragraph. ``by`` adds subgroups."""
+        page = _page.render(Report(self._record, self._held_out, self.findings, check_level(level), by), title)
+        with replacing(path) as file:
             file.write(page.encode())
 
     def __repr__(self) -> str:

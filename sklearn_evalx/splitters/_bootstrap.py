@@ -5,9 +5,10 @@ from collections.abc import Iterator
 import numpy as np
 
 from .._inputs import check_choice, check_count, check_flag, draw_seed
+from .._targets import USER_TASKS
 from .._text import counted
 from .._typing import Data, Seed, Split
-from ._layout import TASKS, Splitter, read_layout
+from ._layout import Splitter, read_layout
 
 
 class BootstrapOOB(Splitter):
@@ -34,7 +35,7 @@ class BootstrapOOB(Splitter):
         self, n_resamples: int = 200, *, stratify: bool = False, task: str = "auto", random_state: Seed = None
     ) -> None:
         check_flag(stratify, "stratify")
-        check_choice(task, "task", TASKS)
+        check_choice(task, "task", USER_TASKS)
         self.n_resamples = check_count(n_resamples, "n_resamples")
         self.stratify, self.task, self.random_state = stratify, task, random_state
 

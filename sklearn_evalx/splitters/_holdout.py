@@ -10,7 +10,7 @@ from .._compat import safe_indexing
 from .._inputs import check_aligned, check_count, check_number, draw_seed
 from .._text import counted
 from .._typing import Data, IntArray, Seed
-from ._layout import Layout, deal_groups, read_layout, shuffled_within_strata
+from ._layout import Layout, deal_groups, deal_labels, read_layout, shuffled_within_strata
 
 
 def _size(value: float, name: str, n_rows: int) -> int:
@@ -26,10 +26,12 @@ def deal_parts(layout: Layout, sizes: IntArray, rng: np.random.Generator) -> lis
             f"{len(sizes)} parts need at least {len(sizes)} {layout.unit}s, and the data have "
             f"{counted(layout.n_units, layout.unit)}. Pass more."
         )
-    if layout.groups is None:
+    if layout.groups is None and layout.table is not None:
+        part: IntArray = deal_labels(layout.table, sizes, rng)
+    elif layout.groups is None:
         # Each part takes evenly spaced places in the line of rows, and so its share of every stratum.
         places = np.concatenate([(np.arange(size) + rng.random()) / size for size in sizes])
-        part: IntArray = np.empty(layout.n_units, dtype=np.intp)
+        part = np.empty(layout.n_units, dtype=np.intp)
         part[shuffled_within_strata(layout.strata, rng)] = np.arange(len(sizes)).repeat(sizes)[
             places.argsort(kind="stable")
         ]

@@ -5,11 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 from sklearn.model_selection import BaseCrossValidator
 
-from .._inputs import check_aligned, check_choice, encode, infer_task, read_classes, read_groups, read_numbers
-from .._typing import Data, FloatArray, IntArray, Label
-
-TASKS = ("auto", "classification", "regression")
-_MOST_QUANTILES = 10
+from .._inputs import check_aligned, check_choice, read_groups
+from .._samples._summaries import sum_by
+from .._targets import USER_TASKS, Hints, kind_for_user
+from .._typing import BoolArray, Data, FloatArray, IntArray, Label
 
 
 class Splitter(BaseCrossValidator):
@@ -22,6 +21,7 @@ class Layout:
     strata: IntArray
     groups: IntArray | None
     labels: tuple[Label, ...] | None  # the strata's names, if they are classes
+    table: BoolArray | None = None  # with several labels a row: those, and its stratum is its rarest
 
     @property
     def units(self) -> IntArray:
@@ -37,24 +37,45 @@ class Layout:
 
     def counts(self) -> IntArray:
         """The rows of each unit in each stratum."""
+        if self.table is not None:  # and a last column of all rows, for those that have no label
+            return sum_by(self.units, np.vstack([self.table.T, np.ones(len(self.table))]), self.n_units).T.astype(int)
         k = int(self.strata.max()) + 1
         return np.bincount(self.units * k + self.strata, minlength=self.n_units * k).reshape(-1, k)
 
 
 def read_layout(X: Data, y: Data, groups: Data, *, stratify: bool, task: str, n_parts: int, name: str = "y") -> Layout:
-    check_choice(task, "task", TASKS)
+    check_choice(task, "task", USER_TASKS)
     n_rows = check_aligned({"X": X, name: y, "groups": groups})
     encoded = read_groups(groups)
     codes = None if encoded is None else encoded.codes
     if y is None or not stratify:
         return Layout(np.zeros(n_rows, dtype=np.intp), codes, None)
-    if infer_task(y, task, name) == "classification":
-        (strata,), classes = read_classes({name: y})
-        return Layout(strata, codes, classes.labels)
-    ranks = encode(read_numbers(y, name), name).codes
-    below = np.append(0, np.bincount(ranks).cumsum())[ranks]  # equal targets share a quantile, whatever the row order
-    n_quantiles = min(_MOST_QUANTILES, max(1, n_rows // n_parts))
-    return Layout(np.unique(below * n_quantiles // n_rows, return_inverse=True)[1], codes, None)
+    strata, labels = kind_for_user(y, task, name).read(y, Hints(name, one_fold=True)).strata(n_parts)
+    if strata.ndim == 1:
+        return Layout(strata, codes, labels)
+    rarity = np.where(strata, strata.sum(axis=0), n_rows + 1)
+    rarest = np.where(strata.any(axis=1), rarity.argmin(axis=1), strata.shape[1])
+    return Layout(np.unique(rarest, return_inverse=True)[1], codes, None, strata)
+
+
+def deal_labels(table: BoolArray, sizes: IntArray, rng: np.random.Generator) -> IntArray:
+    """Iterative stratification (Sechidis et al., 2011), into parts of exactly these sizes.
+
+    The rows of the rarest remaining label go first, each to the part that most lacks that label.
+    """
+    lacking, room, part_of = np.outer(sizes / sizes.sum(), table.sum(axis=0)), sizes.copy(), np.full(len(table), -1)
+    remaining = table.sum(axis=0)
+    while remaining.any():
+        label = np.where(remaining > 0, remaining, np.inf).argmin()
+        rows = rng.permutation(np.flatnonzero(table[:, label] & (part_of < 0)))
+        for row, chance in zip(rows, rng.random((len(rows), len(sizes))), strict=True):
+            need = lacking[:, label] + 1e-6 * (room + chance / 2) / sizes.max()
+            part = part_of[row] = np.where(room > 0, need, -np.inf).argmax()
+            lacking[part] -= table[row]
+            room[part] -= 1
+        remaining -= table[rows].sum(axis=0)
+    part_of[part_of < 0] = rng.permutation(np.arange(len(sizes)).repeat(room))
+    return part_of
 
 
 def shuffled_within_strata(strata: IntArray, rng: np.random.Generator) -> IntArray:

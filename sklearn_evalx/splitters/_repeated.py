@@ -5,10 +5,11 @@ from collections.abc import Iterator
 import numpy as np
 
 from .._inputs import check_choice, check_count, check_flag, draw_seed
+from .._targets import USER_TASKS
 from .._text import counted, sentence
 from .._typing import Data, IntArray, Seed, Split
 from ..exceptions import _warn
-from ._layout import TASKS, Layout, Splitter, deal_groups, read_layout, shuffled_within_strata
+from ._layout import Layout, Splitter, deal_groups, deal_labels, read_layout, shuffled_within_strata
 
 
 def _check_sizes(layout: Layout, n_splits: int) -> None:
@@ -34,8 +35,12 @@ def _k_fold(layout: Layout, n_splits: int, n_repeats: int, random_state: Seed) -
     rng = np.random.default_rng(draw_seed(random_state))
     counts = None if layout.groups is None else layout.counts()
     for _ in range(n_repeats):
-        if counts is None:
-            fold: IntArray = np.empty(layout.n_units, dtype=np.intp)
+        if counts is None and layout.table is not None:
+            fold: IntArray = deal_labels(
+                layout.table, np.bincount(np.resize(rng.permutation(n_splits), layout.n_units)), rng
+            )
+        elif counts is None:
+            fold = np.empty(layout.n_units, dtype=np.intp)
             fold[shuffled_within_strata(layout.strata, rng)] = np.resize(rng.permutation(n_splits), len(fold))
         else:
             fold = deal_groups(counts, np.ones(n_splits), rng)[layout.units]
@@ -45,6 +50,8 @@ def _k_fold(layout: Layout, n_splits: int, n_repeats: int, random_state: Seed) -
 
 class RepeatedStratifiedCV(Splitter):
     """Repeated k-fold cross-validation, stratified by class or, for a continuous target, by quantile.
+
+    A survival target is stratified by event, and a table of labels iteratively, so that a rare one reaches every fold.
 
     Given ``groups``, each group stays in one fold, the folds are as stratified as the groups allow, and none is empty.
 
@@ -68,7 +75,7 @@ class RepeatedStratifiedCV(Splitter):
         self, n_splits: int = 5, n_repeats: int = 10, *, task: str = "auto", random_state: Seed = None
     ) -> None:
         self.n_splits, self.n_repeats = check_count(n_splits, "n_splits", 2), check_count(n_repeats, "n_repeats")
-        check_choice(task, "task", TASKS)
+        check_choice(task, "task", USER_TASKS)
         self.task, self.random_state = task, random_state
 
     def split(self, X: Data, y: Data = None, groups: Data = None) -> Iterator[Split]:
@@ -96,7 +103,7 @@ class FiveByTwoCV(Splitter):
 
     def __init__(self, *, stratify: bool = True, task: str = "auto", random_state: Seed = None) -> None:
         check_flag(stratify, "stratify")
-        check_choice(task, "task", TASKS)
+        check_choice(task, "task", USER_TASKS)
         self.stratify, self.task, self.random_state = stratify, task, random_state
 
     def split(self, X: Data, y: Data = None, groups: Data = None) -> Iterator[Split]:

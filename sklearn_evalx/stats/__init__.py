@@ -1,18 +1,21 @@
-"""Confidence intervals, and tests between models."""
+"""Confidence intervals, tests between models, meta-analysis and sample size."""
 
 from ._across_folds import combined_f_test_5x2, corrected_t_test, paired_t_test_5x2
 from ._interval import confidence_interval
+from ._meta import MetaAnalysis, meta_analysis
 from ._paired import delong_test, mcnemar_test, paired_bootstrap_test
 from ._results import Comparison, Estimate
 
 __all__ = [
     "Comparison",
     "Estimate",
+    "MetaAnalysis",
     "combined_f_test_5x2",
     "confidence_interval",
     "corrected_t_test",
     "delong_test",
     "mcnemar_test",
+    "meta_analysis",
     "paired_bootstrap_test",
     "paired_t_test_5x2",
 ]

@@ -1,4 +1,4 @@
-"""How much a sample says about a measure, once groups, weights and repeats are allowed for."""
+"""How much a sample says about a measure, once groups, weights, censoring and repeats are allowed for."""
 
 import math
 from dataclasses import dataclass
@@ -7,16 +7,19 @@ from typing import Any
 
 import numpy as np
 
-from .._inputs import Classes
+from .._measures._influence import influence
 from .._measures._quantity import Quantity
-from .._samples._samples import Sample
+from .._samples._censoring import FollowedSample
+from .._samples._samples import BINARY, ClassSample, LabelSample, Sample
 from .._samples._summaries import Confusion
 from .._typing import FloatArray, IntArray
 from ._resampling import Resampler
 from ._results import critical_value
 
-# With few errors the data cannot show how alike a group's rows are. "Wholly alike" then counts as this many errors.
+# With few errors the data cannot show their own variance. What the design alone implies counts as this many errors.
 _CAUTION = 1.0
+_MOST_RESAMPLED = 5000  # rows; beyond them, the influence function gives a bootstrap's variance in one pass
+_EACH_CELL = Confusion(np.array([0, 0, 1, 1]), np.array([0, 1, 0, 1]), np.eye(4), BINARY)
 
 
 def bootstrap_variance(draws: FloatArray, df: float, inflation: float) -> float:
@@ -34,49 +37,63 @@ class Evidence:
     units: IntArray | None = None  # what a bootstrap draws, if not single entries
     grouped: bool = False
     row_weight: FloatArray | None = None
-    inflation: float = 1.0  # the factor by which refitting raises the variance
-    fold_variance: float | None = None
+    inflation: float = 1.0  # the factor by which the design alone says that refitting raises the variance
+    fold_variance: float | None = None  # a least variance, from a few splits
+    known_variance: float | None = None  # from cross-validation; it replaces what the rows alone would give
+    seed: int = 0
+    n_resamples: int = 2000
+    n_for_variance: int = 2000  # a variance needs fewer draws than a quantile
+
+    @property
+    def rows(self) -> Any:
+        """The sample with censoring turned into weights."""
+        return self.sample.settled()
+
+    @property
+    def censored(self) -> bool:
+        return isinstance(self.sample, FollowedSample)
 
     @cached_property
     def fraction(self) -> tuple[FloatArray, FloatArray] | None:
-        return self._fraction(self.sample.summary)
+        return self._fraction(self.rows.summary) if isinstance(self.rows, LabelSample) else None
 
-    def _fraction(self, summary: Any) -> tuple[FloatArray, FloatArray] | None:
+    def _fraction(self, summary: Any) -> Any:
         fraction = self.quantity.measure.fraction
         return None if fraction is None else fraction(summary, **self.quantity.settings)
 
     @cached_property
-    def _telling(self) -> Any:
+    def _limiting(self) -> Any:
         """The rows that limit the precision: a proportion's trials, the rarest class, or all."""
-        sample = self.sample
-        if sample.classes is None or self.quantity.measure.row_mean:
+        rows = self.rows
+        if self.quantity.measure.row_mean:
             return slice(None)
-        if self.fraction is not None:
-            each_cell = Confusion(
-                np.array([0, 0, 1, 1]), np.array([0, 1, 0, 1]), np.eye(4), Classes((0, 1), 1, None, 2)
-            )
-            is_trial, positive = self._fraction(each_cell)[1] > 0, sample.classes.positive  # type: ignore[index]
-            return is_trial[2 * (sample.truth == positive) + (sample.prediction == positive)]
-        sizes = np.bincount(sample.truth, None if self.row_weight is None else self.row_weight > 0)
-        return sample.truth == np.where(sizes > 0, sizes, np.inf).argmin()
+        if self.fraction is None:
+            return rows.rarest()
+        is_trial, positive = self._fraction(_EACH_CELL)[1] > 0, rows.classes.positive
+        return is_trial[2 * (rows.truth == positive) + (rows.prediction == positive)]
+
+    def worth(self, rows: Any = slice(None)) -> float:
+        """The number of independent rows that a unit of these rows' weight is worth, by Kish's formula."""
+        whole = self.row_weight
+        if self.rows is not self.sample:
+            factor = self.rows.weights / np.where(self.sample.weights > 0, self.sample.weights, 1)
+            whole = factor if whole is None else whole * factor
+        weights = self.rows.weights[rows]
+        return 1.0 if whole is None else float(weights.sum() / (weights @ whole[rows] or 1))
 
     @cached_property
     def per_weight(self) -> float:
-        """The number of independent rows that a unit of weight is worth, by Kish's formula."""
-        if self.row_weight is None:
-            return 1.0
-        weights = self.sample.weights[self._telling]
-        return float(weights.sum() / (weights @ self.row_weight[self._telling] or 1))
+        return self.worth(self._limiting)
 
     @cached_property
     def n_rows(self) -> float:
-        return float(self.sample.weights[self._telling].sum()) * self.per_weight
+        return float(self.rows.weights[self._limiting].sum()) * self.per_weight
 
     @cached_property
     def n_units(self) -> float:
         if not self.grouped or self.units is None:
             return self.n_rows
-        sizes = np.bincount(self.units[self._telling], self.sample.weights[self._telling])
+        sizes = np.bincount(self.units[self._limiting], self.rows.weights[self._limiting])
         return float(sizes.sum() ** 2 / (sizes @ sizes or 1))
 
     @property
@@ -84,16 +101,57 @@ class Evidence:
         return max(self.n_units - 1, 1)
 
     def resampler(self, *others: Sample) -> Resampler:
-        return Resampler([self.sample, *others], self.units, self.quantity.measure.within_class)
+        stratify = self.quantity.measure.within_class and isinstance(self.sample, ClassSample)
+        return Resampler([self.sample, *others], self.units, stratify)
+
+    def values(self, summary: Any) -> FloatArray:
+        return self.quantity.quietly(summary)[0]
+
+    @cached_property
+    def draws(self) -> FloatArray:
+        return self.resampler().bootstrap(self.values, self.n_for_variance, self.seed)
+
+    @property
+    def n_undefined(self) -> int:
+        """Among the draws, if any were needed."""
+        return int(np.isnan(vars(self).get("draws", 0.0)).sum())
+
+    def by_unit(self, sample: Sample) -> FloatArray | None:
+        """The influence of each independent unit."""
+        each = influence(self.quantity, sample)
+        return each if each is None or self.units is None else np.bincount(self.units, each)
+
+    @property
+    def prefers_influence(self) -> bool:
+        return self.censored or len(self.sample) > _MOST_RESAMPLED
 
     def variance_of(self, draws: FloatArray) -> float:
         return bootstrap_variance(draws, self.df, self.inflation)
 
+    def observed_variance(self, always: bool = False) -> float:
+        """Where a formula covers independent rows, they need none unless it is `always` wanted."""
+        if self.known_variance is not None:
+            return self.known_variance
+        least = self.fold_variance or 0.0
+        if not (always or self.grouped or self.censored or self.row_weight is not None):
+            return least
+        if self.prefers_influence and (each := self.by_unit(self.sample)) is not None:
+            return float(np.fmax(each @ each * (1 + 1 / self.df) * self.inflation, least))
+        return float(np.fmax(self.variance_of(self.draws), least))
+
+    @property
+    def trusts_variance(self) -> bool:
+        """Averaging over repeats, and estimating the censoring, can make the variance less than a formula's."""
+        return self.known_variance is not None or self.censored
+
     def design_effect(self, observed: float, independent: float, n_errors: float, level: float) -> float:
-        """The factor on the variance of independent rows. It is never less than the design alone implies."""
+        """The factor on the variance of independent rows (Korn and Graubard, 1998)."""
         ratio = observed / independent if independent > 0 and observed > 0 else 0.0
+        if not (self.grouped or self.trusts_variance):
+            return max(ratio, self.inflation)
+        worst, widened = self.inflation, ratio
         if self.grouped:
-            worst = self.inflation * max(self.n_rows / self.n_units, 1) if self.n_units else self.inflation
-            widened = ratio * (critical_value(level, self.df) / critical_value(level)) ** 2
-            ratio = min((n_errors * widened + _CAUTION * worst) / (n_errors + _CAUTION), max(worst, ratio))
-        return max(ratio, self.inflation)
+            worst *= max(self.n_rows / self.n_units, 1) if self.n_units else 1
+            widened *= (critical_value(level, self.df) / critical_value(level)) ** 2
+        ratio = min((n_errors * widened + _CAUTION * worst) / (n_errors + _CAUTION), max(worst, ratio))
+        return ratio if self.trusts_variance and observed > 0 else max(ratio, self.inflation)

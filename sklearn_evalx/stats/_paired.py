@@ -53,12 +53,17 @@ def paired_bootstrap(
     quantity = evidence.quantity
     if math.isnan(difference):
         return t_test(math.nan, math.nan, 1, "paired_bootstrap", level)
+    span = quantity.measure.range[1] - quantity.measure.range[0]
+    if evidence.prefers_influence and (first := evidence.by_unit(evidence.sample)) is not None:
+        shift = first - evidence.by_unit(other)
+        variance = float(shift @ shift) * (1 + 1 / evidence.df) * evidence.inflation
+        return within_range(t_test(difference, variance, evidence.df, "paired_influence", level), span)
     draws = evidence.resampler(other).bootstrap(
         lambda a, b: quantity.quietly(a)[0] - quantity.quietly(b)[0], n_resamples, seed
     )
     undefined_resamples(quantity.name, int(np.isnan(draws).sum()), n_resamples)
     result = t_test(difference, evidence.variance_of(draws), evidence.df, "paired_bootstrap", level)
-    return within_range(result, quantity.measure.range[1] - quantity.measure.range[0])
+    return within_range(result, span)
 
 
 def delong_test(
@@ -85,7 +90,7 @@ def delong_test(
     auc = find_quantity("roc_auc", pos_label=pos_label)
     first, second = auc.read(y_true, y_score_a, name="y_score_a"), auc.read(y_true, y_score_b, name="y_score_b")
     if not isinstance(first, ScoreSample):
-        raise ValueError("delong_test is for two classes. Pass pos_label=, or use paired_bootstrap_test.")
+        raise ValueError("delong_test is for one target of two classes. Pass pos_label=, or use paired_bootstrap_test.")
     return delong(first, second, level)
 
 
@@ -126,7 +131,8 @@ def paired_bootstrap_test(
     """Test that two models are equal in any measure, by resampling the same rows for both.
 
     The difference is divided by its bootstrap standard error and referred to a t distribution, whose degrees of
-    freedom count the rows or groups that the measure rests on.
+    freedom count the rows or groups that the measure rests on. With censoring, or beyond 5,000 rows, the influence
+    function gives that standard error without resampling.
 
     Parameters
     ----------

@@ -7,15 +7,6 @@ from scipy.special import ndtri, stdtr, stdtrit
 
 from .. import _text
 
-METHOD_NAMES = {
-    "modified_wilson": "Wilson's score interval with exact bounds near 0 and 1",
-    "dirichlet": "Dirichlet posterior of the confusion counts",
-    "newcombe_delong": "Newcombe's score interval with at least DeLong's variance",
-    "scaled_wilson": "score interval on an effective number of events",
-    "gamma": "gamma interval for a mean loss",
-    "t": "t interval",
-}
-
 
 @dataclass(frozen=True, repr=False)
 class Estimate:

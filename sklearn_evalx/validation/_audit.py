@@ -4,7 +4,6 @@ import math
 from collections.abc import Callable
 from copy import deepcopy
 from dataclasses import dataclass
-from itertools import islice
 from numbers import Real
 from typing import Any
 
@@ -16,18 +15,16 @@ from .._engine._attempt import Failure, with_warnings
 from .._engine._parallel import Workers
 from .._engine._study import take
 from .._inputs import (
-    Classes,
     check_aligned,
     check_count,
     check_number,
     draw_seed,
-    read_classes,
     read_groups,
-    read_numbers,
 )
-from .._measures._no_skill import baseline, constant_predictions
+from .._measures._no_skill import baseline, best_constant
 from .._measures._quantity import CLASS_NEEDS, Quantity, find_quantity
-from .._typing import Array, Data, FloatArray, IntArray, Label, Seed
+from .._targets import Hints, Target, kind_for_user
+from .._typing import Data, FloatArray, IntArray, Label, Seed
 from ..exceptions import FitError
 from ..splitters import RepeatedStratifiedCV
 from ..stats._results import studentized
@@ -69,22 +66,31 @@ class LeakageAudit:
         )
 
 
-def _chance(quantity: Quantity, truth: Array, classes: Classes | None, seed: int) -> float:
+def _chance(quantity: Quantity, target: Target, seed: int) -> float:
     """The most favourable of constant and random predictions, on all rows and in small folds."""
-    measure, rng, k = quantity.measure, np.random.default_rng(seed), len(classes or ())
+    measure, rng, truth = quantity.measure, np.random.default_rng(seed), target.values
     if measure.chance is not None and not math.isinf(measure.range[1]):
         return measure.chance
-    n_folds = max(2, min(_MOST_FOLDS, len(truth) // 3 if classes is None else int(np.bincount(truth).min())))
-    n_repeats = max(1, min(100, 200_000 // len(truth)))
+    sizes = (
+        np.bincount(truth, minlength=len(target.fitted_classes))
+        if target.fitted_classes
+        else np.array([len(truth) // 3])
+    )
+    n_folds, n_repeats = max(2, min(_MOST_FOLDS, int(sizes.min()))), max(1, min(100, 200_000 // len(truth)))
     splitter = RepeatedStratifiedCV(n_folds, n_repeats, task="classification", random_state=seed)
-    tests = [test for _, test in splitter.split(truth, truth if classes and np.bincount(truth).min() > 1 else None)]
+    tests = [test for _, test in splitter.split(truth, truth if len(sizes) > 1 and sizes.min() > 1 else None)]
     rows, bounds = np.concatenate(tests), np.cumsum([0, *map(len, tests)])
-    candidates = [baseline(quantity, truth, None, classes)]
-    in_folds = [guess[rows] for guess in islice(constant_predictions(quantity, truth, None, k), 10)]
-    if measure.needs in ("scores", "labels"):
-        in_folds.append(rng.random((len(rows), k)) if measure.needs == "scores" else rng.permutation(truth[rows]))
+    candidates, constant = (
+        [baseline(quantity, target, slice(None), None)[0]],
+        best_constant(quantity, target, slice(None), None),
+    )
+    in_folds = [np.broadcast_to(constant, (len(rows), *constant.shape))]
+    if len(sizes) > 1 and measure.needs == "labels":
+        in_folds += [*(np.full(len(rows), label) for label in np.argsort(-sizes)[:10]), rng.permutation(truth[rows])]
+    if measure.needs == "scores":
+        in_folds.append(rng.random(in_folds[0].shape))
     for prediction in in_folds:
-        summaries = quantity.sample(truth[rows], prediction, None, classes).summaries(bounds)
+        summaries = quantity.sample(target, rows, prediction, None).summaries(bounds)
         candidates.append(float(np.concatenate([quantity.quietly(summary)[0] for summary in summaries]).mean()))
     best = float(np.nanmax(candidates) if measure.better == "higher" else np.nanmin(candidates))
     if measure.additive or (math.isinf(measure.range[1]) and measure.loss is None) or abs(best - measure.ideal) < 1e-9:
@@ -165,15 +171,14 @@ def audit_leakage(
         raise TypeError(f"procedure must be a function (X, y) -> score, and is {procedure!r}.")
     quantity, seed = find_quantity(scoring), draw_seed(random_state)
     n_permutations, needs = check_count(n_permutations, "n_permutations", 3), quantity.measure.needs
-    if quantity.direction == 0 or needs not in (*CLASS_NEEDS, "values"):
+    if quantity.direction == 0 or needs not in (*CLASS_NEEDS, "values", "risks"):
         raise ValueError(f"scoring must be a measure of classifiers or regressors that has a direction, not {scoring}.")
     check_aligned({"X": X, "y": y, "groups": groups})
-    truth: Array
-    if needs == "values":
-        truth, classes = read_numbers(y, "y"), None
-    else:
-        (truth,), classes = read_classes({"y": y}, pos_label=pos_label)
-    if truth.min() == truth.max():
+    target = kind_for_user(y, "regression" if needs == "values" else "classification").read(
+        y, Hints(pos_label=pos_label)
+    )
+    truth = target.values
+    if (truth == truth[0]).all():
         raise ValueError("y is constant, so shuffling changes nothing. Pass the real target.")
     units = read_groups(groups)
     shuffler, rng = Shuffler(truth, None if units is None else units.codes), np.random.default_rng(seed)
@@ -184,7 +189,7 @@ def audit_leakage(
         levels = [check_number(chance, "chance", *quantity.range, ends="[]")]
     else:  # groups of unequal size change the class balance with each shuffle
         targets = orders if shuffler.kind == "whole groups" else orders[:1]
-        levels = [quantity.sign * _chance(quantity, truth[order], classes, seed) for order in targets]
+        levels = [quantity.sign * _chance(quantity, target.take(order), seed) for order in targets]
 
     with Workers((procedure, X, y), n_permutations, n_jobs, progress, timeout) as workers:
         null = _read_scores(workers.map(_run_once, orders, _checked), quantity)

@@ -6,22 +6,22 @@ from typing import Any
 import numpy as np
 from sklearn.base import clone
 
+from .._analysis._estimates import estimate
 from .._analysis._held_out import HeldOut
-from .._engine._assembly import assemble, point_of
+from .._engine._assembly import error_between_folds, point_of
 from .._engine._fit import Fit, Job, make_recipe
 from .._engine._runner import RunOptions, require_success, running, warn_of
 from .._engine._scoring import Plan, read_one
 from .._engine._splits import draw_splits, splitter_for
 from .._engine._study import read_estimator, read_study
 from .._inputs import count_rows, suggestion
-from .._measures._quantity import Quantity
 from .._record._design import Design, read_design
+from .._record._splits import Splits
 from .._table import Table
+from .._targets import Hints
 from .._typing import Data, FloatArray, Label, Seed
 from ..plot import ComplexityDisplay
 from ._leaks import warn_of_leaks
-
-_DEFAULT_MEASURES = {"classification": "error_rate", "regression": "rmse", "clustering": "silhouette"}
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -72,10 +72,15 @@ class ComplexityCurve:
 
 
 def _part(fit: Fit, rows: slice, probe: int) -> Fit:
-    cut = {
-        kind: getattr(fit, kind)[rows] for kind in ("predicted", "scores", "proba") if getattr(fit, kind) is not None
-    }
-    return replace(fit, **cut, silhouettes=None, scored={name: [values[probe]] for name, values in fit.scored.items()})
+    predictions = {name: values[rows] for name, values in fit.predictions.items()}
+    return replace(fit, predictions=predictions, scored={name: [values[probe]] for name, values in fit.scored.items()})
+
+
+def _standard_error(held: HeldOut, name: str, plan: Plan, fits: list[Fit]) -> float:
+    if (quantity := plan.quantities.get(name)) is None:
+        return error_between_folds(held, np.array([fits[split].scored[name][0] for split in held.used]))
+    error = error_between_folds(held, held.point(quantity).scores) if held.point(quantity).by_fold else np.nan
+    return estimate(held, name, quantity, 0.95).standard_error if np.isnan(error) else error  # the rows must tell
 
 
 def _choose(values: tuple[Any, ...], train: Any, test: Any, error: Any) -> dict[str, Any]:
@@ -115,6 +120,8 @@ def complexity_curve(
     memory: Any = None,
     timeout: float | None = None,
     error_score: float | str = "raise",
+    horizon: float | None = None,
+    cause: int | None = None,
 ) -> ComplexityCurve:
     """Training and test error against one parameter, on shared splits.
 
@@ -128,7 +135,7 @@ def complexity_curve(
         The values to try. Unless they are all numbers, give them in order of complexity.
     scoring : str or scorer, optional
         One measure. By default, ``'error_rate'``, ``'rmse'`` or ``'silhouette'``.
-    cv, groups, pos_label, sample_weight, params, n_jobs, random_state, progress, memory, timeout, error_score
+    cv, groups, pos_label, sample_weight, params, n_jobs, random_state, progress, memory, timeout, error_score, horizon, cause
         As in :func:`evaluate`.
 
     Returns
@@ -141,12 +148,12 @@ def complexity_curve(
         raise ValueError(f"param_name={param_name!r} is no parameter of the estimator.{suggestion(param_name, known)}")
     count_rows(param_range, "param_range")
     values = tuple(value.item() if isinstance(value, np.generic) else value for value in param_range)
-    study = read_study(models, X, y, groups, pos_label, sample_weight, params)
-    name, item, direction = read_one(
-        _DEFAULT_MEASURES[study.task] if scoring is None else scoring, study, models, directed=True
+    study = read_study(
+        models, X, y, groups, Hints(pos_label=pos_label, horizon=horizon, cause=cause), sample_weight, params
     )
-    plan, splits = Plan({name: item}), draw_splits(splitter_for(cv, study, seed), study)
-    design = read_design(splits, study.n_rows, study.group_codes)
+    plan, study, name, direction = read_one(study.target.usual_error if scoring is None else scoring, study, models)
+    splits = draw_splits(splitter_for(cv, study, seed), study)
+    design, trains = read_design(splits, study.group_codes), Splits.of(((a, a) for a, _ in splits), study.n_rows)
     on_training = Design("sub-sampling", (0,) * len(splits), design.n_different, 0.0, 1.0)
     warn_of_leaks(study, splits, models)
 
@@ -154,20 +161,17 @@ def complexity_curve(
     with running(study, options, len(values) * len(splits)) as runner:
         for value in values:
             variant = clone(estimator).set_params(**{param_name: value})
-            recipe = make_recipe(f"{param_name}={value!r}", variant, plan)
-            jobs = [Job(recipe, i, a, np.append(b, a), seed, [(b, b), (a, a)]) for i, (a, b) in enumerate(splits)]
+            recipe = make_recipe(f"{param_name}={value!r}", variant, plan, study.target)
+            jobs = [Job(recipe, i, a, b, np.append(b, a), seed, [(b, b), (a, a)]) for i, (a, b) in enumerate(splits)]
             fits = runner.run(jobs)
             require_success(recipe.name, fits)
             warn_of(recipe.name, fits)
-            sizes = [len(test) for _, test in splits]
-            tested = {"": [_part(fit, slice(size), 0) for fit, size in zip(fits, sizes, strict=True)]}
-            trained = {"": [_part(fit, slice(size, None), 1) for fit, size in zip(fits, sizes, strict=True)]}
-            record = assemble(study, splits, design, tested, plan, seed)
-            score, error = point_of(record, name)
-            if np.isnan(error) and isinstance(item, Quantity):  # no folds to compare, so the rows must tell
-                error = HeldOut(record, "").estimate(item, 0.95).standard_error
-            training = assemble(study, [(a, a) for a, _ in splits], on_training, trained, plan, seed)
-            results.append((point_of(training, name)[0], score, error))
+            sizes = np.diff(splits.bounds)
+            tested = [_part(fit, slice(size), 0) for fit, size in zip(fits, sizes, strict=True)]
+            trained = [_part(fit, slice(size, None), 1) for fit, size in zip(fits, sizes, strict=True)]
+            score, held = point_of(study, splits, design, tested, plan, seed, warn=True)
+            training = point_of(study, trains, on_training, trained, plan, seed, warn=False)[0]
+            results.append((training, score, _standard_error(held, name, plan, tested)))
     train, test, errors = np.array(results).T
     return ComplexityCurve(
         name, param_name, values, train, test, errors, **_choose(values, direction * train, direction * test, errors)

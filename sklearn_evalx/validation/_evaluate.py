@@ -1,25 +1,52 @@
 """evaluate."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-import numpy as np
 from sklearn.exceptions import NotFittedError
+from sklearn.utils.metadata_routing import MetadataRouter, MethodMapping
 from sklearn.utils.validation import check_is_fitted
 
 from .._analysis._held_out import HeldOut
 from .._checks import findings_to_store
 from .._engine._assembly import assemble
-from .._engine._fit import Job, make_recipe
+from .._engine._fit import Job, jobs_for, make_recipe
 from .._engine._runner import RunOptions, require_success, running
-from .._engine._scoring import read_scoring
+from .._engine._scoring import Plan, read_scoring
 from .._engine._splits import draw_splits, splitter_for
-from .._engine._study import read_models, read_study
-from .._inputs import index_digests
+from .._engine._study import Study, read_models, read_params, read_study
+from .._inputs import check_flag, index_digests, row_names, suggestion
 from .._record._design import TEST_SET, read_design
+from .._record._splits import Splits
+from .._targets import Hints
+from .._text import listing
 from .._typing import Data, Label, Seed
 from ..results import Evaluation
 from ._leaks import case_of
+
+
+def _own_params(models: dict[str, Any], model_params: Any, study: Study, plan: Plan) -> dict[str, Any]:
+    """For each model whose arguments for `fit` are not simply `params`, what they are."""
+    if not isinstance(model_params, Mapping | None):
+        raise TypeError(f"model_params must be a dictionary by model, and is a {type(model_params).__name__}.")
+    own = {}
+    for name, params in (model_params or {}).items():
+        if str(name) not in models:
+            raise ValueError(
+                f"model_params names {name!r}, which is not among {listing(models)}.{suggestion(name, models)}"
+            )
+        own[str(name)] = {**study.params, **read_params(params, study.X, f"model_params[{name!r}]")}
+    # What a scorer requests goes to `fit` only if the model requests it too.
+    if for_scorers := {key for item in plan.scorers.values() for key in item.requests.values()}:
+        for name, model in models.items():
+            params, mapping = own.get(name, study.params), MethodMapping().add(caller="fit", callee="fit")
+            router = MetadataRouter(owner="evaluate").add(model=model, method_mapping=mapping)
+            wanted = {
+                key: value for key, value in params.items() if key not in for_scorers or router.consumes("fit", [key])
+            }
+            own[name] = {**router.route_params(caller="fit", params=wanted).model.fit}
+    return own
 
 
 def _check_fitted(models: dict[str, Any], params: Any) -> None:
@@ -55,18 +82,25 @@ def evaluate(
     memory: Any = None,
     timeout: float | None = None,
     error_score: float | str = "raise",
+    horizon: float | None = None,
+    cause: int | None = None,
+    keep_models: bool = False,
+    train_scores: bool = False,
+    model_params: dict[str, dict[str, Any]] | None = None,
 ) -> Evaluation:
     """Fit each model in each split, keep the held-out predictions, and look for leaks.
 
     Parameters
     ----------
     models : estimator, or a dict of them by name
-        Classifiers, regressors or clusterers. They are copied, never changed. A search object is tuned inside each
+        Classifiers, regressors, survival models, detectors of outliers or clusterers.
+        They are copied, never changed. A search object is tuned inside each
         fold, which gives nested cross-validation.
     X : array-like
         Whatever the models take: an array, a data frame, a sparse matrix, a list of documents or a precomputed kernel.
-    y : array-like of shape (n,), optional
-        The target. Clusterers need none, and never see it.
+    y : array-like of shape (n,) or (n, n_columns), optional
+        The target: classes, numbers, a table of several labels or outputs, or a :func:`survival_target`. Clusterers
+        and detectors of outliers never see it, and clusterers need none.
     cv : splitter, int, list of (train, test) or 'prefit', optional
         By default, 10 repeats of 5 stratified folds. A number means what it does in scikit-learn but, with ``groups``,
         keeps them together. ``'prefit'`` tests fitted models on all the rows. The splits are drawn once for all models.
@@ -83,7 +117,8 @@ def evaluate(
     sample_weight : array-like of shape (n,), optional
         Weights for scoring only.
     params : dict, optional
-        Arguments for ``fit``, such as weights for fitting. Those with a value per row are cut to each fold.
+        Arguments for ``fit``, such as weights for fitting. Those with a value per row are cut to each fold. Under
+        metadata routing, a scorer gets those that it requests.
     n_jobs : int, optional
         How many fits run at once; -1 for all cores. ``joblib.parallel_config`` chooses the back end.
     random_state : int, optional
@@ -100,6 +135,16 @@ def evaluate(
         a worker.
     error_score : 'raise' or np.nan
         With NaN, a fold whose fit fails is left out and reported.
+    horizon : float, optional
+        For a survival target, the time by which risks are predicted and judged. Without it, only their order is.
+    cause : int, optional
+        Among competing events, the code of the one of interest.
+    keep_models : bool
+        Keep each split's model for :meth:`Evaluation.fitted`. They are never saved.
+    train_scores : bool
+        Score each fit on its training rows too, and show that beside the held-out estimate.
+    model_params : dict, optional
+        By model, arguments for its ``fit`` alone, on top of ``params``.
 
     Returns
     -------
@@ -114,16 +159,30 @@ def evaluate(
     """
     options = RunOptions(n_jobs, random_state, progress, memory, timeout, error_score)
     named, seed, prefit = read_models(models), options.seed(), isinstance(cv, str) and cv == "prefit"
+    check_flag(keep_models, "keep_models")
+    check_flag(train_scores, "train_scores")
+    if prefit and train_scores:
+        raise ValueError("cv='prefit' does not know the training rows. Leave train_scores out.")
+    hints = Hints(pos_label=pos_label, horizon=horizon, cause=cause)
+    study = read_study(named, X, y, groups, hints, sample_weight, params, prefit=prefit)
+    plan, study = read_scoring(scoring, study, named, prefit)
     if prefit:
-        _check_fitted(named, params)
-    study = read_study(named, X, y, groups, pos_label, sample_weight, params, prefit=prefit)
-    plan = read_scoring(scoring, study, named, prefit)
+        requested = {key for item in plan.scorers.values() for key in item.requests.values()}
+        _check_fitted(named, study.params.keys() - requested or model_params)
     splitter = None if prefit else splitter_for(cv, study, seed)
-    splits: Any = [(None, np.arange(study.n_rows))] if prefit else draw_splits(splitter, study)
-    design = TEST_SET if prefit else read_design(splits, study.n_rows, study.group_codes)
+    splits = Splits.test_set(study.n_rows) if prefit else draw_splits(splitter, study)
+    design = TEST_SET if prefit else read_design(splits, study.group_codes)
 
-    recipes = [make_recipe(name, m, plan, keep_all=True, prefit=prefit) for name, m in named.items()]
-    jobs = [Job(recipe, i, train, test, seed) for recipe in recipes for i, (train, test) in enumerate(splits)]
+    own_params, jobs = _own_params(named, model_params, study, plan), []
+    extras = {
+        "keep_all": True,
+        "prefit": prefit,
+        "keep": keep_models,
+        "on_training": plan.quantities if train_scores else None,
+    }
+    for name, model in named.items():
+        recipe = make_recipe(name, model, plan, study.target, params=own_params.get(name), **extras)  # type: ignore[arg-type]
+        jobs += [Job(recipe, 0, None, None, splits.rows, seed)] if prefit else jobs_for(recipe, splits, seed)
     with running(study, options, len(jobs)) as runner:
         done = runner.run(jobs)
     fits = {name: done[i * len(splits) : (i + 1) * len(splits)] for i, name in enumerate(named)}
@@ -140,5 +199,6 @@ def evaluate(
             findings=tuple(findings_to_store(case)),
             splitter=_one_line(splitter) if hasattr(splitter, "split") else "",
             index=index_digests(X, y),
+            row_names=row_names(X, y),
         )
     )

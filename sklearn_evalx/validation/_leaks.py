@@ -11,7 +11,7 @@ from .._engine._splits import draw_splits, splitter_for
 from .._engine._study import Study, read_study
 from .._inputs import as_array, infer_task
 from .._record._record import Finding
-from .._targets._outcome import Outcome
+from .._targets import Hints
 from .._typing import Data, Split
 from ..exceptions import EvalxWarning, _warn
 
@@ -19,9 +19,7 @@ _MOST_FLOAT_CLASSES = 20  # floats with more values are prices or counts, even i
 
 
 def case_of(study: Study, splits: Sequence[Split], models: Mapping[str, Any], **more: Any) -> Case:
-    labels = study.classes.labels if study.classes else ()
-    outcomes = [] if study.task == "clustering" or study.truth is None else [Outcome(study.truth, labels)]
-    return Case(study.n_rows, outcomes, study.groups, study.X, splits, models, **more)
+    return Case(study.n_rows, study.target.outcomes(), study.groups, study.X, splits, models, **more)
 
 
 def warn_of_leaks(study: Study, splits: Sequence[Split], models: Mapping[str, Any]) -> None:
@@ -77,6 +75,6 @@ def check_leakage(X: Data, y: Data, *, groups: Data = None, cv: Any = None, task
     >>> finding.code, finding.columns
     ('identifier_column', ['bottle'])
     """
-    study = read_study({"": _stand_in(y, task)}, X, y, groups, None, None, None)
+    study = read_study({"": _stand_in(y, task)}, X, y, groups, Hints(), None, None)
     splitter = splitter_for([cv] if _is_one_split(cv) else cv, study, seed=0, n_repeats=1)
     return findings_to_store(case_of(study, draw_splits(splitter, study), {}))

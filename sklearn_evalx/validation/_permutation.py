@@ -6,14 +6,15 @@ from typing import Any
 import numpy as np
 
 from .. import _text
-from .._engine._assembly import assemble, point_of
-from .._engine._fit import Fit, Job, make_recipe
+from .._engine._assembly import point_of
+from .._engine._fit import Fit, jobs_for, make_recipe
 from .._engine._runner import RunOptions, require_success, running, warn_of
-from .._engine._scoring import Plan, read_one
+from .._engine._scoring import read_one
 from .._engine._splits import draw_splits, splitter_for
 from .._engine._study import read_estimator, read_study
 from .._inputs import check_count
 from .._record._design import read_design
+from .._targets import Hints
 from .._typing import Array, Data, FloatArray, IntArray, Label, Seed
 from ..exceptions import UndefinedMeasureWarning, _warn
 from ._leaks import warn_of_leaks
@@ -87,6 +88,8 @@ def permutation_test(
     memory: Any = None,
     timeout: float | None = None,
     error_score: float | str = "raise",
+    horizon: float | None = None,
+    cause: int | None = None,
 ) -> PermutationResult:
     """Test whether a procedure beats chance, by splitting and refitting all of it on shuffled targets.
 
@@ -103,7 +106,7 @@ def permutation_test(
         The smallest possible p-value is 1 / (n_permutations + 1).
     cv : splitter, int or list of (train, test), optional
         By default, 5 stratified folds.
-    groups, pos_label, sample_weight, params, n_jobs, random_state, progress, memory, timeout, error_score
+    groups, pos_label, sample_weight, params, n_jobs, random_state, progress, memory, timeout, error_score, horizon, cause
         As in :func:`evaluate`.
 
     Returns
@@ -113,13 +116,15 @@ def permutation_test(
     options = RunOptions(n_jobs, random_state, progress, memory, timeout, error_score)
     models, seed = read_estimator(estimator), options.seed()
     n_permutations = check_count(n_permutations, "n_permutations")
-    study = read_study(models, X, y, groups, pos_label, sample_weight, params)
-    if study.truth is None:
+    study = read_study(
+        models, X, y, groups, Hints(pos_label=pos_label, horizon=horizon, cause=cause), sample_weight, params
+    )
+    if study.target.values is None:
         raise ValueError("y is None, so there is nothing to shuffle. Pass y.")
-    name, item, direction = read_one(scoring, study, models, directed=True)
-    plan, splitter = Plan({name: item}), splitter_for(cv, study, seed, n_repeats=1)
-    recipe = make_recipe(*next(iter(models.items())), plan)
-    shuffler, rng = Shuffler(study.truth, study.group_codes), np.random.default_rng([seed, 1])
+    plan, study, name, direction = read_one(scoring, study, models)
+    splitter = splitter_for(cv, study, seed, n_repeats=1)
+    recipe = make_recipe(*next(iter(models.items())), plan, study.target)
+    shuffler, rng = Shuffler(study.target.values, study.group_codes), np.random.default_rng([seed, 1])
     real = draw_splits(splitter, study)
     warn_of_leaks(study, real, models)
 
@@ -127,10 +132,10 @@ def permutation_test(
         if all(fit.failure for fit in fits):
             return np.nan
         weight = None if study.weight is None else study.weight[targets]
-        shuffled = replace(study, truth=study.truth[targets], weight=weight)  # type: ignore[index]
-        design = read_design(splits, study.n_rows, study.group_codes)
-        record = assemble(shuffled, splits, design, {recipe.name: fits}, plan, seed)
-        return point_of(record, name, warn=splits is real)[0]
+        shuffled = replace(study, target=study.target.take(targets), weight=weight)
+        return point_of(
+            shuffled, splits, read_design(splits, study.group_codes), fits, plan, seed, warn=splits is real
+        )[0]
 
     values: list[float] = []
     troubles: list[Fit] = []
@@ -142,14 +147,10 @@ def permutation_test(
             drawn = [
                 draw_splits(splitter, study, o) if number else real for number, o in zip(numbers, orders, strict=True)
             ]
-            jobs = [
-                Job(recipe, i, *split, seed, None, o)
-                for o, s in zip(orders, drawn, strict=True)
-                for i, split in enumerate(s)
-            ]
+            jobs = [job for o, s in zip(orders, drawn, strict=True) for job in jobs_for(recipe, s, seed, o)]
             done = iter(runner.run(jobs))
             for order, splits in zip(orders, drawn, strict=True):
-                fits = [next(done) for _ in splits]
+                fits = [next(done) for _ in range(len(splits))]
                 if not values:
                     require_success(recipe.name, fits)
                 values.append(statistic(order, splits, fits))

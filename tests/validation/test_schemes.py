@@ -10,7 +10,7 @@ from sklearn.tree import DecisionTreeClassifier
 
 import sklearn_evalx as ex
 from sklearn_evalx.exceptions import EvalxWarning, UndefinedMeasureWarning
-from sklearn_evalx.validation._bootstrap import point632_plus
+from sklearn_evalx.validation._resamples import point632_plus
 from tests.helpers import Scripted, numbered, patients, two_classes
 
 X, Y = two_classes(60, shift=0.6)

@@ -1,0 +1,63 @@
+"""What a model without skill scores: a real constant model, fitted in each split and judged as the others are."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+
+from .._measures._no_skill import baseline, best_constant
+from .._measures._quantity import Quantity
+from .._record._record import Model, Record
+from .._typing import BoolArray, IntArray
+from ._across_folds import ranks
+from ._held_out import HeldOut
+
+_MOST_CELLS = 50_000_000  # rows × splits; with so many splits, each training set is nearly all the rows
+
+
+def _training_rows(record: Record, split: int) -> IntArray:
+    if record.splits.trains is None and record.design.in_time:  # a file that kept none
+        return np.arange(record.splits.tests[split].min())
+    return record.splits[split][0]
+
+
+def _constant_model(record: Record, quantity: Quantity) -> HeldOut:
+    target, reading = record.target, quantity.reading_for(record.target)
+    key = ("constant", reading, quantity.measure.constant, repr(quantity.settings) if quantity.measure.constant else "")
+    if key not in record.cache:
+        constants = []
+        for split in range(len(record.splits)):
+            rows = _training_rows(record, split)
+            weight = None if record.weight is None or not record.weight[rows].any() else record.weight[rows]
+            constants.append(best_constant(quantity, target, rows, weight))
+        model = Model({target.serving(reading)[0]: np.array(constants)[record.splits.split_of]})
+        record.cache[key] = HeldOut(replace(record, models={"": model}), "")
+    return record.cache[key]
+
+
+def no_skill(record: Record, quantity: Quantity | None, member: BoolArray | None = None) -> float:
+    """`member` marks a subgroup of the data's rows."""
+    rows = record.tested if member is None else record.tested[member[record.tested]]
+    weight = None if record.weight is None else record.weight[rows]
+    if quantity is None or quantity.reading.raw or record.target.values is None or quantity.measure.formula is None:
+        return math.nan
+    if not len(rows) or (weight is not None and not (weight.any() and quantity.takes_weights)):
+        return math.nan
+    design, (value, guessed) = record.design, baseline(quantity, record.target, rows, weight)
+    # Leaving a row out tips the majority against it, and a constant gives no order to pool.
+    unfair = ranks(quantity) or (design.kind == "leave-one-out" and quantity.measure.needs == "labels")
+    if design.refits and not (guessed or unfair) and design.n_splits * record.n_rows <= _MOST_CELLS:
+        held = _constant_model(record, quantity)
+        value = (held if member is None else held.within(member)).point(quantity).value
+    elif quantity.measure.additive:  # on the scale of one fold
+        value *= np.bincount(record.rows)[rows].sum() / design.n_splits / len(rows)
+    return quantity.sign * value + 0.0
+
+
+def last_value(record: Record) -> HeldOut | None:
+    """Under splits in time, a model that repeats the last training row's target."""
+    if not record.design.in_time or record.target.usual_need != "values":
+        return None
+    last = np.array([_training_rows(record, split).max() for split in range(len(record.splits))])
+    model = Model({"predicted": record.target.values[last[record.splits.split_of]]})
+    return HeldOut(replace(record, models={"last value": model}), "last value")

@@ -1,0 +1,94 @@
+"""A record that is made from others: at another threshold, or with more models."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from .._inputs import check_number
+from .._record._record import Record
+from .._record._splits import Splits
+from .._text import listing, sentence
+
+
+def at_threshold(record: Record, threshold: Any) -> Record:
+    given = threshold if isinstance(threshold, Mapping) else dict.fromkeys(record.models, threshold)
+    models = dict(record.models)
+    for key, value in given.items():
+        name, risk = record.model_name(key, "threshold's key"), check_number(value, "threshold", 0, 1, ends="[]")
+        if "probabilities" in record.target.sources and "proba" not in models[name].predictions:
+            raise ValueError(
+                f"at_threshold cuts probabilities, and {name!r} has none. Pass a dictionary with the other models' "
+                "thresholds; or evaluate it calibrated, or with a horizon if the target is survival."
+            )
+        predictions = record.target.labelled(models[name].predictions, risk)
+        models[name] = replace(models[name], predictions=predictions, threshold=risk, cuts=[])
+    # What was scored during the run may rest on the old labels, and nothing tells whether it does.
+    shown = {name: quantity for name, quantity in record.shown.items() if quantity is not None}
+    kept = {name for name, quantity in shown.items() if quantity.measure.needs in ("scores", "probabilities", "risks")}
+    models = {
+        n: replace(m, fixed={}, training={k: v for k, v in m.training.items() if k in kept}) for n, m in models.items()
+    }
+    notes = record.notes
+    if dropped := [name for name in record.shown if name not in shown]:
+        notes += (
+            f"Left out, because they were scored during the run at the models' own thresholds: {sentence(dropped)}.",
+        )
+    return replace(record, models=models, shown={**shown}, notes=notes)
+
+
+def _same(first: Any, second: Any) -> bool:
+    return first is second or (first is not None and second is not None and np.array_equal(first, second))
+
+
+def _same_splits(first: Splits, second: Splits) -> bool:
+    if not (_same(first.rows, second.rows) and _same(first.bounds, second.bounds)):
+        return False
+    listed = () if first.trains is None or second.trains is None else {*first.trains, *second.trains}
+    return all(_same(np.sort(first[split][0]), np.sort(second[split][0])) for split in listed)
+
+
+def _difference(a: Record, b: Record) -> tuple[str, str] | None:
+    """What differs, and the remedy."""
+    same_rows = "Evaluate both on the same rows, in the same order."
+    if a.n_rows != b.n_rows:
+        return f"numbers of rows, {a.n_rows:,} and {b.n_rows:,}", same_rows
+    if a.target.kind != b.target.kind or not _same(a.target.values, b.target.values):
+        return "targets", same_rows
+    if a.target.state() != b.target.state():
+        return (
+            "classes, positive classes, horizons or causes of the target",
+            "Evaluate both with the same y and options.",
+        )
+    if a.index and b.index and a.index != b.index:
+        return "indexes of their data frames", same_rows
+    if not all(_same(x and x.codes, y and y.codes) for x, y in ((a.groups, b.groups), (a.merged, b.merged))):
+        return "groups", "Evaluate both with the same groups."
+    if not _same(a.weight, b.weight):
+        return "weights", "Evaluate both with the same sample_weight."
+    if a.design.refits != b.design.refits or not _same_splits(a.splits, b.splits):
+        return "splits", "Evaluate the new models with cv=old.splits."
+    return None
+
+
+def join(records: Sequence[Record]) -> Record:
+    first, models, shown = records[0], dict(records[0].models), dict(records[0].shown)
+    for other in records[1:]:
+        if found := _difference(first, other):
+            raise ValueError(f"The evaluations cannot be joined: they have different {found[0]}. {found[1]}")
+        if twice := [name for name in other.models if name in models]:
+            raise ValueError(
+                f"The evaluations cannot be joined: the model name {listing(twice)} is used twice. Name the new one, "
+                "as in evaluate({'new': model}, ...)."
+            )
+        models.update(other.models)
+        shown = {**shown, **{name: quantity for name, quantity in other.shown.items() if name not in shown}}
+    return replace(
+        first,
+        models=models,
+        shown=shown,
+        findings=tuple(dict.fromkeys(finding for record in records for finding in record.findings)),
+        notes=tuple(dict.fromkeys(note for record in records for note in record.notes)),
+        index=next((record.index for record in records if record.index), None),
+    )

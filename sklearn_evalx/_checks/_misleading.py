@@ -1,0 +1,141 @@
+"""Numbers that are right, and that a reader would take for more than they are."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from .. import _text
+from .._analysis._baseline import no_skill
+from .._analysis._estimates import estimate
+from .._analysis._held_out import HeldOut
+from .._analysis._ranking import best, contest_of
+from .._measures._quantity import Quantity, find_quantity
+from .._record._record import Finding
+from ._check import Case, Check
+
+_IMBALANCE = 0.1  # above an equal share; between balanced classes, accuracy fools nobody
+_MISCALIBRATION, _SURE = 1.5, 0.999  # a factor on the expected events, and the level of the interval that must show it
+_FEWEST_RIVALS, _LEAST_LUCK = 3, 0.5  # in standard errors
+_CLEARLY_REVERSED = 0.4
+
+
+def _few(names: list[str], most: int = 3) -> str:
+    return _text.sentence([*names[:most], *([f"{len(names) - most:,} more"] if len(names) > most else [])])
+
+
+class NoBetterThanMajority(Check):
+    """On imbalanced classes, a model's accuracy is no better than always predicting the commonest."""
+
+    code, needs, order = "no_better_than_majority", ("predictions",), 72
+
+    def find(self, case: Case) -> Iterator[Finding]:
+        record, accuracy = case.record, find_quantity("accuracy")
+        if "accuracy" not in record.target.default_measures():
+            return
+        majority = no_skill(record, accuracy)
+        if majority < 1 / len(record.target.outcomes()[0].labels) + _IMBALANCE - 1e-9:
+            return
+        values = {
+            name: held.point(accuracy).value for name, held in case.predictions.items() if not held.lacks(accuracy)
+        }
+        beaten = [name for name, value in values.items() if value <= majority + 0.005 * (1 - majority)]
+        for names in [beaten] if len(beaten) > _FEWEST_RIVALS else [[name] for name in beaten]:
+            chosen = all(record.models[name].threshold is not None or any(record.models[name].cuts) for name in names)
+            own = f"{'have at most' if len(names) > 1 else 'has'} an accuracy of {max(values[name] for name in names):.3f}"
+            yield self.finding(
+                f"{_few(names)} {own}, and always predicting the commonest class has {majority:.3f}.",
+                "A threshold that was chosen for another aim costs accuracy, so judge it by that aim."
+                if chosen
+                else "Judge it by balanced_accuracy, mcc or roc_auc, and consider tuning its threshold.",
+            )
+
+
+def _worst_ratio(held: HeldOut) -> Quantity:
+    """Observed over expected, for the class whose share the probabilities miss by the largest factor."""
+    proba, outcomes = held.predictions["proba"], held.record.target.outcomes()
+    if proba.ndim == 1 or len(outcomes) > 1:
+        return find_quantity("observed_expected_ratio")
+    observed = np.bincount(outcomes[0].values[held.rows], held.weight, proba.shape[1])
+    expected = np.ones(len(proba)) @ proba if held.weight is None else held.weight @ proba
+    off = np.abs(np.log((observed + 0.5) / (expected + 0.5))) * (observed > 0)
+    return find_quantity("observed_expected_ratio", pos_label=outcomes[0].labels[off.argmax()])
+
+
+class Miscalibrated(Check):
+    """The probabilities add up to far more or fewer events than there are, as after class weights or resampling."""
+
+    code, needs, order = "miscalibrated", ("predictions",), 73
+
+    def find(self, case: Case) -> Iterator[Finding]:
+        found = []
+        for name, held in case.predictions.items():
+            if "proba" not in held.predictions or case.record.unit != "row":
+                continue
+            quantity = _worst_ratio(held)
+            ratio = held.point(quantity).value
+            if ratio > 0 and max(ratio, 1 / ratio) >= _MISCALIBRATION:
+                sure, label = (
+                    estimate(held, "", quantity, _SURE),
+                    case.record.target.seen_by(quantity.reading).facts(held.rows)["pos_label"],
+                )
+                if sure.low > 1 or sure.high < 1:
+                    found.append(
+                        f"{name} expects {1 / ratio:.2g} times as many {'events' if label is None else f'rows of {label!r}'} as there are"
+                    )
+        if found:
+            yield self.finding(
+                f"The probabilities cannot be read as risks: {_few(found)}. Class weights, resampling, and a change of "
+                "prevalence all do this.",
+                "Leave out class weights and resampling and lower the threshold instead, or recalibrate, as "
+                "CalibratedClassifierCV does.",
+            )
+
+
+class ReversedRisks(Check):
+    """For a survival target, the rows with the highest scores last longest: they are survival probabilities or times."""
+
+    code, needs, order = "reversed_risks", ("predictions",), 5
+
+    def find(self, case: Case) -> Iterator[Finding]:
+        record = case.record
+        if "risks" not in record.target.sources:
+            return
+        for name, held in case.predictions.items():
+            for measure in [m for m in ("harrell_c", "time_auc") if m in record.target.default_measures()]:
+                quantity = find_quantity(measure)
+                if held.lacks(quantity) or not held.point(quantity).value < _CLEARLY_REVERSED:
+                    continue
+                if (own := estimate(held, measure, quantity, 0.99)).high < 0.5:
+                    yield self.finding(
+                        f"{measure} of {name} is {own.estimate:.3f}, well below chance: the higher its prediction, the "
+                        "later the event. These look like survival probabilities or times, and were read as risks.",
+                        "Pass 1 − the survival probability, or minus the predicted time. Nothing is flipped for you.",
+                    )
+                    break
+
+
+class WinnersCurse(Check):
+    """Among several models, the best one's estimate owes much to its having been picked."""
+
+    code, needs, order = "winners_curse", ("predictions",), 74
+
+    def find(self, case: Case) -> Iterator[Finding]:
+        record, held_out = case.record, case.predictions
+        names = sorted(record.shown, key=lambda name: name != record.target.headline)
+        usable = (
+            (name, q)
+            for name in names
+            if (q := record.shown[name]) and q.direction
+            if sum(not (held.lacks(q) or np.isnan(held.point(q).value)) for held in held_out.values()) >= _FEWEST_RIVALS
+        )
+        if (chosen := next(usable, None)) is None or not (contest := contest_of(record, held_out, *chosen)).known:
+            return
+        winner = best(record, held_out, *chosen, 0.95)
+        luck, error = abs(winner.naive - winner.estimate), contest.errors[:, contest.models.index(winner.model)].std()
+        if luck > max(_LEAST_LUCK * error, 0.01 * abs(winner.naive)):
+            yield self.finding(
+                f"{winner.model} has the best {winner.measure} of {len(contest.models):,} models, "
+                f"{_text.number(winner.naive)}, but partly by luck. Corrected for having been chosen, it is "
+                f"{_text.with_interval(winner.estimate, winner.low, winner.high)}.",
+                f"If you go on with the winner, report result.best({winner.measure!r}).",
+            )

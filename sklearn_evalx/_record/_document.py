@@ -1,0 +1,140 @@
+"""A record as plain values and arrays: format version 2. `doc/limits.rst` describes it.
+
+The fields are spelled out, so that a change to a class cannot change the format unnoticed.
+"""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from .._inputs import Encoded, plain
+from .._measures._quantity import Quantity, find_quantity
+from .._targets import TARGETS
+from ..exceptions import EvalxWarning, FileFormatError, _warn
+from ..stats._spread import Spread
+from ._design import Design
+from ._record import Finding, FixedScores, Model, Record
+from ._splits import Splits
+
+FORMAT, VERSION = "sklearn_evalx.Evaluation", 2
+Document = dict[str, Any]
+
+_RECORD = ("weight", "seed", "notes", "splitter", "unit", "index", "versions")
+_ENCODED = ("groups", "merged")
+_MODEL = ("predictions", "description", "silhouettes", "chosen", "selected", "n_candidates", "threshold", "timings")
+_FIXED = ("scores", "estimate", "variance", "df", "range", "direction", "note")
+_SPREAD = ("by_pass", "depth", "n_passes", "factor")
+_DESIGN = ("kind", "repeats", "n_different", "test_to_train", "inflation")
+_FINDING = ("code", "message", "remedy", "rows", "columns", "groups")
+
+
+def _pick(source: Any, names: tuple[str, ...]) -> Document:
+    return {name: getattr(source, name) for name in names}
+
+
+def _frozen(values: Mapping[str, Any], names: tuple[str, ...]) -> Document:
+    return {name: tuple(values[name]) if isinstance(values[name], list) else values[name] for name in names}
+
+
+def _quantity(quantity: Quantity) -> Document:
+    options = {key: np.asarray(value).tolist() if np.ndim(value) else value for key, value in quantity.options.items()}
+    return {"measure": quantity.base_name, "options": options}
+
+
+def _model(name: str, m: Model) -> Document:
+    fixed = [[key, {**_pick(f, _FIXED), "spread": f.spread and _pick(f.spread, _SPREAD)}] for key, f in m.fixed.items()]
+    pairs = {"failures": list(m.failures.items()), "training": list(m.training.items()), "fixed": fixed}
+    return {"name": name, **_pick(m, _MODEL), "cuts": m.cuts, **pairs}
+
+
+def _row_names(names: Any) -> Any:
+    if names is None or names.dtype != object:
+        return names
+    return [list(map(plain, name)) if isinstance(name, tuple) else plain(name) for name in names]
+
+
+def document_of(record: Record) -> Document:
+    splits, target = record.splits, record.target
+    trains = None if splits.trains is None else list(splits.trains.items())
+    return {
+        "format": FORMAT,
+        "version": VERSION,
+        "target": {"kind": target.kind, "values": target.values, "state": target.state()},
+        "splits": {"n_rows": splits.n_rows, "rows": splits.rows, "bounds": splits.bounds, "trains": trains},
+        "design": _pick(record.design, _DESIGN),
+        **_pick(record, _RECORD),
+        **{name: e and {"labels": e.labels, "codes": e.codes} for name, e in _pick(record, _ENCODED).items()},
+        "row_names": _row_names(record.row_names),
+        "models": [_model(*pair) for pair in record.models.items()],
+        "shown": [*([name, q and _quantity(q)] for name, q in record.shown.items()), *record.unknown],
+        "findings": [_pick(finding, _FINDING) for finding in record.findings],
+    }
+
+
+def _read_model(m: Document) -> Model:
+    fixed = {
+        name: FixedScores(**_frozen(f, _FIXED), spread=f["spread"] and Spread(**f["spread"])) for name, f in m["fixed"]
+    }
+    return Model(
+        **{name: m[name] for name in _MODEL},
+        cuts=[cut and (cut[0], cut[1]) for cut in m["cuts"]],
+        failures=dict(m["failures"]),
+        training=dict(m["training"]),
+        fixed=fixed,
+    )
+
+
+def _read_shown(pairs: list[Any]) -> tuple[dict[str, Quantity | None], tuple[Any, ...]]:
+    shown, unknown = {}, []
+    for name, q in pairs:
+        measure, options = (q["measure"], q["options"]) if q else (None, {})
+        try:
+            shown[name] = q and find_quantity(measure, **options)
+        except (ValueError, TypeError):
+            unknown.append([name, q])
+            _warn(
+                f"The file shows the measure {measure!r}, which this release lacks in that form, so its tables leave it "
+                "out. All the predictions are there. Upgrade sklearn_evalx to see it.",
+                EvalxWarning,
+            )
+    return shown, tuple(unknown)
+
+
+def record_of(d: Document) -> Record:
+    if (kind := d["target"]["kind"]) not in TARGETS:
+        raise FileFormatError(f"The file holds a target of the kind {kind!r}, which is newer. Upgrade sklearn_evalx.")
+    splits, names, (shown, unknown) = d["splits"], d["row_names"], _read_shown(d["shown"])
+    if isinstance(names, list):
+        names = np.fromiter((tuple(name) if isinstance(name, list) else name for name in names), object, len(names))
+    record = Record(
+        target=TARGETS[kind].from_state(d["target"]["values"], d["target"]["state"]),
+        splits=Splits(**{**splits, "trains": None if splits["trains"] is None else dict(splits["trains"])}),
+        design=Design(**_frozen(d["design"], _DESIGN)),
+        **_frozen(d, _RECORD),
+        groups=d["groups"] and Encoded(**d["groups"]),
+        merged=d["merged"] and Encoded(**d["merged"]),
+        row_names=names,
+        models={m["name"]: _read_model(m) for m in d["models"]},
+        shown=shown,
+        unknown=unknown,
+        findings=tuple(Finding(**{name: finding[name] for name in _FINDING}) for finding in d["findings"]),
+    )
+    _check_consistent(record)
+    return record
+
+
+def _check_consistent(record: Record) -> None:
+    by_row: list[Any] = [record.target.values, record.weight, record.groups and record.groups.codes, record.row_names]
+    numbered = [record.rows, *(record.splits.trains or {}).values()]
+    if not (
+        record.models
+        and all(array is None or len(array) == record.n_rows for array in by_row)
+        and all(len(array) == len(record.rows) for m in record.models.values() for array in m.predictions.values())
+        and len(record.splits.split_of) == len(record.rows)
+        and len(record.splits) == record.design.n_splits
+        and all(0 <= rows.min() <= rows.max() < record.n_rows for rows in numbered)
+    ):
+        raise ValueError("its arrays do not fit together")
+    for model in record.models.values():
+        record.target.check_stored(model.predictions)

@@ -1,0 +1,68 @@
+"""Documents of earlier formats become the present one."""
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from ._document import Document
+
+Fetch = Callable[[Any], Any]  # version 1 names each array where it stands
+_KINDS = {"classification": "classes", "regression": "values", "clustering": "clusters"}
+_TRAIN_ON_THE_REST = ("test set", "k-fold", "repeated k-fold", "5x2", "leave-one-out", "leave-one-group-out")
+_POOLED = "The folds are too small for {}, or leave it undefined, so it is from pooled predictions."
+
+
+def _fixed_1(name: str, f: Document, fetch: Fetch) -> Document:
+    estimate, variance, df, low, high = fetch(f["numbers"]).tolist()
+    draws, spread = fetch(f["draws"]), None
+    if draws is not None and (known := np.isfinite(draws)).sum() > 1 and (seen := draws[known].var(ddof=1)):
+        deviations = np.where(known, draws - draws[known].mean(), 0.0) / math.sqrt(known.sum() - 1)
+        spread = {"by_pass": deviations[None], "depth": 1.0, "n_passes": 1, "factor": round(float(variance / seen), 9)}
+    note = f"{f['note']} {_POOLED.format(name)}".strip() if f["pooled"] else f["note"]
+    numbers = {"estimate": estimate, "variance": variance, "df": df, "range": [low, high], "direction": 0}
+    return {"scores": fetch(f["scores"]), **numbers, "spread": spread, "note": note}
+
+
+def _model_1(m: Document, fetch: Fetch) -> Document:
+    return {
+        **m,
+        "predictions": {name: fetch(m[name]) for name in ("predicted", "scores", "proba") if m[name] is not None},
+        "silhouettes": fetch(m["silhouettes"]),
+        "fixed": [[name, _fixed_1(name, f, fetch)] for name, f in m["fixed"].items()],
+        "threshold": None,
+        "timings": None,
+        "training": [],
+    }
+
+
+def from_version_1(d: Document, fetch: Fetch) -> Document:
+    """Version 1 kept no training rows. They are known only where their number shows that they were the rest."""
+    design, n_test = d["design"], len(fetch(d["rows"])) / len(d["design"]["repeats"])
+    rest = design["kind"] in ("hold-out", "sub-sampling", *_TRAIN_ON_THE_REST) and (
+        design["kind"] == "test set" or math.isclose(design["test_to_train"] * (d["n_rows"] - n_test), n_test)
+    )
+    return {
+        **d,
+        "version": 2,
+        "target": {
+            "kind": _KINDS[d["task"]],
+            "values": fetch(d["truth"]),
+            "state": {"classes": d["classes"]} if d["classes"] else {},
+        },
+        "splits": {
+            "n_rows": d["n_rows"],
+            "rows": fetch(d["rows"]),
+            "bounds": fetch(d["bounds"]),
+            "trains": [] if rest else None,
+        },
+        "weight": fetch(d["weight"]),
+        **{
+            key: d[key] and {"labels": d[key]["labels"], "codes": fetch(d[key]["codes"])}
+            for key in ("groups", "merged")
+        },
+        "row_names": None,
+        "models": [_model_1(m, fetch) for m in d["models"]],
+        "findings": [{**finding, "rows": None, "columns": None, "groups": None} for finding in d["findings"]],
+    }

@@ -1,0 +1,62 @@
+"""Splits, without the training rows wherever those are simply the rest."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+
+from .._text import counted
+from .._typing import IntArray, Split
+
+
+def the_rest(test: IntArray, n_rows: int) -> IntArray:
+    others = np.ones(n_rows, dtype=bool)
+    others[test] = False
+    return np.flatnonzero(others)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Splits(Sequence[Split]):
+    """A list of (train, test) row numbers, which serves as ``cv=``."""
+
+    n_rows: int
+    rows: IntArray  # the test rows of every split, one split after another
+    bounds: IntArray  # where each split starts in `rows`, and the end
+    trains: dict[int, IntArray] | None  # by split, where they are not the rest in order; None if they are not known
+
+    @classmethod
+    def of(cls, pairs: Iterable[Split], n_rows: int) -> "Splits":
+        tests, trains = [], {}
+        for index, (train, test) in enumerate(pairs):
+            tests.append(test)
+            if len(train) + len(test) != n_rows or not np.array_equal(train, the_rest(test, n_rows)):
+                trains[index] = train.copy()
+        return cls(n_rows, np.concatenate(tests), np.cumsum([0, *map(len, tests)]), trains)
+
+    @classmethod
+    def test_set(cls, n_rows: int) -> "Splits":
+        return cls(n_rows, np.arange(n_rows), np.array([0, n_rows]), {})
+
+    @cached_property
+    def tests(self) -> list[IntArray]:
+        return [self.rows[start:stop] for start, stop in pairwise(self.bounds.tolist())]
+
+    @cached_property
+    def split_of(self) -> IntArray:
+        """The split of each entry of `rows`."""
+        return np.arange(len(self)).repeat(np.diff(self.bounds))
+
+    def __len__(self) -> int:
+        return len(self.bounds) - 1
+
+    def __getitem__(self, index: Any) -> Any:
+        if isinstance(index, slice):
+            return [self[i] for i in range(len(self))[index]]
+        test, train = self.tests[index], (self.trains or {}).get(range(len(self))[index])
+        return the_rest(test, self.n_rows) if train is None else train.copy(), test.copy()
+
+    def __repr__(self) -> str:
+        return f"<{counted(len(self), 'split')} of {counted(self.n_rows, 'row')}>"

@@ -1,0 +1,91 @@
+"""The report's sections on what a reviewer of a prediction model asks for: calibration, decisions and sites."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+
+import numpy as np
+
+from .._analysis._sites import site_analysis
+from .._measures._quantity import find_quantity
+from ._section import Block, Report, Section
+
+_MOST_MODELS = 4
+_FEWEST_SITES, _MOST_SITES, _LEAST_SITE_SIZE = 3, 60, 20  # smaller groups are patients rather than sites
+
+
+def _of_one_event(report: Report) -> bool:
+    return report.can_draw("decision")
+
+
+class Calibration(Section):
+    title, order = "Calibration", 40
+
+    def blocks(self, report: Report) -> Iterator[Block]:
+        target = report.record.target
+        if len(report.held_out) > _MOST_MODELS:
+            return
+        if _of_one_event(report):
+            yield report.table(
+                report.available(
+                    ["observed_expected_ratio", "calibration_intercept", "calibration_slope", "calibration_error"]
+                )
+            )
+        elif target.usual_need == "values":
+            yield report.table(report.available(["calibration_intercept", "calibration_slope"]))
+        yield from report.images("calibration")
+
+    def methods(self, report: Report, blocks: Sequence[Block]) -> Iterator[str]:
+        if report.can_draw("calibration"):
+            yield (
+                "Calibration curves are local linear smooths (Cleveland, 1979), and their mean distance from the "
+                "diagonal is the integrated calibration index (Austin and Steyerberg, 2019). Bands are pointwise, from "
+                "a bootstrap."
+            )
+
+
+class Decisions(Section):
+    title, order = "Decisions", 41
+
+    def blocks(self, report: Report) -> Iterator[Block]:
+        if len(report.held_out) > _MOST_MODELS or not _of_one_event(report):
+            return
+        thresholds = sorted(
+            {model.threshold for model in report.record.models.values() if model.threshold and model.threshold < 1}
+        )
+        if thresholds:
+            quantities = [find_quantity("net_benefit", threshold=threshold) for threshold in thresholds]
+            rates = report.available(["sensitivity", "specificity", "ppv", "npv"])
+            yield report.table([*((q.title, q) for q in quantities), *rates])
+        yield from report.images("decision", "threshold")
+        yield "A threshold that is chosen from these curves is flattered by them. Fix it beforehand, from the harms at stake."
+
+    def methods(self, report: Report, blocks: Sequence[Block]) -> Iterator[str]:
+        yield "Net benefit is by decision curve analysis (Vickers and Elkin, 2006)."
+
+
+class Sites(Section):
+    title, order = "Sites", 50
+
+    def blocks(self, report: Report) -> Iterator[Block]:
+        groups = report.record.groups
+        if not groups or len(report.held_out) > _MOST_MODELS or not report.record.target.supervised:
+            return
+        if (
+            not _FEWEST_SITES <= len(groups.labels) <= _MOST_SITES
+            or np.median(np.bincount(groups.codes)) < _LEAST_SITE_SIZE
+        ):
+            return
+        calibration = report.available(["observed_expected_ratio"]) if _of_one_event(report) else []
+        for name, quantity in [report.headline, *calibration]:
+            with suppress(ValueError):  # it has no value at enough sites, or for some model
+                tables = [
+                    site_analysis(held, name, quantity, None, report.level)._table()
+                    for held in report.held_out.values()
+                ]
+                yield from (*tables, *report.images("forest", measure=(name, quantity)))
+
+    def methods(self, report: Report, blocks: Sequence[Block]) -> Iterator[str]:
+        yield (
+            "Sites were pooled by random-effects meta-analysis (Debray et al., 2017), with REML, Hartung and Knapp's "
+            "(2001) interval, and a prediction interval for a new site."
+        )

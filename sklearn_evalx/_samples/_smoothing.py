@@ -1,0 +1,71 @@
+"""The smooth calibration curve: lowess without its robust steps (Cleveland, 1979), on fine bins of the risk."""
+
+import numpy as np
+
+from .._typing import Array, FloatArray, IntArray
+
+FINE_BINS = 1000
+_SPAN = 0.5  # the share of the rows in a window
+_LEAST_REACH = 0.2  # of the range of risks: where they pile up at 0 and 1, a window must still hold a slope
+
+
+def quantile_bins(risk: FloatArray, weight: FloatArray, n_bins: int) -> IntArray:
+    """Bins of equal weight, as far as ties allow: equal risks always share a bin."""
+    _, level = np.unique(risk, return_inverse=True)
+    size = np.bincount(level, weight)
+    return np.minimum((size.cumsum() - size / 2) / size.sum() * n_bins, n_bins - 1).astype(np.intp)[level]
+
+
+def bin_means(bins: IntArray, risk: FloatArray, outcome: Array, weight: FloatArray) -> tuple[FloatArray, ...]:
+    """The mean risk, the share of events and the weight of each bin that has any."""
+    count = np.bincount(bins, weight).astype(float)
+    used = count > 0
+    return *(np.bincount(bins, weight * values)[used] / count[used] for values in (risk, outcome)), count[used]
+
+
+def smoother(risk: FloatArray, count: FloatArray, grid: FloatArray) -> FloatArray:
+    """The matrix that turns the bins' shares of events into the curve at `grid`: local lines with tricube weights."""
+    offset = risk - grid[:, None]
+    # The narrowest window that holds the span is a run of bins; the runs are the same for every point of the grid.
+    below = count.cumsum() - count
+    ends = count.cumsum().searchsorted(below + _SPAN * count.sum() * (1 - 1e-12))
+    whole = ends < len(risk)
+    nearest = np.maximum(np.abs(offset[:, whole]), np.abs(offset[:, ends[whole]])).min(axis=1)
+    reach = np.maximum(1.001 * nearest, _LEAST_REACH * np.ptp(risk) + 1e-12)
+    distance = np.abs(offset) / reach[:, None]
+    near = np.maximum(1 - distance * distance * distance, 0)
+    weight = count * near * near * near
+    weight /= weight.sum(axis=1, keepdims=True)
+    centre = (weight * offset).sum(axis=1, keepdims=True)
+    spread = (weight * np.square(offset - centre)).sum(axis=1, keepdims=True)
+    return weight * (1 - centre * (offset - centre) / np.where(spread > 1e-8 * reach[:, None] ** 2, spread, np.inf))
+
+
+class Smoothed:
+    """The curve of one sample, and its mean distance from the diagonal."""
+
+    def __init__(self, outcome: Array, risk: FloatArray, weight: FloatArray) -> None:
+        self.risk, self.rate, self.count = bin_means(quantile_bins(risk, weight, FINE_BINS), risk, outcome, weight)
+        self.grid = np.unique(np.linspace(self.risk[0], self.risk[-1], 101))
+        self.matrix = smoother(self.risk, self.count, self.grid)
+        self.observed = np.clip(self.matrix @ self.rate, 0, 1)
+
+    def distance(self, curve: FloatArray) -> float:
+        return float(np.abs(np.interp(self.risk, self.grid, curve) - self.risk) @ self.count / self.count.sum())
+
+    def by_chance(self, rows_per_weight: float, seed: int, n_draws: int = 400) -> FloatArray:
+        """The distances that samples of this size show if the risks are true."""
+        n = self.count * rows_per_weight
+        whole = np.maximum(np.rint(n), 1).astype(np.intp)
+        drawn = np.random.default_rng(seed).binomial(whole, self.risk.clip(0, 1), (n_draws, len(n))) / whole
+        rates = self.risk + (drawn - self.risk) * np.sqrt(whole / n)
+        return np.array([self.distance(curve) for curve in np.clip(rates @ self.matrix.T, 0, 1)])
+
+    def gradient(self, outcome: Array, risk: FloatArray) -> FloatArray:
+        """The derivative of the distance by each row's weight: as one of the mean, and as it pulls the curve."""
+        gap = np.interp(self.risk, self.grid, self.observed) - self.risk
+        nearest = np.rint(np.interp(self.risk, self.grid, np.arange(len(self.grid)))).astype(np.intp)
+        pull = np.bincount(nearest, np.sign(gap) * self.count, len(self.grid)) @ self.matrix / self.count
+        curve = np.interp(risk, self.grid, self.observed)
+        own = np.abs(curve - risk) - self.distance(self.observed)
+        return (own + np.interp(risk, self.risk, pull) * (outcome - curve)) / self.count.sum()

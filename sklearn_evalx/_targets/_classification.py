@@ -1,0 +1,283 @@
+"""One class for each row, of two or of more."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import asdict, dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from .._inputs import Classes, read_classes
+from .._samples._samples import LabelSample, RawSample, Sample
+from .._text import counted, listing
+from .._typing import Array, Data, FloatArray, IntArray, Label
+from ._class_responses import Labels, Margins, Probabilities, Scores
+from ._merging import Merger, labels_from_mean, vote
+from ._outcome import Outcome
+from ._reading import read_columns, sample_of_scores
+from ._response import Predictions
+from ._target import BestConstant, Given, Hints, Reading, Target
+
+TWO_CLASS_MEASURES = ["accuracy", "balanced_accuracy", "sensitivity", "specificity", "ppv", "npv", "f1", "mcc"]
+RISK_PICTURES = ("roc", "pr", "lift", "gain", "cost", "calibration", "decision", "threshold", "risk", "confusion")
+_MOST_DRAWN_CLASSES = 1000
+
+
+def _with_both_classes(classes: Classes) -> Classes:
+    """Rows of one class still need a column for the other."""
+    if len(classes) == 1:
+        only = classes.labels[0]
+        other = f"not {only}" if isinstance(only, str) else type(only)(not only)
+        classes = replace(classes, labels=(only, other), scale=(1, 0))
+    return classes
+
+
+@dataclass(frozen=True, eq=False)
+class Classification(Target):
+    """`values` are codes into `classes`."""
+
+    classes: Classes
+
+    kind, task, splitter_task, usual_need = "classes", "classification", "classification", "labels"
+    responses = (Labels(), Scores(), Probabilities(), Margins())
+    sources = {  # noqa: RUF012
+        **dict.fromkeys(("labels", "values", "partition"), ("predicted",)),
+        "scores": ("scores", "proba"),
+        "probabilities": ("proba",),
+    }
+    wanting = {  # noqa: RUF012
+        "scores": "predict_proba or a decision_function with one column per class (for an SVC, decision_function_shape='ovr')",
+        "probabilities": "predict_proba",
+    }
+    no_skill = (
+        "always predicting the training rows' commonest class, or their class shares; where that is undefined, guessing"
+    )
+    pictures, part_measures = RISK_PICTURES, ("sensitivity", "specificity", "ppv", "f1", "roc_auc")
+
+    @property
+    def default_pictures(self) -> tuple[str, ...]:  # type: ignore[override]
+        confusion = ("confusion",) if len(self.classes) <= _MOST_DRAWN_CLASSES else ()
+        return "roc", "pr", "calibration", "decision", *confusion
+
+    @classmethod
+    def read(cls, y: Data, hints: Hints) -> "Classification":
+        hints.refuse(cls.task, "horizon", "cause")
+        name, pos_label = hints.name, hints.pos_label
+        (codes,), classes = read_classes({name: y}, labels=hints.labels, pos_label=pos_label, known=hints.known)
+        if hints.to_fit and codes.min() == codes.max():
+            raise ValueError(
+                f"y holds only the class {classes.labels[codes[0]]!r}. A classifier needs two to learn from."
+            )
+        if hints.to_fit and len(classes) == len(codes) > 2:
+            raise ValueError(
+                f"y holds {len(classes):,} different labels in as many rows. Is it an ID column? Pass the classes."
+            )
+        return cls(codes.copy(), classes)
+
+    @classmethod
+    def classes_of(cls, fitted: Any) -> list[Label]:
+        return list(getattr(fitted, "classes_", ()))
+
+    @classmethod
+    def read_given(cls, y: Data, hints: Hints, given: Mapping[str, Given]) -> tuple[Target, dict[str, Predictions]]:
+        hints.refuse(cls.task, "horizon", "cause")
+        labelled = dict(own["y_pred"] for own in given.values() if "y_pred" in own)
+        (truth, *codes), classes = read_classes(
+            {hints.name: y, **labelled}, labels=hints.labels, pos_label=hints.pos_label
+        )
+        classes, coded, models = _with_both_classes(classes), dict(zip(labelled, codes, strict=True)), {}
+        for model, own in given.items():
+            predictions = {
+                response: read_columns(needs, *own[argument], classes, declared=hints.labels is not None).copy()
+                for argument, response, needs in (
+                    ("y_score", "scores", "scores"),
+                    ("y_proba", "proba", "probabilities"),
+                )
+                if argument in own
+            }
+            if "y_pred" in own:
+                predictions["predicted"] = coded[own["y_pred"][0]].copy()
+            elif "proba" in predictions:
+                predictions["predicted"] = predictions["proba"].argmax(axis=1)
+            models[model] = predictions
+        if len(classes) == 2:
+            classes.require_positive("The table's sensitivity")
+        return cls(truth.copy(), classes), models
+
+    def for_fitting(self) -> Array:
+        return self.classes.decode(self.values)
+
+    def strata(self, n_parts: int) -> tuple[Array, tuple[Label, ...]]:
+        return self.values, self.classes.labels
+
+    def outcomes(self) -> list[Outcome]:
+        return [Outcome(self.values, self.classes.labels)]
+
+    @property
+    def two_classes(self) -> Classes | None:
+        return self.classes if len(self.classes) == 2 else None
+
+    @property
+    def fitted_classes(self) -> Classes | None:
+        return self.classes if self.seen_by_models else None
+
+    def facts(self, rows: IntArray) -> dict[str, Any]:
+        if (positive := self.classes.positive) is None:
+            return super().facts(rows)
+        return {"n_events": int((self.values[rows] == positive).sum()), "pos_label": self.classes.labels[positive]}
+
+    def describe(self, rows: IntArray) -> list[str]:
+        facts, words = self.facts(rows), []
+        if facts["n_events"] is not None:
+            words.append(f"{counted(facts['n_events'], 'event')} (positive class {facts['pos_label']!r})")
+        if len(self.classes) > 2 or not words:
+            words.append(f"{len(self.classes):,} classes ({listing(self.classes.labels, most=5)})")
+        return words
+
+    def default_measures(self) -> list[str]:
+        if len(self.classes) <= 2:
+            return [*TWO_CLASS_MEASURES, "roc_auc", "average_precision", "brier"]
+        overall = ["accuracy", "balanced_accuracy", "f1_macro", "mcc", "cohen_kappa"]
+        if self.classes.positive is None:
+            return [*overall, "roc_auc", "log_loss"]
+        return [*overall, "roc_auc_ovr", "log_loss", "sensitivity", "specificity", "ppv"]
+
+    @property
+    def headline(self) -> str:
+        return "roc_auc"
+
+    def seen_by(self, reading: Reading) -> "Classification":
+        return (
+            self if reading.pos_label is None else replace(self, classes=self.classes.with_positive(reading.pos_label))
+        )
+
+    def serving(self, reading: Reading) -> tuple[str, ...]:
+        return ("margins", *self.sources["scores"]) if reading.margins else self.sources[reading.needs]
+
+    def _places(self, name: str) -> FloatArray:
+        if self.classes.scale is None:
+            raise ValueError(
+                f"{name} needs numbers, and the classes {listing(self.classes.labels)} are plain text. If they are "
+                "grades, make y an ordered Categorical, or number them."
+            )
+        return np.array(self.classes.scale, dtype=float)
+
+    def _raw_sample(self, reading: Reading, truth: IntArray, prediction: Array, weight: FloatArray | None) -> Sample:
+        """Labels as written. Of two classes, the positive one's column: against 0 and 1, unless `pos_label` is told."""
+        classes = self.seen_by(reading).classes
+        if prediction.ndim == 1:
+            return RawSample(classes.decode(truth), classes.decode(prediction), weight, codes=truth)
+        if len(classes) > 2:
+            columns = classes.positions(classes.sorted_labels)
+            return RawSample(classes.decode(truth), prediction[:, columns], weight, codes=truth)
+        positive = classes.require_positive(reading.name)
+        labels = classes.decode(truth) if reading.told else (truth == positive).astype(int)
+        return RawSample(labels, prediction[:, positive], weight, codes=truth)
+
+    def sample(self, reading: Reading, rows: Any, prediction: Array, weight: FloatArray | None) -> Sample:
+        Hints(horizon=reading.horizon, cause=reading.cause).refuse(self.task, "horizon", "cause")
+        truth, needs = self.values[rows], reading.needs
+        if reading.raw:
+            return self._raw_sample(reading, truth, prediction, weight)
+        if needs == "values":
+            return Sample(self._places(reading.name)[truth], self._places(reading.name)[prediction], weight)
+        if needs == "partition":
+            return Sample(truth, prediction, weight)
+        classes = self.seen_by(reading).classes
+        if reading.labels is not None:
+            positive = None if classes.positive is None else classes.labels[classes.positive]
+            subset = needs == "labels" and reading.spans_classes
+            listed = {"y": list(classes.labels)}
+            (codes,), classes = read_classes(listed, labels=reading.labels, pos_label=positive, allow_subset=subset)
+            if needs != "labels":
+                columns = np.zeros((len(prediction), len(classes)))
+                columns[:, codes] = prediction
+            truth, prediction = codes[truth], codes[prediction] if needs == "labels" else columns
+        if needs == "labels":
+            return LabelSample(truth, prediction, weight, classes=classes)
+        if reading.spans_classes and len(classes) > 2:
+            classes = replace(classes, positive=None)
+        return sample_of_scores(needs, truth, prediction, weight, classes, reading.name, reading.symmetric)
+
+    def constant(self, reading: Reading, rows: Any, weight: FloatArray | None, best: BestConstant) -> Any:
+        if reading.needs == "values":
+            values = self._places(reading.name)[self.values[rows]]
+            centre = np.average(values, weights=weight) if best is None else best(values, weight)
+            return np.abs(self._places(reading.name) - centre).argmin()
+        sizes = np.bincount(self.values[rows], weight, len(self.classes))
+        if reading.needs == "labels":
+            return sizes.argmax() if best is None else best(sizes, self.classes)
+        return sizes / sizes.sum()
+
+    def labelled(self, predictions: Predictions, threshold: float) -> Predictions:
+        proba = predictions["proba"]
+        positive = self.classes.require_positive("at_threshold")
+        otherwise = np.where(np.arange(len(self.classes)) == positive, -1, proba).argmax(axis=1)
+        return {**predictions, "predicted": np.where(proba[:, positive] >= threshold, positive, otherwise)}
+
+    def usual_labels(self, predictions: Predictions) -> str | None:
+        for response, rule, two in (
+            ("proba", "the most probable class", "a probability above 0.5"),
+            ("scores", "the class with the highest score", "a score above 0"),
+        ):
+            if response in predictions and (predictions[response].argmax(axis=1) == predictions["predicted"]).all():
+                return f"{rule}, which is {two}" if len(self.classes) == 2 else rule
+        return None
+
+    def parts(self, predictions: Predictions) -> Iterator[tuple[Label, Target, Predictions]]:
+        for code, label in enumerate(self.classes.labels):
+            yield label, replace(self, classes=replace(self.classes, positive=code)), predictions
+
+    def listing(self, rows: IntArray, predictions: Predictions) -> dict[str, Array]:
+        columns = {"y_true": self.classes.decode(self.values[rows])}
+        if "predicted" in predictions:
+            columns["y_pred"] = self.classes.decode(predictions["predicted"])
+        for response, prefix in (("scores", "score"), ("proba", "proba")):
+            if response in predictions:
+                columns.update(
+                    {f"{prefix}_{c}": predictions[response][:, i] for i, c in enumerate(self.classes.labels)}
+                )
+        return columns
+
+    def errors(self, rows: IntArray, predictions: Predictions) -> tuple[str, FloatArray]:
+        own = np.arange(len(rows)), self.values[rows]
+        if "proba" in predictions:
+            return "the probability that went to other classes than the true one", 1 - predictions["proba"][own]
+        if "scores" in predictions:
+            others = predictions["scores"].copy()
+            others[own] = -np.inf
+            return "the best other class's score minus the true one's", others.max(axis=1) - predictions["scores"][own]
+        return "1 for a wrong label", (predictions["predicted"] != self.values[rows]).astype(float)
+
+    def merged_predictions(self, predictions: Predictions, merger: Merger, how: str, cuts: Any) -> Predictions:
+        predicted, k = predictions.get("predicted"), len(self.classes)
+        numbers = {name: values for name, values in predictions.items() if name != "predicted"}
+        votes = None if predicted is None else merger.mean(predicted[:, None] == np.arange(k))
+        if how == "vote":
+            if votes is None:
+                raise ValueError("how='vote' needs predicted labels, and a model has only scores. Use how='mean'.")
+            return {"predicted": vote(predictions, merger, votes), "proba": votes}
+        if how == "mean":
+            means = {name: merger.mean(values) for name, values in numbers.items()}
+            return (
+                means if votes is None else {**means, "predicted": labels_from_mean(predictions, merger, votes, cuts)}
+            )
+        if k > 2:
+            raise ValueError("how='max' takes the highest risk of one of two classes. With more, use 'mean' or 'vote'.")
+        positive = self.classes.require_positive("how='max'")
+        sign = np.where(np.arange(2) == positive, 1, -1)  # the highest risk is the lowest of the other class
+        worst = {name: sign * merger.max(sign * values) for name, values in numbers.items()}
+        return (
+            worst if votes is None else {**worst, "predicted": np.where(votes[:, positive] > 0, positive, 1 - positive)}
+        )
+
+    def state(self) -> dict[str, Any]:
+        return {"classes": asdict(self.classes)}
+
+    @classmethod
+    def from_state(cls, values: Any, state: dict[str, Any]) -> "Classification":
+        return cls(values, Classes(**{k: tuple(v) if isinstance(v, list) else v for k, v in state["classes"].items()}))
+
+    def check_stored(self, predictions: Predictions) -> None:
+        for codes in (self.values, predictions.get("predicted", self.values)):
+            if not 0 <= codes.min() <= codes.max() < len(self.classes):
+                raise ValueError("its arrays do not fit together")

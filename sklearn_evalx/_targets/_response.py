@@ -1,0 +1,39 @@
+"""A kind of prediction, and how to ask a fitted model for it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, ClassVar
+
+from .._responses import clustering_of
+from .._typing import Array, Data
+
+Predictions = dict[str, Array]  # by the name of their response
+
+
+@dataclass(eq=False)
+class Query:
+    """A fitted model, and the rows that it is asked about."""
+
+    model: Any
+    rows: Callable[[], Data]  # a fresh copy for each call, because a step with copy=False changes what it is given
+    shared_predict: Callable[[], Any] | None = None  # scikit-learn's scorers share one call of `predict`
+
+    def predict(self) -> Any:
+        return self.model.predict(self.rows()) if self.shared_predict is None else self.shared_predict()
+
+    @cached_property
+    def clustering(self) -> tuple[Data, Array]:
+        return clustering_of(self.model, self.rows())
+
+
+class Response:
+    name: ClassVar[str]  # its key in a model's predictions, and in the saved file
+    method: ClassVar[str] = "predict"
+
+    def offered_by(self, estimator: Any, target: Any) -> bool:
+        return hasattr(estimator, self.method)
+
+    def ask(self, query: Query, target: Any) -> Array | None:
+        """The predictions, aligned with the target."""
+        raise NotImplementedError

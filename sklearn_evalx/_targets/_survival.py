@@ -1,0 +1,269 @@
+"""The time to an event, with censoring and perhaps competing events."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+from typing import Any
+
+import numpy as np
+
+from .._inputs import Classes, check_number, read_classes, read_numbers, read_probabilities
+from .._samples._censoring import CENSORED, COMPETING, EVENT, CensoredSample, FollowedSample, Timeline, follow_up
+from .._samples._samples import ClassSample, LabelSample, Sample, ScoreSample
+from .._text import counted, listing
+from .._typing import Array, Data, FloatArray, IntArray, Label
+from ._classification import RISK_PICTURES
+from ._outcome import Outcome
+from ._response import Predictions, Query
+from ._survival_input import is_survival, packed, unpacked
+from ._survival_responses import RiskByHorizon, RiskCurves, RiskScores
+from ._target import BestConstant, Given, Hints, Reading, Target
+
+_USUAL_THRESHOLD = 0.5
+_BINARY: dict[str, Any] = {"labels": LabelSample, "scores": ScoreSample, "probabilities": ClassSample}
+_CURVES = "predict_survival_function or, with competing events, predict_cumulative_incidence"
+
+
+def _binary(kind: Any, classes: Classes, cases: Array, prediction: Array) -> ClassSample:
+    return kind(cases.astype(np.intp) if kind is LabelSample else cases, prediction, classes=classes)
+
+
+@dataclass(frozen=True, eq=False)
+class Survival(Target):
+    """`values` has the fields `event` and `time`."""
+
+    horizon: float | None = None
+    cause: int | None = None
+    times: tuple[float, ...] | None = None  # of the stored risk curves
+
+    kind, task, usual_need, rank = "survival", "survival", "risks", 0
+    responses = (RiskScores(), RiskByHorizon(), RiskCurves())
+    sources = {  # noqa: RUF012
+        "risks": ("scores", "proba"),
+        "scores": ("proba", "scores"),
+        "probabilities": ("proba",),
+        "labels": ("predicted", "proba"),
+        "curves": ("curves",),
+    }
+    wanting = dict.fromkeys(("probabilities", "labels", "curves"), _CURVES)
+    no_skill = "giving everyone the training rows' observed risk"
+    pictures = ("survival", *RISK_PICTURES)
+
+    @property
+    def default_pictures(self) -> tuple[str, ...]:  # type: ignore[override]
+        return ("survival",) if self.horizon is None else ("survival", "roc", "calibration", "decision")
+
+    @classmethod
+    def claims(cls, y: Data, task: str | None) -> bool:
+        return is_survival(y)
+
+    @classmethod
+    def read(cls, y: Data, hints: Hints) -> "Survival":
+        hints.refuse(cls.task, "pos_label", "labels")
+        times, events = unpacked(y, hints.name)
+        if not (hints.one_fold or events.any()):
+            raise ValueError(f"{hints.name} holds no events: every row is censored. Check the column of events.")
+        horizon = None if hints.horizon is None else check_number(hints.horizon, "horizon", 0)
+        target = cls(
+            packed(times, events, several=y.dtype[0].kind != "b" and hints.one_fold and (hints.cause or 0) > 0),
+            horizon,
+            hints.cause,
+            hints.times,
+        )
+        if not hints.one_fold:
+            target._check_cause()
+            target.check_horizon(horizon)
+        return target
+
+    def _check_cause(self) -> None:
+        causes = np.unique(self.values["event"][self.values["event"] > 0]).astype(int).tolist()
+        if self.cause is not None and causes and self.cause not in causes:
+            raise ValueError(f"cause={self.cause!r} is not among the causes in y, {listing(causes)}. Pass one of them.")
+
+    def check_horizon(self, horizon: float | None, name: str = "horizon") -> None:
+        if horizon is not None and horizon > (last := float(self.values["time"].max())):
+            raise ValueError(
+                f"{name}={horizon:g} is beyond the follow-up. The latest usable time is {last:.10g}; check that both "
+                "are in the same unit."
+            )
+
+    @property
+    def competing(self) -> bool:
+        return self.values["event"].dtype != bool
+
+    @property
+    def code(self) -> int:
+        if self.cause is None and self.competing:
+            causes = np.unique(self.values["event"][self.values["event"] > 0]).tolist()
+            raise ValueError(
+                f"y holds the causes {listing(causes)}. Name the one of interest, as in cause={causes[0]}."
+            )
+        return 1 if self.cause is None else int(self.cause)
+
+    @cached_property
+    def follow_up(self) -> Array:
+        event = self.values["event"]
+        return follow_up(self.values["time"], np.select([event == 0, event == self.code], [CENSORED, EVENT], COMPETING))
+
+    def read_predictions(self, given: Given) -> Predictions:
+        predictions: Predictions = {}
+        if "y_score" in given:
+            predictions["scores"] = read_numbers(*given["y_score"][::-1]).copy()
+        if "y_proba" in given:
+            self._require_horizon(self.horizon, f"{given['y_proba'][0]}, the risk by some time,")
+            predictions["proba"] = read_probabilities(read_numbers(*given["y_proba"][::-1]), given["y_proba"][0]).copy()
+        if "y_pred" in given:
+            name, values = given["y_pred"]
+            if not set(np.unique(read_numbers(values, name))) <= {0, 1}:
+                raise ValueError(f"{name} must mark the rows at high risk with 1. Pass risks as y_score or y_proba.")
+            predictions["predicted"] = read_classes({name: values}, labels=[0, 1])[0][0].copy()
+        return self._with_labels(predictions)
+
+    def _with_labels(self, predictions: Predictions) -> Predictions:
+        lacking = "proba" in predictions and "predicted" not in predictions
+        return self.labelled(predictions, _USUAL_THRESHOLD) if lacking else predictions
+
+    def predict(self, query: Query, names: Iterable[str] | None = None) -> Predictions:
+        return self._with_labels(super().predict(query, names))
+
+    def for_splitting(self) -> Array:
+        return self.values["event"].astype(int)
+
+    def at_horizon(self, rows: IntArray) -> tuple[float, FloatArray, float] | None:
+        if self.horizon is None:
+            return None
+        line = Timeline(self.follow_up[rows])
+        return (
+            self.horizon,
+            self.values["time"][rows],
+            line.uncensored(np.ones(len(rows)))[line.times.searchsorted(self.horizon)],
+        )
+
+    def strata(self, n_parts: int) -> tuple[Array, tuple[Label, ...]]:
+        codes, strata = np.unique(self.values["event"].astype(int), return_inverse=True)
+        return strata, tuple("censored" if not c else f"cause {c}" if self.competing else "event" for c in codes)
+
+    def outcomes(self) -> list[Outcome]:
+        cases = (self.follow_up["status"] == EVENT).astype(np.intp)
+        return [
+            Outcome(cases, ("no event", "event"), "the event", first_needed=1),
+            Outcome(self.values["time"], (), "the follow-up time"),
+        ]
+
+    def _event_name(self, horizon: float | None) -> str:
+        name = f"event {self.code}" if self.competing else "event"
+        return name if horizon is None else f"{name} by {horizon:g}"
+
+    def facts(self, rows: IntArray) -> dict[str, Any]:
+        truth = self.follow_up[rows]
+        cases = (truth["status"] == EVENT) & (truth["time"] <= (self.horizon or np.inf))
+        return {"n_events": int(cases.sum()), "pos_label": self._event_name(self.horizon)}
+
+    def describe(self, rows: IntArray) -> list[str]:
+        truth = self.follow_up[rows]
+        n_censored, n_events, n_competing = np.bincount(truth["status"], minlength=3).tolist()
+        events = counted(n_events, "event") + (f" of cause {self.code}" if self.competing else "")
+        if self.horizon is not None:
+            events += f" ({self.facts(rows)['n_events']:,} by the horizon, {self.horizon:g})"
+        return [
+            events,
+            *([counted(n_competing, "competing event")] if self.competing else []),
+            f"{n_censored:,} censored",
+        ]
+
+    def default_measures(self) -> list[str]:
+        timed = ["uno_c", "time_auc", "time_brier", "scaled_brier", "observed_expected_ratio", "calibration_slope"]
+        return ["harrell_c"] if self.horizon is None else ["harrell_c", *timed]
+
+    def notes(self) -> list[str]:
+        if self.horizon is None:
+            return ["Pass horizon= for Uno's C, the AUC, the Brier score, calibration and net benefit by that time."]
+        return ["Censoring is allowed for by weights from the reverse Kaplan-Meier curve of the rows being scored."]
+
+    def seen_by(self, reading: Reading) -> "Survival":
+        return self if reading.horizon in (None, self.horizon) else replace(self, horizon=reading.horizon)
+
+    def prepared_for(self, readings: Iterable[Reading]) -> "Survival":
+        target = self
+        for reading in readings:
+            own = {key: getattr(reading, key) for key in ("horizon", "cause", "times") if getattr(target, key) is None}
+            target = replace(target, **own)
+        target._check_cause()
+        target.check_horizon(target.horizon)
+        target.check_horizon(max(target.times or [0]), "times")
+        return target
+
+    def serving(self, reading: Reading) -> tuple[str, ...]:
+        """A risk by one time ranks the rows for any other, but the model's own score does so better."""
+        other_time = reading.needs == "scores" and reading.horizon not in (None, self.horizon)
+        return self.sources["risks" if other_time else reading.needs]
+
+    @staticmethod
+    def _require_horizon(horizon: float | None, name: str) -> float:
+        if horizon is None:
+            raise ValueError(f"{name} needs a horizon: the time by which the event counts. Pass horizon=.")
+        return check_number(horizon, "horizon", 0)
+
+    def sample(self, reading: Reading, rows: Any, prediction: Array, weight: FloatArray | None) -> Sample:
+        Hints(pos_label=reading.pos_label, labels=reading.labels).refuse(self.task, "pos_label", "labels")
+        fixed = {"cause": self.code, "times": self.times}
+        if reading.needs in ("probabilities", "labels") and self.horizon is not None:
+            fixed["horizon"] = self.horizon
+        for key, value in fixed.items():
+            if getattr(reading, key) not in (None, value):
+                raise ValueError(
+                    f"{reading.name} has {key}={getattr(reading, key)!r}, and the predicted risks are for "
+                    f"{key}={value!r}. Evaluate once for each."
+                )
+        if reading.raw:
+            return Sample(self.values[rows], prediction, weight)
+        if reading.horizon != self.horizon:
+            self.check_horizon(reading.horizon)
+        if reading.needs not in _BINARY and not reading.timed:
+            return FollowedSample(self.follow_up[rows], prediction, weight)
+        horizon = self._require_horizon(self.seen_by(reading).horizon, reading.name)
+        if reading.needs not in _BINARY:
+            return FollowedSample(self.follow_up[rows], prediction, weight, horizon=horizon)
+        classes = Classes((f"clear at {horizon:g}", self._event_name(horizon)), 1, (0, 1), 2)
+        binary = partial(_binary, _BINARY[reading.needs], classes)
+        return CensoredSample(self.follow_up[rows], prediction, weight, horizon=horizon, binary=binary)
+
+    def constant(self, reading: Reading, rows: Any, weight: FloatArray | None, best: BestConstant) -> Any:
+        line = Timeline(self.follow_up[rows])
+        curve = np.append(0.0, line.incidence(np.ones(len(line.level)) if weight is None else weight))
+        risk = curve[line.times.searchsorted(reading.times or reading.horizon or self.horizon or np.inf, "right")]
+        if reading.needs != "labels":
+            return risk
+        return np.intp(risk > 0.5) if best is None else best(np.array([1 - risk, risk]), Classes((0, 1), 1, (0, 1), 2))
+
+    def labelled(self, predictions: Predictions, threshold: float) -> Predictions:
+        return {**predictions, "predicted": (predictions["proba"] >= threshold).astype(np.intp)}
+
+    def usual_labels(self, predictions: Predictions) -> str | None:
+        usual = (
+            "proba" in predictions and (predictions["predicted"] == (predictions["proba"] >= _USUAL_THRESHOLD)).all()
+        )
+        return f"positive at a risk of {_USUAL_THRESHOLD} or more" if usual else None
+
+    def listing(self, rows: IntArray, predictions: Predictions) -> dict[str, Array]:
+        own = {
+            column: predictions[key] for key, column in (("scores", "score"), ("proba", "risk")) if key in predictions
+        }
+        return {"time": self.values["time"][rows], "event": self.values["event"][rows], **own}
+
+    def errors(self, rows: IntArray, predictions: Predictions) -> tuple[str, FloatArray]:
+        if "proba" not in predictions:
+            raise ValueError("worst_rows needs each row's risk by a horizon. Pass horizon=, and a model that gives it.")
+        sample = self.sample(Reading("probabilities"), rows, predictions["proba"], None).settled()
+        errors = np.where(sample.weights > 0, np.abs(sample.truth - sample.prediction), np.nan)
+        return "the distance of the risk from the outcome at the horizon, where that is known", errors
+
+    def merged_predictions(self, predictions: Predictions, merger: Any, how: str, cuts: Any) -> Predictions:
+        risks = {name: values for name, values in predictions.items() if name != "predicted"}
+        return self._with_labels(super().merged_predictions(risks, merger, how, cuts))
+
+    def state(self) -> dict[str, Any]:
+        return {"horizon": self.horizon, "cause": self.cause, "times": self.times}
+
+    def check_stored(self, predictions: Predictions) -> None:
+        unpacked(self.values, "y")

@@ -1,0 +1,254 @@
+"""What every kind of target knows. The rest of the package does not ask which kind it has."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, ClassVar, TypeVar
+
+import numpy as np
+
+from .._estimators import possible_forms
+from .._inputs import Classes, Encoded
+from .._samples._samples import Sample
+from .._text import sentence
+from .._typing import Array, Data, FloatArray, IntArray, Label
+from ._merging import Merger
+from ._outcome import Outcome
+from ._response import Predictions, Query, Response
+
+_Self = TypeVar("_Self", bound="Target")
+Given = Mapping[str, tuple[str, Data]]  # a user's y_pred, y_score and y_proba, each with its name for errors
+BestConstant = Callable[..., Any] | None
+
+
+@dataclass(frozen=True)
+class Reading:
+    """How a measure reads predictions. Measures with equal readings share one sample."""
+
+    needs: str
+    name: str = field(default="", compare=False)
+    symmetric: bool = False
+    spans_classes: bool = False  # asked for over all classes, so that a positive class does not apply
+    pos_label: Label = None
+    labels: tuple[Label, ...] | None = None
+    horizon: float | None = None
+    cause: int | None = None
+    times: tuple[float, ...] | None = None
+    timed: bool = False  # the measure is of a horizon by its nature
+    whole_rows: bool = False  # of several labels, a row is right only if all are
+    margins: bool = False  # of several classes, decision values come before probabilities
+    raw: bool = False  # for a user's own function: labels as they were written
+    told: bool = False  # that function takes pos_label
+
+
+@dataclass(frozen=True)
+class Hints:
+    """What the caller says about a target."""
+
+    name: str = "y"
+    pos_label: Label = None
+    labels: Data = None
+    known: Sequence[Label] | None = None  # a fitted model's classes
+    horizon: float | None = None
+    cause: int | None = None
+    times: tuple[float, ...] | None = None
+    to_fit: bool = False  # models are to learn from it
+    one_fold: bool = False  # a scorer sees it, so it may lack a cause or end early, and then gets NaN
+
+    def refuse(self, task: str, *options: str) -> None:
+        for option in options:
+            if getattr(self, option) is not None:
+                kind = "a survival target, from survival_target" if option in ("horizon", "cause") else "classifiers"
+                raise ValueError(f"{option} is for {kind}, and the task is {task}. Leave it out.")
+
+
+@dataclass(frozen=True, eq=False)
+class Target:
+    """A subclass in any file of this folder is found, read, saved and loaded."""
+
+    values: Any
+
+    kind: ClassVar[str]  # its name in the saved file
+    task: ClassVar[str]  # the same in words
+    responses: ClassVar[tuple[Response, ...]]
+    sources: ClassVar[Mapping[str, tuple[str, ...]]]  # for what a measure needs, the responses that serve, best first
+    wanting: ClassVar[Mapping[str, str]] = {}  # the same in words, for a model that has none of them
+    usual_need: ClassVar[str]  # what a user's own function gets, if it does not say
+    no_skill: ClassVar[str]  # the table's note on that column
+    pictures: ClassVar[tuple[str, ...]] = ()  # those that it allows
+    default_pictures: ClassVar[tuple[str, ...]] = ()
+    splitter_task: ClassVar[str] = "auto"
+    supervised: ClassVar[bool] = True  # predictions are of it, and so can be pooled over folds
+    seen_by_models: ClassVar[bool] = True
+    rank: ClassVar[int] = 1  # those that are known by the form of y have 0, and are asked first
+    part_measures: ClassVar[tuple[str, ...]] = ()  # the default measures of `per_class`
+
+    @classmethod
+    def claims(cls, y: Data, task: str | None) -> bool:
+        """Whether y is of this kind. `task` is the models' or the user's, if they state one."""
+        return task == cls.task
+
+    @classmethod
+    def read(cls: type[_Self], y: Data, hints: Hints) -> _Self:
+        raise NotImplementedError
+
+    @classmethod
+    def classes_of(cls, fitted: Any) -> list[Label]:
+        """The classes that a fitted model knows, and that the rows at hand may lack."""
+        return []
+
+    @classmethod
+    def read_given(cls, y: Data, hints: Hints, given: Mapping[str, Given]) -> tuple["Target", dict[str, Predictions]]:
+        """The target, with predictions that were made elsewhere."""
+        target = cls.read(y, hints)
+        return target, {model: target.read_predictions(own) for model, own in given.items()}
+
+    def read_predictions(self, given: Given) -> Predictions:
+        raise NotImplementedError
+
+    def for_fitting(self) -> Any:
+        """The target as models are given it."""
+        return self.values
+
+    def for_splitting(self) -> Any:
+        """The same for a splitter that is not ours."""
+        return self.for_fitting()
+
+    def take(self: _Self, rows: Any) -> _Self:
+        return replace(self, values=self.values[rows])
+
+    def strata(self, n_parts: int) -> tuple[Array, tuple[Label, ...] | None]:
+        """A code for each row, or a table of labels, that splits should balance; with their names if they have any."""
+        raise NotImplementedError
+
+    def outcomes(self) -> list[Outcome]:
+        return []
+
+    @property
+    def two_classes(self) -> Classes | None:
+        """The classes, if one threshold on a classifier's score decides between them."""
+        return None
+
+    @property
+    def fitted_classes(self) -> Classes | None:
+        """The classes that a classifier learns, and that a plain number of folds is stratified by."""
+        return None
+
+    def at_horizon(self, rows: IntArray) -> tuple[float, FloatArray, float] | None:
+        """The horizon, the rows' times, and the probability of being still uncensored then."""
+        return None
+
+    def facts(self, rows: IntArray) -> dict[str, Any]:
+        return {"n_events": None, "pos_label": None}
+
+    def describe(self, rows: IntArray) -> list[str]:
+        return []
+
+    def default_measures(self) -> list[str]:
+        raise NotImplementedError
+
+    @property
+    def headline(self) -> str:
+        """The one measure to quote."""
+        return self.default_measures()[0]
+
+    @property
+    def usual_error(self) -> str:
+        """The measure of a curve of training and test error."""
+        return "error_rate" if self.fitted_classes else self.default_measures()[0]
+
+    def notes(self) -> list[str]:
+        return []
+
+    def seen_by(self: _Self, reading: Reading) -> _Self:
+        """The target under a measure's own positive class or horizon."""
+        return self
+
+    def prepared_for(self: _Self, readings: Iterable[Reading]) -> _Self:
+        """The target, ready to ask models for what these measures need."""
+        return self
+
+    def serving(self, reading: Reading) -> tuple[str, ...]:
+        return self.sources[reading.needs]
+
+    def pick(self, reading: Reading, predictions: Predictions) -> Array | None:
+        return next((predictions[name] for name in self.serving(reading) if name in predictions), None)
+
+    def will_lack(self, estimator: Any, needs: str) -> str | None:
+        """What the estimator would need to serve such a measure once it is fitted, in words."""
+        wanted = [response for response in self.responses if response.name in self.sources.get(needs, ())]
+        if not wanted or any(r.offered_by(form, self) for form in possible_forms(estimator) for r in wanted):
+            return None
+        return self.wanting.get(needs, "predict")
+
+    def predict(self, query: Query, names: Iterable[str] | None = None) -> Predictions:
+        """The responses of these names, or all, as far as the model has them."""
+        wanted = [r for r in self.responses if (names is None or r.name in names) and r.offered_by(query.model, self)]
+        return {r.name: answer for r in wanted if (answer := r.ask(query, self)) is not None}
+
+    def sample(self, reading: Reading, rows: Any, prediction: Array, weight: FloatArray | None) -> Sample:
+        return Sample(self.values[rows], prediction, weight)
+
+    def constant(self, reading: Reading, rows: Any, weight: FloatArray | None, best: BestConstant) -> Any:
+        """What a model without skill learns from these rows, as one row's prediction. `best` is the measure's rule."""
+        raise NotImplementedError
+
+    def labelled(self, predictions: Predictions, threshold: float) -> Predictions:
+        """The predictions, with labels that are positive where the probability is at least the threshold."""
+        raise ValueError(f"at_threshold cuts probabilities, and the task is {self.task}.")
+
+    def usual_labels(self, predictions: Predictions) -> str | None:
+        """The rule that made the labels, in words, if it is the usual one."""
+        return None
+
+    def parts(self, predictions: Predictions) -> Iterator[tuple[Label, "Target", Predictions]]:
+        """Each class, label or output as a target of its own."""
+        raise ValueError(f"per_class needs classes, or several labels or outputs a row, and the task is {self.task}.")
+
+    def listing(self, rows: IntArray, predictions: Predictions) -> dict[str, Array]:
+        """The columns of a table of predictions."""
+        return {"y_true": self.values[rows], "y_pred": predictions["predicted"]}
+
+    def errors(self, rows: IntArray, predictions: Predictions) -> tuple[str, FloatArray]:
+        """How wrong each prediction is, and what that figure means."""
+        raise ValueError(f"worst_rows needs an error for each row, and {self.task} has none.")
+
+    def merged(self: _Self, merger: Merger, groups: Encoded, how: str) -> tuple[_Self, str]:
+        """The target with one value for each group, and a note if the groups' rows differed."""
+        first = np.unique(groups.codes, return_index=True)[1]
+        if (
+            mixed := (self.values[first][groups.codes] != self.values).reshape(len(groups.codes), -1).any(axis=1)
+        ).any():
+            raise ValueError(
+                f"per_group needs one true class or outcome per group, and group "
+                f"{groups.labels[groups.codes[mixed][0]]!r} has several. Label each row with its group's outcome, or "
+                "keep the results by row."
+            )
+        return self.take(first), ""
+
+    def merged_predictions(self, predictions: Predictions, merger: Merger, how: str, cuts: Any) -> Predictions:
+        if how == "vote":
+            raise ValueError(f"how must be 'mean' or 'max' for {self.task}, and is 'vote'.")
+        return {name: (merger.mean if how == "mean" else merger.max)(values) for name, values in predictions.items()}
+
+    def state(self) -> dict[str, Any]:
+        """What is saved beside `values`, as JSON."""
+        return {}
+
+    @classmethod
+    def from_state(cls: type[_Self], values: Any, state: dict[str, Any]) -> _Self:
+        return cls(values, **{key: tuple(v) if isinstance(v, list) else v for key, v in state.items()})
+
+    def check_stored(self, predictions: Predictions) -> None:
+        """Raise ValueError if these arrays, from a file, cannot belong to this target."""
+
+
+def only_y_pred(given: Given, task: str) -> tuple[str, Data]:
+    if others := [argument for argument in given if argument != "y_pred"]:
+        raise ValueError(f"task={task!r} takes y_pred only. Leave out {sentence(others)}.")
+    return given["y_pred"]
+
+
+def weighted_quantile(values: FloatArray, weight: FloatArray | None, share: float = 0.5) -> float:
+    order = np.argsort(values)
+    mass = np.arange(1.0, len(values) + 1) if weight is None else weight[order].cumsum()
+    return float(values[order[mass.searchsorted(mass[-1] * share)]])

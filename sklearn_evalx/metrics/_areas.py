@@ -1,0 +1,93 @@
+"""The AUC and the average precision of a ranking, with their derivatives by each row's weight."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from .._measures._averaging import NO_NEGATIVES, NO_POSITIVES
+from .._samples._censoring import from_the_end
+from .._samples._samples import ClassScoreSample, Sample, ScoreSample
+from .._samples._summaries import Ranking, dot
+from .._samples._undefined import undefined_where
+from .._typing import FloatArray
+
+
+def class_sizes(r: Ranking) -> tuple[FloatArray, FloatArray]:
+    """The numbers of positives and of negatives; both NaN unless there are some of each."""
+    positives, negatives = r.n_positive, r.n_negative
+    if np.count_nonzero(positives * negatives) < positives.size:
+        gap = undefined_where(positives == 0, 0.0, NO_POSITIVES) + undefined_where(negatives == 0, 0.0, NO_NEGATIVES)
+        return positives + gap, negatives + gap
+    return positives, negatives
+
+
+def divided(numerator: FloatArray, denominator: FloatArray) -> FloatArray:
+    """Divide, for terms that count for nothing where the denominator is 0."""
+    return numerator / np.where(denominator > 0, denominator, 1.0)
+
+
+def auc(r: Ranking) -> FloatArray:
+    positives, negatives = class_sizes(r)
+    misordered = dot(r.positives, r.above) + (0 if r.tied is None else dot(r.positives, r.tied) / 2)
+    return (positives * negatives - misordered) / (positives * negatives)
+
+
+def mean_precision(r: Ranking) -> FloatArray:
+    tp = r.tp
+    called = tp + r.fp
+    tp /= np.maximum(called, np.finfo(float).tiny, out=called)
+    return dot(r.positives, tp) / class_sizes(r)[0]
+
+
+def placements(r: Ranking) -> tuple[FloatArray, FloatArray, FloatArray]:
+    """The share of the other class that each cell's rows are rightly ordered against: steps, gaps, ties."""
+    tp = r.tp
+    of_positives = 1 - (r.above + r.ties / 2) / r.n_negative
+    return of_positives, np.append(0.0, tp) / r.n_positive, (tp - r.positives / 2) / r.n_positive
+
+
+def _auc_by_cell(r: Ranking) -> tuple[FloatArray, ...]:
+    area, (steps, gaps, ties) = auc(r), placements(r)
+    return (steps - area) / r.n_positive, (gaps - area) / r.n_negative, (ties - area) / r.n_negative
+
+
+def _precision_by_cell(r: Ranking) -> tuple[FloatArray, ...]:
+    """A row moves the precision at every step from its own down."""
+    tp, fp = r.tp, r.fp
+    per_row = divided(r.positives, np.square(tp + fp))
+    lowered = np.append(-from_the_end(per_row * tp), 0.0)
+    raised = divided(tp, tp + fp) + from_the_end(per_row * fp) - mean_precision(r)
+    return raised / r.n_positive, lowered / r.n_positive, lowered[:-1] / r.n_positive
+
+
+def _by_row(by_cell: Callable[[Ranking], tuple[FloatArray, ...]], sample: Sample, average: str | None) -> Any:
+    if isinstance(sample, ClassScoreSample):
+        if average == "micro":
+            return None
+        sizes = np.bincount(sample.truth, sample.weight)
+        shares = (sizes if average == "weighted" else sizes > 0) / (
+            sizes.sum() if average == "weighted" else (sizes > 0).sum()
+        )
+        each = (
+            (ScoreSample(sample.truth == c, sample.prediction[:, c], sample.weight), shares[c])
+            for c in np.flatnonzero(sizes)
+        )
+        return sum(share * _by_row(by_cell, binary, None) for binary, share in each)
+    ranking = sample.summarize_rows(sample.weights)
+    if not (ranking.n_positive and ranking.n_negative):
+        return np.full(len(sample), np.nan)
+    return np.concatenate(by_cell(ranking))[sample.cells[0]]
+
+
+def auc_gradient(sample: Sample, multi_class: str = "ovr", average: str | None = "macro") -> FloatArray | None:
+    return None if multi_class == "ovo" and sample.prediction.ndim > 1 else _by_row(_auc_by_cell, sample, average)
+
+
+def gini_gradient(sample: Sample, **options: Any) -> FloatArray | None:
+    return None if (gradient := auc_gradient(sample, **options)) is None else 2 * gradient
+
+
+def precision_gradient(sample: Sample, average: str | None) -> FloatArray | None:
+    """That of the average precision, which the area under the interpolated curve follows closely."""
+    return _by_row(_precision_by_cell, sample, average)

@@ -1,0 +1,183 @@
+"""Whether predictions are of the right size: the hierarchy of Van Calster et al. (2016)."""
+
+from typing import Any
+
+import numpy as np
+from scipy.special import expit, log_expit, logit
+
+from .._measures._measure import LONG_TAIL, NO_FOLD, measure
+from .._measures._quantity import compute
+from .._samples._samples import Sample
+from .._samples._smoothing import Smoothed
+from .._samples._summaries import Rows
+from .._samples._undefined import ratio, remark, undefined_where
+from .._typing import Array, Data, FloatArray, Label
+from ._regression import NO_WEIGHT, centred
+
+_NEAREST = 1e-15  # to 0 or 1, that a float can tell from 1
+_CERTAIN = (
+    "Some risks of exactly 0 or 1 are wrong, and their log odds infinite. All such risks count as half as far from "
+    "certain as the surest of the others."
+)
+
+
+def _logistic_fit(design: FloatArray, offset: FloatArray, outcome: Array, weight: FloatArray) -> FloatArray:
+    """Newton's method with step halving. The caller has made sure that a maximum exists."""
+    sign = np.where(outcome, 1, -1)
+
+    def likelihood(coefficients: FloatArray) -> float:
+        return weight @ log_expit(sign * (offset + design @ coefficients))
+
+    coefficients = np.zeros(design.shape[1])
+    reached = likelihood(coefficients)
+    for _ in range(200):
+        fitted = expit(offset + design @ coefficients)
+        information = design.T * (weight * fitted * (1 - fitted)) @ design
+        step = np.linalg.lstsq(information, design.T @ (weight * (outcome - fitted)), rcond=None)[0]
+        while (next_reached := likelihood(coefficients + step)) < reached - 1e-12 * abs(reached):
+            step /= 2
+        coefficients, reached = coefficients + step, next_reached
+        if np.abs(step).max() <= 1e-10 * (1 + np.abs(coefficients).max()):
+            break
+    return coefficients
+
+
+def _recalibration(outcome: Array, proba: Array, weight: FloatArray, slope: bool) -> tuple[Any, FloatArray]:
+    """The slope or the intercept, and its derivative by each row's weight.
+
+    A certain prediction that is right adds nothing to the likelihood, so it drops out.
+    """
+    certain, gradient = (proba == 0) | (proba == 1), np.zeros(len(proba))
+    used = (weight > 0) & ~certain
+    if used.any() and (certain & (weight > 0) & (proba != outcome)).any():
+        margin = max(min(proba[used].min(), 1 - proba[used].max()) / 2, _NEAREST)
+        proba, used = np.where(certain, np.abs(proba - margin), proba), weight > 0
+        remark(_CERTAIN)
+    outcome, odds, weight = outcome[used], logit(proba[used]), weight[used]
+    if outcome.all() or not outcome.any():
+        among = " among the rows whose risk is not 0 or 1" if certain.any() else ""
+        return undefined_where(True, 0.0, f"y_true holds only one class{among}"), gradient + np.nan
+    if slope and (odds[outcome].min() >= odds[~outcome].max() or odds[outcome].max() <= odds[~outcome].min()):
+        return undefined_where(True, 0.0, "y_proba is constant or separates the classes completely"), gradient + np.nan
+    start, scale = (0.0, odds.std()) if slope else (logit(weight @ outcome / weight.sum()) - np.median(odds), 1.0)
+    design = np.column_stack([np.ones(len(odds)), (odds - odds.mean()) / scale] if slope else [np.ones(len(odds))])
+    offset = np.zeros(len(odds)) if slope else odds + start
+    coefficients = _logistic_fit(design, offset, outcome, weight)
+    fitted = expit(offset + design @ coefficients)
+    covariance = np.linalg.pinv(design.T * (weight * fitted * (1 - fitted)) @ design)
+    gradient[used] = design @ covariance[-1] * (outcome - fitted) / scale
+    return start + coefficients[-1] / scale, gradient
+
+
+def _slope(r: Rows) -> FloatArray:
+    if r.truth.dtype == bool:
+        return r.each(lambda *rows: _recalibration(*rows, slope=True)[0])  # type: ignore[misc]
+    spread = centred(r, r.prediction)
+    return ratio(r.sum(spread * centred(r, r.truth)), r.sum(np.square(spread)), undefined="the prediction is constant")
+
+
+def _intercept(r: Rows) -> FloatArray:
+    if r.truth.dtype == bool:
+        return r.each(lambda *rows: _recalibration(*rows, slope=False)[0])  # type: ignore[misc]
+    return ratio(r.sum(r.truth - r.prediction), r.size, undefined=NO_WEIGHT)
+
+
+def _facts(slope: bool) -> dict[str, Any]:
+    def gradient(s: Sample) -> FloatArray | None:
+        return _recalibration(s.truth, s.prediction, s.weights, slope)[1] if s.truth.dtype == bool else None
+
+    return {"range": (-np.inf, np.inf), "gradient": gradient, "also_values": True, **_NO_DIRECTION}
+
+
+def _observed_expected(r: Rows) -> FloatArray:
+    return ratio(r.sum(r.truth.astype(float)), r.sum_of_all(r.prediction), undefined="every probability is 0")
+
+
+def _distance(outcome: Array, proba: Array, weight: FloatArray) -> float:
+    curve = Smoothed(outcome, proba, weight)
+    return curve.distance(curve.observed)
+
+
+def _distance_gradient(sample: Sample) -> FloatArray:
+    return Smoothed(sample.truth, sample.prediction, sample.weights).gradient(sample.truth, sample.prediction)
+
+
+_NO_DIRECTION = {"better": None, "several_classes": False, "fewest": LONG_TAIL}
+
+
+@measure(_slope, "probabilities", best=1.0, chance=0.0, symmetric=True, **_facts(slope=True))
+def calibration_slope(
+    y_true: Data, y_proba: Data, *, pos_label: Label = None, labels: Data = None, sample_weight: Data = None
+) -> float:
+    """The slope b of the logistic regression logit P(y = 1) = a + b × logit(p).
+
+    Its ideal is 1. Below 1 the risks are too extreme, as after overfitting. It is undefined if they are constant or
+    separate the classes. Risks of exactly 0 or 1 drop out if all are right. If any is wrong, all count as half as far
+    from certain as the surest other risk, with a warning. For a continuous target, it is the slope of the least
+    squares line of the truth on the prediction.
+
+    Examples
+    --------
+    >>> calibration_slope([0, 0, 1, 0, 1, 1], [0, 0.2, 0.4, 0.6, 0.7, 0.8])
+    1.4009...
+    """
+    return compute(calibration_slope, y_true, y_proba, sample_weight, pos_label=pos_label, labels=labels)
+
+
+@measure(_intercept, "probabilities", best=0.0, **_facts(slope=False))
+def calibration_intercept(
+    y_true: Data, y_proba: Data, *, pos_label: Label = None, labels: Data = None, sample_weight: Data = None
+) -> float:
+    """Calibration in the large: the intercept a of logit P(y = 1) = a + logit(p).
+
+    Its ideal is 0. Above 0 the risks are too low. Risks of exactly 0 or 1 are treated as in
+    :func:`calibration_slope`. For a continuous target, it is the mean of the truth minus the prediction.
+
+    Examples
+    --------
+    >>> calibration_intercept([0, 1, 1, 1], [0.5, 0.5, 0.5, 0.5])
+    1.098...
+    """
+    return compute(calibration_intercept, y_true, y_proba, sample_weight, pos_label=pos_label, labels=labels)
+
+
+@measure(_observed_expected, "probabilities", range=(0.0, np.inf), best=1.0, **_NO_DIRECTION)
+def observed_expected_ratio(
+    y_true: Data, y_proba: Data, *, pos_label: Label = None, labels: Data = None, sample_weight: Data = None
+) -> float:
+    """Observed over expected events: Σ y / Σ p.
+
+    Its ideal is 1. Above 1 the risks are too low. It is undefined if every probability is 0.
+
+    Examples
+    --------
+    >>> observed_expected_ratio([0, 1, 1, 1], [0.5, 0.5, 0.5, 0.5])
+    1.5
+    """
+    return compute(observed_expected_ratio, y_true, y_proba, sample_weight, pos_label=pos_label, labels=labels)
+
+
+@measure(
+    lambda r: r.each(_distance),
+    "probabilities",
+    better="lower",
+    symmetric=True,
+    several_classes=False,
+    fewest=NO_FOLD,
+    intervals=("distance",),
+    gradient=_distance_gradient,
+)
+def calibration_error(
+    y_true: Data, y_proba: Data, *, pos_label: Label = None, labels: Data = None, sample_weight: Data = None
+) -> float:
+    """Austin and Steyerberg's (2019) integrated calibration index: the mean of abs(smooth observed risk − p).
+
+    It ranges from 0 to 1. The curve is that of :func:`~sklearn_evalx.curves.calibration_curve`. Noise alone keeps it
+    above 0, so its estimate in an evaluation says what a perfectly calibrated model would show on as many rows.
+
+    Examples
+    --------
+    >>> calibration_error([0, 1, 1, 1], [0.5, 0.5, 0.5, 0.5])
+    0.25
+    """
+    return compute(calibration_error, y_true, y_proba, sample_weight, pos_label=pos_label, labels=labels)

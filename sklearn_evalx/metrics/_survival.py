@@ -1,0 +1,199 @@
+"""Measures for the time to an event. The conventions for ties and weights are those of R's survival package."""
+
+from functools import partial
+from typing import Any
+
+import numpy as np
+from scipy.integrate import trapezoid
+
+from .._inputs import read_numbers
+from .._measures._measure import BOTH_CLASSES, MEASURES, measure
+from .._measures._quantity import compute
+from .._samples._censoring import COMPETING, ENDS_EARLY, EVENT, Followed, FollowedSample
+from .._samples._pairs import later_and_lower
+from .._samples._summaries import dot
+from .._samples._undefined import ratio, undefined_where
+from .._typing import Data, FloatArray
+from ._areas import auc, auc_gradient
+from ._probability import brier
+from ._ranking import AUC_FACTS
+from ._regression import NO_WEIGHT
+
+
+class _Pairs:
+    """An event is compared with each row that outlives it, and with each competing event up to its own time."""
+
+    def __init__(self, sample: FollowedSample, uno: bool) -> None:
+        line, weight = sample.timeline, sample.weights
+        self.sample, self.uno, self.cases, self.rivals = sample, uno, sample.cases, line.status == COMPETING
+        self.place, self.rank = 2 * line.level + line.censored, np.unique(sample.prediction, return_inverse=True)[1]
+        self.inverse = 1 / line.uncensored(weight)[line.level] if uno else np.ones(len(sample))
+        place, rank, own = self.place[self.cases], self.rank[self.cases], self.inverse[self.cases]
+        rivals = (-self.place[self.rivals], self.rank[self.rivals]), (weight * self.inverse)[self.rivals]
+        self.outliving = np.array(later_and_lower((self.place, self.rank), weight, (place, rank))) * own**2
+        self.competing = np.array(later_and_lower(*rivals, (-place - 1, rank))) * own
+        concordant, self.total = (self.outliving + self.competing) @ weight[self.cases]
+        self.value = float(ratio(concordant, self.total, undefined="no event has a row to be compared with"))
+
+    def gradient(self) -> FloatArray:
+        """A row moves the pairs in which it has the event, those in which it is the other, and the censoring curve."""
+        cases, weight, excess = self.cases, self.sample.weights, np.array([1, -self.value])
+        place, rank, inverse = self.place, self.rank.max() - self.rank, self.inverse
+        once, twice = np.zeros((2, len(weight)))  # by how often the row's own G divides the term
+        once[cases], twice[cases] = excess @ self.competing, excess @ self.outliving
+        earlier = later_and_lower((-place[cases], rank[cases]), (weight * inverse**2)[cases], (-place, rank))
+        rivals = (place[self.rivals] - 1, rank[self.rivals])
+        later = later_and_lower((place[cases], rank[cases]), (weight * inverse)[cases], rivals)
+        once[self.rivals] = excess @ np.array(later) * inverse[self.rivals]
+        gradient = once + twice + excess @ np.array(earlier)
+        if self.uno:
+            line = self.sample.timeline
+            gradient += line.through_curve(weight, line.level, weight * (once + 2 * twice))
+        return gradient / (self.total or np.nan)
+
+
+def _concordance(f: Followed, uno: bool) -> FloatArray:
+    values = np.full(f.weight.shape[:-1], np.nan)
+    for index in np.ndindex(values.shape):
+        if (used := f.weight[index] > 0).any():
+            values[index] = _Pairs(f.sample.weighted(f.weight[index]).take(used), uno).value
+    return (
+        undefined_where(f.sample.timeline.ends_before(f.sample.horizon, f.weight), values, ENDS_EARLY)
+        if uno
+        else values
+    )
+
+
+def _concordance_measure(uno: bool) -> Any:
+    facts = {"chance": 0.5, "fewest": BOTH_CLASSES, "gradient": lambda sample: _Pairs(sample, uno).gradient()}
+    return measure(partial(_concordance, uno=uno), "risks", **facts)
+
+
+def _integrated_brier(f: Followed, times: Data) -> FloatArray:
+    sample, times = f.sample, read_numbers(times, "times")
+    if len(times) < 2 or (np.diff(times) <= 0).any() or sample.prediction.shape[1] != len(times):
+        raise ValueError(
+            f"times must be two or more rising times, one for each column of risks. It holds {len(times):,}, and "
+            f"risks has shape {sample.prediction.shape}."
+        )
+    scores = []
+    for time, risk in zip(times, sample.prediction.T, strict=True):
+        outcome = (sample.truth["status"] == EVENT) & (sample.truth["time"] <= time)
+        scores.append(dot(f.weight * sample.known_weights(time, f.weight)[0], np.square(outcome - risk)))
+    mean = ratio(trapezoid(scores, times, axis=0) / np.ptp(times), f.weight.sum(axis=-1), undefined=NO_WEIGHT)
+    return undefined_where(sample.timeline.ends_before(times[-1], f.weight), mean, ENDS_EARLY)
+
+
+@_concordance_measure(uno=False)
+def harrell_c(y: Data, risk: Data, *, cause: int | None = None, sample_weight: Data = None) -> float:
+    """Harrell's concordance over all follow-up: concordant pairs / comparable pairs.
+
+    It ranges from 0 to 1, and chance is 0.5. An event is comparable with later times and with censorings at its own
+    time, and tied risks count half. It is comparable with earlier competing events too (Wolbers et al., 2014). It
+    depends on how heavy the censoring is, which :func:`uno_c` does not.
+
+    Parameters
+    ----------
+    risk : array-like of shape (n,)
+        Higher for an earlier event: not a survival time, nor the probability of surviving.
+
+    Examples
+    --------
+    >>> from sklearn_evalx import survival_target
+    >>> harrell_c(survival_target([2, 4, 4, 4, 7], [1, 1, 0, 1, 0]), [9, 3, 5, 6, 3])
+    0.8125
+    """
+    return compute(harrell_c, y, risk, sample_weight, cause=cause)
+
+
+@_concordance_measure(uno=True)
+def uno_c(
+    y: Data, risk: Data, *, horizon: float | None = None, cause: int | None = None, sample_weight: Data = None
+) -> float:
+    """Uno's (2011) concordance up to the horizon: Harrell's, with each event weighted by 1 / G(T−)².
+
+    It ranges from 0 to 1, and chance is 0.5. G is the probability of being still uncensored.
+
+    Parameters
+    ----------
+    risk : array-like of shape (n,)
+        Higher for an earlier event.
+
+    Examples
+    --------
+    >>> from sklearn_evalx import survival_target
+    >>> uno_c(survival_target([2, 3, 4, 6, 7], [1, 0, 1, 1, 0]), [9, 3, 2, 6, 3], horizon=5)
+    0.529...
+    """
+    return compute(uno_c, y, risk, sample_weight, horizon=horizon, cause=cause)
+
+
+@measure(auc, "scores", chance=0.5, gradient=auc_gradient, **AUC_FACTS)
+def time_auc(
+    y: Data, risk: Data, *, horizon: float | None = None, cause: int | None = None, sample_weight: Data = None
+) -> float:
+    """The AUC for the event by the horizon: P(a row with it outscores one without), with censoring weights.
+
+    It ranges from 0 to 1, and chance is 0.5. A competing event is a control (Blanche et al., 2013).
+
+    Parameters
+    ----------
+    risk : array-like of shape (n,)
+        Higher for an event by the horizon.
+
+    Examples
+    --------
+    >>> from sklearn_evalx import survival_target
+    >>> time_auc(survival_target([2, 3, 4, 6, 7], [1, 0, 1, 1, 0]), [9, 3, 2, 6, 3], horizon=5)
+    0.428...
+    """
+    return compute(time_auc, y, risk, sample_weight, horizon=horizon, cause=cause)
+
+
+_BRIER = MEASURES[brier.__name__]
+
+
+@measure(_BRIER.formula, "probabilities", better="lower", row_mean=True, loss=_BRIER.loss)
+def time_brier(
+    y: Data, risk: Data, *, horizon: float | None = None, cause: int | None = None, sample_weight: Data = None
+) -> float:
+    """The Brier score for the event by the horizon: the mean of (risk − outcome)², with censoring weights.
+
+    It ranges from 0 to 1 (Graf et al., 1999).
+
+    Parameters
+    ----------
+    risk : array-like of shape (n,)
+        The probability of the event by the horizon, not that of surviving it.
+
+    Examples
+    --------
+    >>> from sklearn_evalx import survival_target
+    >>> time_brier(survival_target([2, 3, 4, 6, 7], [1, 0, 1, 1, 0]), [0.5] * 5, horizon=5)
+    0.25
+    """
+    return compute(time_brier, y, risk, sample_weight, horizon=horizon, cause=cause)
+
+
+@measure(_integrated_brier, "curves", better="lower", row_mean=True)
+def integrated_brier(
+    y: Data, risks: Data, times: Data, *, cause: int | None = None, sample_weight: Data = None
+) -> float:
+    """The mean of :func:`time_brier` from the first of the times to the last: ∫ Brier(t) dt / span, by trapezoids.
+
+    It ranges from 0 to 1 (Graf et al., 1999).
+
+    Parameters
+    ----------
+    risks : array-like of shape (n, n_times)
+        The probability of the event by each time.
+    times : array-like of shape (n_times,)
+        Rising times within the follow-up.
+
+    Examples
+    --------
+    >>> from sklearn_evalx import survival_target
+    >>> integrated_brier(survival_target([2, 3, 4, 6], [1, 0, 1, 0]), [[0.5, 0.5]] * 4, times=[2, 5])
+    0.25
+    """
+    return compute(integrated_brier, y, risks, sample_weight, times=times, cause=cause)

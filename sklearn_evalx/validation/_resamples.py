@@ -1,0 +1,200 @@
+"""The estimates of one measure from the fits of a bootstrap."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, field, fields
+from typing import Any
+
+import numpy as np
+
+from .. import _text
+from .._engine._fit import Fit
+from .._engine._scoring import BesideModel, Item, direction_of
+from .._engine._study import Study
+from .._measures._no_skill import no_information
+from .._measures._own import OwnQuantity
+from .._measures._quantity import Quantity
+from .._samples._samples import Sample
+from .._table import Table
+from .._typing import FloatArray, IntArray, Split
+from ..exceptions import UndefinedMeasureWarning, _warn
+from ..stats._results import critical_value
+
+# Of the way from no information to the ideal. A model that does not memorise stays well inside it.
+_TOO_FAR_APART = 0.15
+
+
+@dataclass(frozen=True, repr=False)
+class BootstrapEstimates:
+    """Estimates of one measure from one set of bootstrap fits.
+
+    Attributes
+    ----------
+    measure : str
+    apparent : float
+        Of the model fitted on all rows, on those same rows. It is optimistic.
+    out_of_bag : float
+        The mean, over the resamples, of the score on the rows that each left out.
+    leave_one_out : float
+        Efron's: each row's loss is averaged over the resamples that left it out, and then over the rows.
+    point632, point632_plus : float
+        0.368 × apparent + 0.632 × leave-one-out, and Efron and Tibshirani's correction of that for overfitting.
+    optimism_corrected : float
+        Harrell's: the apparent score, less the mean gap between a fit's score on its resample and on all rows.
+    no_information : float
+        The apparent model's score over every pairing of a row's truth with any row's prediction.
+    leave_one_out_method : str
+        What ``leave_one_out`` is, which for a measure with no loss per row is a stand-in.
+    n_resamples, n_undefined : int
+        The resamples that were fitted, and those among them in which the measure was undefined.
+    note : str
+        Why ``optimism_corrected`` cannot be trusted, if it cannot.
+    """
+
+    measure: str
+    apparent: float
+    out_of_bag: float
+    leave_one_out: float
+    point632: float
+    point632_plus: float
+    optimism_corrected: float
+    no_information: float
+    leave_one_out_method: str
+    n_resamples: int
+    n_undefined: int
+    note: str = field(default="", kw_only=True)
+    _errors: tuple[float, float] = field(
+        default=(math.nan, math.nan), kw_only=True
+    )  # below and above the corrected one
+    _range: tuple[float, float] = field(default=(-math.inf, math.inf), kw_only=True)
+
+    def _interval(self, level: float) -> list[float]:
+        reach = critical_value(level) * np.array([-1, 1]) * self._errors
+        return np.clip(self.optimism_corrected + reach, *self._range).tolist()
+
+    def __repr__(self) -> str:
+        rows = [[own.name, getattr(self, own.name)] for own in fields(self)[1:8]]
+        undefined = f", undefined in {self.n_undefined:,} of them" if self.n_undefined else ""
+        caption = f"{_text.counted(self.n_resamples, 'bootstrap resample')}{undefined}."
+        notes = filter(None, [f"leave_one_out: {self.leave_one_out_method}.", self.note])
+        return repr(Table([], _caption=caption, _notes=list(notes), _layout=[["estimate", self.measure], *rows]))
+
+
+def point632_plus(apparent: float, left_out: float, no_skill: float, direction: int) -> float:
+    """Efron and Tibshirani's (1997) formula is for an error, so a score is turned over and back."""
+    apparent, left_out, no_skill = (-direction * value for value in (apparent, left_out, no_skill))
+    excess, room = float(np.minimum(left_out, no_skill)) - apparent, no_skill - apparent
+    overfit = min(max(excess / room, 0), 1) if room > 0 else 0.0
+    return -direction * (0.368 * apparent + 0.632 * left_out + excess * 0.368 * 0.632 * overfit / (1 - 0.368 * overfit))
+
+
+class _Scores:
+    """The measure of any fit on any rows, from its predictions for all the rows."""
+
+    def __init__(self, name: str, item: Item, study: Study) -> None:
+        self.name, self.item, self.study = name, item, study
+        self.weight = np.ones(study.n_rows) if study.weight is None else study.weight
+
+    def sample(self, quantity: Quantity, fits: Sequence[Fit], probes: Sequence[Split]) -> Sample:
+        target, rows = self.study.target, np.concatenate([y_rows for _, y_rows in probes])
+        responses: Any = [target.pick(quantity.reading_for(target), fit.predictions) for fit in fits]
+        prediction = np.concatenate([response[x_rows] for response, (x_rows, _) in zip(responses, probes, strict=True)])
+        return quantity.sample(target, rows, prediction, None if self.study.weight is None else self.weight[rows])
+
+    def of(self, fit: Fit, probes: Sequence[Split]) -> list[float]:
+        if isinstance(quantity := self.item, BesideModel):
+            if self.name not in fit.scored:
+                raise ValueError(f"scoring must give numbers here, and {self.name} gives a dictionary. Pass its parts.")
+            return fit.scored[self.name][: len(probes)]
+        values = [float(quantity.quietly(self.sample(quantity, [fit], [probe]).summary)[0]) for probe in probes]
+        if quantity.measure.additive:  # sums over different numbers of rows are put on the scale of all rows
+            values = [
+                v * self.weight.sum() / self.weight[rows].sum() for v, (_, rows) in zip(values, probes, strict=True)
+            ]
+        return [quantity.sign * value for value in values]
+
+    def leave_one_out(self, fits: Sequence[Fit], tests: Sequence[IntArray], out_of_bag: float) -> tuple[float, str]:
+        item = self.item
+        poolable = isinstance(item, Quantity) and not item.reading.raw
+        if not (
+            poolable
+            and isinstance(item, Quantity)
+            and (item.measure.needs in ("labels", "values") or item.measure.row_mean)
+        ):
+            return out_of_bag, "the mean out-of-bag score stands in, as the measure has no loss per row"
+        rows = np.concatenate(tests)
+        sample = self.sample(item, fits, [(test, test) for test in tests])
+        sample = sample.weighted(sample.weights / np.bincount(rows)[rows])
+        value = (
+            item.sign * item.value(sample) * (self.weight.sum() / sample.weights.sum() if item.measure.additive else 1)
+        )
+        if item.measure.row_mean or item.measure.loss is not None:
+            return value, "each row's mean loss over the resamples that left it out"
+        return value, "the pooled out-of-bag predictions stand in, with each row weighted once in all"
+
+
+def _defined_mean(values: FloatArray) -> float:
+    return float(values[~np.isnan(values)].mean()) if not np.isnan(values).all() else math.nan
+
+
+def _sides(values: FloatArray) -> FloatArray:
+    """The standard deviations below and above the mean."""
+    off = (values - _defined_mean(values))[~np.isnan(values)]
+    return (
+        np.sqrt([np.mean(np.square(side)) if len(side) else 0.0 for side in (off[off < 0], off[off > 0])])
+        if len(off) > 1
+        else np.full(2, np.nan)
+    )
+
+
+def _distrust(name: str, corrected: float, out_of_bag: float, room: float, direction: int) -> str:
+    if not direction * (corrected - out_of_bag) > _TOO_FAR_APART * room:
+        return ""
+    return (
+        f"The optimism-corrected {name}, {_text.number(corrected)}, cannot be trusted: on the rows that a fit never saw, "
+        f"it scores {_text.number(out_of_bag)}. The correction fails for a model that memorises its rows, because it "
+        "tests each fit mostly on those. Use out_of_bag, or evaluate."
+    )
+
+
+def estimates_of(
+    name: str, item: Item, study: Study, fits: Sequence[Fit], probes: Sequence[Sequence[Split]]
+) -> BootstrapEstimates:
+    """The last fit is on all the rows, and its probes are those rows and then shuffles of them."""
+    scores, kept = _Scores(name, item, study), [i for i, fit in enumerate(fits[:-1]) if not fit.failure]
+    if isinstance(item, OwnQuantity):
+        scores.item = item = item.as_sum_if_so(scores.sample(item, fits[-1:], probes[-1][:1]))
+    by_resample, direction = np.array([scores.of(fits[i], probes[i]) for i in kept]), direction_of(item)
+    known = item if isinstance(item, Quantity) and not item.reading.raw else None
+    apparent, *shuffled = scores.of(fits[-1], probes[-1][:1] if known else probes[-1])
+    no_skill = (
+        known.sign * no_information(known, scores.sample(known, fits[-1:], probes[-1][:1]))
+        if known
+        else float(np.mean(shuffled))
+    )
+    if known and math.isnan(no_skill) and known.measure.chance is not None:
+        no_skill = known.sign * known.measure.chance
+    if n_undefined := int(np.isnan(by_resample).any(axis=1).sum()):
+        _warn(
+            f"{name} is undefined in {n_undefined:,} of {len(kept):,} resamples, which are left out of the means that "
+            "they cannot enter. BootstrapOOB(stratify=True) makes that rarer.",
+            UndefinedMeasureWarning,
+        )
+    out_of_bag, optimism = _defined_mean(by_resample[:, 0]), by_resample[:, 1] - by_resample[:, 2]
+    left_out, method = scores.leave_one_out([fits[i] for i in kept], [probes[i][0][0] for i in kept], out_of_bag)
+    way = direction or (1 if apparent > no_skill else -1)
+    plus, corrected = point632_plus(apparent, left_out, no_skill, way), apparent - _defined_mean(optimism)
+    bounds = known.range if known else (-math.inf, math.inf)
+    values = np.clip(
+        [apparent, out_of_bag, left_out, 0.368 * apparent + 0.632 * left_out, plus, corrected, no_skill], *bounds
+    )
+    room = abs((known.sign * known.measure.ideal if known else apparent) - no_skill)
+    # Noma et al. (2021) shift the apparent score's bootstrap interval. That has no width where fitting pins the
+    # apparent score, as it does a calibration slope, so the spread of what is subtracted from it is the least.
+    below, above = np.fmax(_sides(by_resample[:, 1]), _sides(-optimism)).tolist()
+    more = {
+        "note": _distrust(name, values[5], out_of_bag, room, direction if known else way),
+        "_errors": (below, above),
+        "_range": bounds,
+    }
+    return BootstrapEstimates(name, *values.tolist(), method, len(kept), n_undefined, **more)  # type: ignore[call-arg,arg-type]

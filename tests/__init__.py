@@ -1,0 +1,1 @@
+"""A package, so that worker processes import these helpers and no installed namesake."""

@@ -65,7 +65,7 @@ class _Means:
 
     def scatter(self) -> float:
         """The means' variance about the line of additive smoothing, as a share of what sampling would give."""
-        x = (self.values - self.values.mean()) / self.values.std()
+        x = (self.values - self.values[0]) / np.ptp(self.values)
         terms = np.column_stack([np.ones_like(x), x, x / self.sizes, 1 / self.sizes]) * np.sqrt(self.sizes)[:, None]
         misses = self.z - terms @ np.linalg.lstsq(terms, self.z, rcond=None)[0]
         return float(misses @ misses / max(self.is_telling.sum() - _N_TERMS, 1))

@@ -122,7 +122,11 @@ TIMED = [
     ("array", 200, 5000),
     *(("mixed frame", n_rows, 30) for n_rows in (500, 5000, 1_000_000)),
     ("sparse", 20_000, 50_000),
-    *((kind, n, 30) for kind in ("with noisy copies", "with hidden groups", "after SMOTE") for n in (5000, 1_000_000)),
+    *(
+        (kind, n, 30)
+        for kind in ("with noisy copies", "with hidden groups", "after SMOTE")
+        for n in (500, 3000, 1_000_000)
+    ),
 ]
 
 

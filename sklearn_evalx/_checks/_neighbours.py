@@ -1,6 +1,6 @@
 """Rows as points: each one's nearest others, and the clusters that lie within a radius."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -100,21 +100,24 @@ def components(first: IntArray, second: IntArray, n_nodes: int) -> IntArray:
     return connected_components(links, directed=False)[1].astype(np.intp)
 
 
-def clusters_within(points: Array, radius: float) -> IntArray:
-    """A number for each row, shared by rows that are linked by steps no longer than `radius`."""
+def _likely_pairs(points: Array, radius: float) -> Iterator[tuple[IntArray, IntArray]]:
+    """Each row with those that may lie within `radius`, a part of the rows at a time."""
     n_rows, width = points.shape
     if n_rows <= _MOST_ROWS_COMPARED_IN_FULL:
         nearest = find_neighbours(points, np.arange(n_rows), _TREE_NEIGHBOURS).nearest
-    else:
-        axes = np.linalg.qr(np.random.default_rng(0).standard_normal((width, min(width, _TREE_DIMENSIONS))))[0]
-        shadows = points @ axes.astype(np.float32)
-        tree = KDTree(shadows, balanced_tree=False)
-        nearest = np.empty((n_rows, _TREE_NEIGHBOURS), dtype=int)
-        # In the tree's own order, one search finds in the cache what the last one read.
-        found = tree.query(shadows[tree.indices], _TREE_NEIGHBOURS, eps=2, distance_upper_bound=3 * radius)
-        nearest[tree.indices] = found[1]
-    first, place = np.nonzero(nearest < n_rows)
-    second = nearest[first, place]
-    parts = np.array_split(np.arange(len(first)), 1 + len(first) * width // _BLOCK)
-    linked = np.concatenate([distances(points, first[part], second[part]) <= radius for part in parts])
-    return components(first[linked], second[linked], n_rows)
+        yield np.arange(n_rows).repeat(nearest.shape[1]), nearest.ravel()
+        return
+    axes = np.linalg.qr(np.random.default_rng(0).standard_normal((width, min(width, _TREE_DIMENSIONS))))[0]
+    tree = KDTree(points @ axes.astype(np.float32), balanced_tree=False)
+    # In the tree's own order, one search finds in the cache what the last one read. It may stop a factor of 3 short.
+    for rows in np.array_split(tree.indices, 1 + n_rows * width * _TREE_NEIGHBOURS // _BLOCK):
+        nearest = tree.query(tree.data[rows], _TREE_NEIGHBOURS, eps=2, distance_upper_bound=3 * radius)[1]
+        row, place = np.nonzero(nearest < n_rows)
+        yield rows[row], nearest[row, place]
+
+
+def clusters_within(points: Array, radius: float) -> IntArray:
+    """A number for each row, shared by rows that are linked by steps no longer than `radius`."""
+    links = [np.array(pairs)[:, distances(points, *pairs) <= radius] for pairs in _likely_pairs(points, radius)]
+    first, second = np.hstack(links)
+    return components(first, second, len(points))

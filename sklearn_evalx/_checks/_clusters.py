@@ -7,11 +7,12 @@ from scipy.sparse import issparse
 
 from .._typing import Array, FloatArray, IntArray
 from ._columns import Columns
-from ._neighbours import Neighbours, clusters_within
+from ._neighbours import Neighbours, components, links_within
 from ._profiles import Profile
 
 _ROUNDING = 1e-5  # single precision cannot tell smaller distances from 0
 _N_OUTSIDE = 3  # rows that stand for a cluster's surroundings: more than one, to steady the comparison
+_MOST_SEARCHES, _MOST_ROWS_SEARCHED = 6, 10**6  # these bound the time
 _COST_OF_MERGING = 3  # a radius that is too long chains clusters together, which is worse than dividing one
 
 
@@ -49,7 +50,14 @@ class Clustered:
         radii = np.geomspace(np.median(self.inner), np.median(self.outer), 30)
         errors = (self.inner[:, None] > radii).sum(axis=0)
         errors += _COST_OF_MERGING * (self.outer[:, None] <= radii).sum(axis=0)
-        return clusters_within(points, float(np.median(radii[errors == errors.min()])))
+        radius, links = float(np.median(radii[errors == errors.min()])), []
+        for seed in range(min(_MOST_SEARCHES, max(2, _MOST_ROWS_SEARCHED // len(points)))):
+            links.append(links_within(points, radius, seed))
+            first, second = np.hstack(links)
+            groups = components(first, second, len(points))
+            if (groups[self.rows] == groups[self.partners])[self.inner <= radius].all():
+                break
+        return groups
 
 
 def clustered(near: Neighbours, widest: float, least_gap: float) -> Clustered:

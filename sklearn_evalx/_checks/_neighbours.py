@@ -1,4 +1,4 @@
-"""Rows as points: each one's nearest others, and the clusters that lie within a radius."""
+"""Rows as points: each one's nearest others, and the pairs that lie within a radius."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -100,14 +100,14 @@ def components(first: IntArray, second: IntArray, n_nodes: int) -> IntArray:
     return connected_components(links, directed=False)[1].astype(np.intp)
 
 
-def _likely_pairs(points: Array, radius: float) -> Iterator[tuple[IntArray, IntArray]]:
+def _likely_pairs(points: Array, radius: float, seed: int) -> Iterator[tuple[IntArray, IntArray]]:
     """Each row with those that may lie within `radius`, a part of the rows at a time."""
     n_rows, width = points.shape
     if n_rows <= _MOST_ROWS_COMPARED_IN_FULL:
         nearest = find_neighbours(points, np.arange(n_rows), _TREE_NEIGHBOURS).nearest
         yield np.arange(n_rows).repeat(nearest.shape[1]), nearest.ravel()
         return
-    axes = np.linalg.qr(np.random.default_rng(0).standard_normal((width, min(width, _TREE_DIMENSIONS))))[0]
+    axes = np.linalg.qr(np.random.default_rng(seed).standard_normal((width, min(width, _TREE_DIMENSIONS))))[0]
     tree = KDTree(points @ axes.astype(np.float32), balanced_tree=False)
     # In the tree's own order, one search finds in the cache what the last one read. It may stop a factor of 3 short.
     for rows in np.array_split(tree.indices, 1 + n_rows * width * _TREE_NEIGHBOURS // _BLOCK):
@@ -116,8 +116,6 @@ def _likely_pairs(points: Array, radius: float) -> Iterator[tuple[IntArray, IntA
         yield rows[row], nearest[row, place]
 
 
-def clusters_within(points: Array, radius: float) -> IntArray:
-    """A number for each row, shared by rows that are linked by steps no longer than `radius`."""
-    links = [np.array(pairs)[:, distances(points, *pairs) <= radius] for pairs in _likely_pairs(points, radius)]
-    first, second = np.hstack(links)
-    return components(first, second, len(points))
+def links_within(points: Array, radius: float, seed: int) -> IntArray:
+    """Pairs of rows within `radius`, one to a column. In a long table some are missed, which another seed finds."""
+    return np.hstack([np.array(p)[:, distances(points, *p) <= radius] for p in _likely_pairs(points, radius, seed)])

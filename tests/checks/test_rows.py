@@ -138,10 +138,11 @@ def test_subjects_by_their_visit_numbers(rng):
     assert not codes(table, y, cv=KFold(5))
 
 
-def test_subjects_by_their_likeness(rng):
-    patient = rng.permutation(300) // 3
-    features = rng.normal(size=(100, 20))[patient] + 0.3 * rng.normal(size=(300, 20))
-    finding = only("hidden_groups", features, rng.normal(size=100)[patient])
+@pytest.mark.parametrize("n", [300, 9000])
+def test_subjects_by_their_likeness(n, rng):
+    patient = rng.permutation(n) // 3
+    features = rng.normal(size=(n, 30))[patient] + 0.3 * rng.normal(size=(n, 30))
+    finding = only("hidden_groups", features, rng.normal(size=n)[patient])
     assert finding.columns is None and adjusted_rand_score(finding.groups, patient) > 0.95
 
 

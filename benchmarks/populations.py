@@ -50,8 +50,13 @@ FEWEST_ROWS_IF_RARE = 300
 def evaluation_of(outputs, y, k, splits, groups, seed):
     """An Evaluation of predictions that the lean learners made, without the cost of estimators and checks."""
     target = kind_for_user(y, "classification" if k else "regression").read(y, Hints(known=list(range(k)) or None))
-    models = {name: Model({"proba": out, "predicted": out.argmax(axis=1)} if k else {"predicted": out}) for name, out in outputs.items()}
-    return ex.Evaluation(Record(target, splits, read_design(splits, groups), read_groups(groups), None, models, {}, seed))
+    models = {
+        name: Model({"proba": out, "predicted": out.argmax(axis=1)} if k else {"predicted": out})
+        for name, out in outputs.items()
+    }
+    return ex.Evaluation(
+        Record(target, splits, read_design(splits, groups), read_groups(groups), None, models, {}, seed)
+    )
 
 
 def true_value(measure, y, output):
@@ -72,11 +77,19 @@ def _judge(result, measure, truth):
     own, scores = result.estimate(measure, "a"), {name: result.scores(measure, name) for name in NOISE}
     centre, margin = _corrected_t(scores["a"], design)
     row = {"measure": measure, "truth": truth, "estimate": own.estimate, "low": own.low, "high": own.high}
-    row |= {"t_covers": abs(centre - truth) <= margin, "t_width": 2 * margin, "parts": held["a"].spread(quantity).components()}
+    row |= {
+        "t_covers": abs(centre - truth) <= margin,
+        "t_width": 2 * margin,
+        "parts": held["a"].spread(quantity).components(),
+    }
     row["variance"] = held["a"].spread(quantity).variance()
     for other in "bc":
         test, spread = difference(held["a"], held[other], measure, quantity, 0.95)
-        row |= {f"p_{other}": test.pvalue, f"gap_{other}": test.difference, f"margin_{other}": test.high - test.difference}
+        row |= {
+            f"p_{other}": test.pvalue,
+            f"gap_{other}": test.difference,
+            f"margin_{other}": test.high - test.difference,
+        }
         row[f"parts_{other}"] = spread and (*spread.components(), spread.variance(), held["a"].df(quantity))
         for name, n_folds in (("t", None), ("released", held["a"].folds_per_pass)):
             centre, margin = _corrected_t(scores["a"] - scores[other], design, n_folds)
@@ -98,7 +111,9 @@ def study(population, learner, n_rows, designs, run):
     for design in designs:
         splitter = DESIGNS[design](task="classification" if k else "regression", random_state=run)
         pairs = list(splitter.split(rows, y, groups))
-        outputs = {name: np.concatenate([learner(own[a], y[a], own[b], k) for a, b in pairs]) for name, own in seen.items()}
+        outputs = {
+            name: np.concatenate([learner(own[a], y[a], own[b], k) for a, b in pairs]) for name, own in seen.items()
+        }
         result = evaluation_of(outputs, y, k, Splits.of(pairs, len(y)), groups, run)
         cell = {"set": population.source, "learner": learner.__name__, "rows": n_rows, "design": design}
         results += [{**cell, **_judge(result, measure, truth)} for measure, truth in truths.items()]
@@ -125,11 +140,27 @@ def report(cells):
     for design, own in ((design, cells.loc[design]) for design in DESIGNS if design in cells.index):
         sizes = [design, len(own), f"{own.runs.median():.0f}"]
         for name, covers, width in (("ours", own.covers, own.width), ("corrected t", own.t_covers, own.t_width)):
-            coverage.append([*sizes, name, f"{covers.mean():.1%}", f"{covers.min():.1%}", f"{(width / own.least_width).median():.2f}"])
+            coverage.append(
+                [
+                    *sizes,
+                    name,
+                    f"{covers.mean():.1%}",
+                    f"{covers.min():.1%}",
+                    f"{(width / own.least_width).median():.2f}",
+                ]
+            )
             sizes = [""] * 3
         for name, key in (("ours", "ours"), ("corrected t", "t"), ("0.1.0", "released")):
             alarms = own[f"{key}_b"]
-            tests.append([design if key == "ours" else "", name, f"{alarms.mean():.1%}", f"{alarms.max():.1%}", f"{own[f'{key}_c'].mean():.0%}"])
+            tests.append(
+                [
+                    design if key == "ours" else "",
+                    name,
+                    f"{alarms.mean():.1%}",
+                    f"{alarms.max():.1%}",
+                    f"{own[f'{key}_c'].mean():.0%}",
+                ]
+            )
         tests.append(["", "known variance", "5%", "5%", f"{own.known_c.mean():.0%}"])
     print_table("95% intervals", ["design", "cells", "runs", "interval", "coverage", "lowest cell", "width"], coverage)
     print_table("Tests at 5%", ["design", "test", "false alarms", "highest cell", "power"], tests)
@@ -157,7 +188,11 @@ def main():
         for first in range(0, options.runs, 10):
             numbers = range(first, min(first + 10, options.runs))
             designs = {run: [d for d in DESIGNS if d != "bootstrap" or run % 3 == 0] for run in numbers}
-            runs += [row for rows in parallel(delayed(study)(*cell, designs[run], run) for cell in cells for run in numbers) for row in rows]
+            runs += [
+                row
+                for rows in parallel(delayed(study)(*cell, designs[run], run) for cell in cells for run in numbers)
+                for row in rows
+            ]
             if options.save:
                 options.save.write_bytes(pickle.dumps(pd.DataFrame(runs)))
     report(cells_of(pd.DataFrame(runs)))

@@ -1,0 +1,231 @@
+"""How many rows it takes to develop a prediction model, and to validate one."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.polynomial.hermite_e import hermegauss
+from scipy.special import entr, expit, logit, ndtri
+
+from .. import _text
+from .._inputs import check_count, check_number
+from .._table import Table
+from ._auc import newcombe_variance
+from ._results import critical_value
+
+# The tolerances that Riley et al. recommend.
+_OPTIMISM, _RISK_MARGIN, _RELATIVE_MARGIN = 0.05, 0.05, 0.1
+_RESIDUAL_DF = 233  # so many estimate a standard deviation to within 10%
+_MOST_ROWS = 2**40
+
+
+@dataclass(frozen=True, repr=False)
+class SampleSize:
+    """The rows that a study needs.
+
+    Attributes
+    ----------
+    n : int
+        The largest of the criteria.
+    criteria : dict
+        The rows that each criterion needs, by name.
+    n_events : int or None
+        The events to expect among ``n`` rows.
+    note : str
+    """
+
+    n: int
+    criteria: dict[str, int]
+    n_events: int | None = None
+    note: str = ""
+
+    def __repr__(self) -> str:
+        events = "" if self.n_events is None else f", with about {_text.counted(self.n_events, 'event')}"
+        layout = [["criterion", "rows"], *([name, f"{n:,}"] for name, n in self.criteria.items())]
+        return repr(Table([], _caption=f"At least {self.n:,} rows{events}.", _layout=layout, _notes=[self.note]))
+
+
+def _size(criteria: dict[str, float], events_per_row: float | None, note: str = "") -> SampleSize:
+    rows = {name: math.ceil(n - 1e-9) for name, n in criteria.items()}
+    n = max(rows.values())
+    return SampleSize(n, rows, None if events_per_row is None else math.ceil(n * events_per_row - 1e-9), note)
+
+
+def _fewest(enough: Callable[[int], bool], start: int) -> int:
+    """The least n from `start` that is enough, by bisection."""
+    low, high = start, _MOST_ROWS
+    while low < high:
+        middle = (low + high) // 2
+        low, high = (low, middle) if enough(middle) else (middle + 1, high)
+    return low
+
+
+def _against_overfitting(n_parameters: int, r2: float, most_r2: float, shrinkage: float) -> dict[str, float]:
+    def rows(factor: float) -> float:
+        return n_parameters / ((factor - 1) * math.log(1 - r2 / factor))
+
+    if r2 >= min(most_r2, shrinkage):
+        raise ValueError(
+            f"r2={r2:g} is Cox and Snell's, which here must be below {min(most_r2, shrinkage):.3f}. If it is "
+            f"Nagelkerke's, multiply it by {most_r2:.3f}."
+        )
+    return {"shrinkage": rows(shrinkage), "optimism": rows(r2 / (r2 + _OPTIMISM * most_r2))}
+
+
+def _for_survival(
+    n_parameters: int, r2: float, shrinkage: float, rate: float, horizon: float, follow_up: float
+) -> SampleSize:
+    def margin(n: int) -> float:
+        return math.exp(-rate * horizon) - math.exp(-(rate + z * math.sqrt(rate / (n * follow_up))) * horizon)
+
+    z, events = critical_value(0.95), rate * follow_up
+    if events > 1:
+        raise ValueError(
+            f"rate × follow_up is {events:g}, more than one event a person. Give both in the same unit of time."
+        )
+    criteria = _against_overfitting(n_parameters, r2, 1 - math.exp(2 * (events * math.log(events) - events)), shrinkage)
+    n, precise = _size(criteria, None).n, _fewest(lambda n: margin(n) <= _RISK_MARGIN, 1)
+    note = f"The overall risk by the horizon, {1 - math.exp(-rate * horizon):.3f}, is then known to within {margin(n):.3f}."
+    return _size(criteria, events, note if precise <= n else f"{note} Within {_RISK_MARGIN} takes {precise:,} rows.")
+
+
+def _for_numbers(n_parameters: int, r2: float, shrinkage: float, mean: float, sd: float) -> SampleSize:
+    def copas_shrinkage(n: int) -> float:
+        apparent = (r2 * (n - n_parameters - 1) + n_parameters) / (n - 1)
+        return 1 + (n_parameters - 2) / (n * math.log(1 - apparent))
+
+    def margin(n: int) -> float:
+        return critical_value(0.95, n - n_parameters - 1) * sd * math.sqrt((1 - r2) / n)
+
+    if mean == 0:
+        raise ValueError("mean is 0, so no margin can be within 10% of it. Give the outcome on its natural scale.")
+    # Just above as many rows as parameters, the formula for the shrinkage comes near 1 again, which means nothing.
+    start = min(range(n_parameters + 2, 4 * n_parameters + 20), key=copas_shrinkage)
+    criteria = {
+        "shrinkage": _fewest(lambda n: copas_shrinkage(n) >= shrinkage, start),
+        "optimism": 1 + n_parameters * (1 - r2) / _OPTIMISM,
+        "residual_sd": n_parameters + 1 + _RESIDUAL_DF,
+        "mean": _fewest(lambda n: margin(n) <= _RELATIVE_MARGIN * abs(mean), n_parameters + 2),
+    }
+    return _size(criteria, None)
+
+
+def development_size(
+    n_parameters: int,
+    *,
+    r2: float,
+    prevalence: float | None = None,
+    rate: float | None = None,
+    horizon: float | None = None,
+    follow_up: float | None = None,
+    mean: float | None = None,
+    sd: float | None = None,
+    shrinkage: float = 0.9,
+) -> SampleSize:
+    """The fewest rows on which to develop a regression model, by Riley et al. (2019, 2020).
+
+    The criteria are a ``shrinkage`` of the coefficients that is no worse than the one given, and an ``optimism`` in R²
+    of at most 0.05. A binary outcome adds its ``overall_risk`` within 0.05, and a continuous one its ``residual_sd``
+    and ``mean`` within 10%. For survival, the note gives the precision of the overall risk; as in R's pmsampsize, it
+    does not raise ``n``. Flexible learners need more rows than this.
+
+    Parameters
+    ----------
+    n_parameters : int
+        The candidate parameters: one for each dummy and spline term, before any selection.
+    r2 : float
+        The R² to expect, adjusted for optimism. For a binary or survival outcome, Cox and Snell's.
+    prevalence : float, optional
+        For a binary outcome.
+    rate, horizon, follow_up : float, optional
+        For survival: the events per person and unit of time, the time of the prediction, and the mean follow-up.
+    mean, sd : float, optional
+        For a continuous outcome.
+    shrinkage : float
+
+    Returns
+    -------
+    SampleSize
+
+    Examples
+    --------
+    >>> development_size(24, r2=0.288, prevalence=0.174).criteria
+    {'shrinkage': 623, 'optimism': 662, 'overall_risk': 221}
+    """
+    plan = (
+        check_count(n_parameters, "n_parameters", 1, 100_000),
+        check_number(r2, "r2", 0, 1),
+        check_number(shrinkage, "shrinkage", 0, 1),
+    )
+    options = {
+        "prevalence": prevalence,
+        "rate": rate,
+        "horizon": horizon,
+        "follow_up": follow_up,
+        "mean": mean,
+        "sd": sd,
+    }
+    given = [name for name, value in options.items() if value is not None]
+    if given == ["prevalence"]:
+        share = check_number(prevalence, "prevalence", 0, 1)
+        criteria = _against_overfitting(plan[0], r2, 1 - math.exp(-2 * float(entr(share) + entr(1 - share))), shrinkage)
+        return _size(
+            {**criteria, "overall_risk": (critical_value(0.95) / _RISK_MARGIN) ** 2 * share * (1 - share)}, share
+        )
+    if given == ["rate", "horizon", "follow_up"]:
+        return _for_survival(*plan, *(check_number(options[name], name, 0) for name in given))
+    if given == ["mean", "sd"]:
+        return _for_numbers(*plan, check_number(mean, "mean", -math.inf), check_number(sd, "sd", 0))
+    raise ValueError(
+        f"The outcome is described by {_text.sentence(given) or 'nothing'}. Pass prevalence for a binary one; rate, "
+        "horizon and follow_up for survival; or mean and sd for a continuous one."
+    )
+
+
+def _slope_variance(prevalence: float, auc: float) -> float:
+    """For one row, from the information of a calibrated model whose log odds are normal within each class."""
+    (nodes, weights), gap = hermegauss(80), math.sqrt(2) * float(ndtri(auc))
+    odds = np.concatenate([logit(prevalence) + gap * nodes + side * gap**2 / 2 for side in (-1, 1)])
+    information = np.outer([1 - prevalence, prevalence], weights / weights.sum()).ravel() * expit(odds) * expit(-odds)
+    return float(1 / (information @ np.square(odds - np.average(odds, weights=information))))
+
+
+def validation_size(
+    *, prevalence: float, auc: float, auc_width: float = 0.1, ratio_width: float = 0.2, slope_width: float = 0.2
+) -> SampleSize:
+    """The fewest rows on which to validate a model of a binary outcome, by Riley et al. (2021).
+
+    Each criterion is the full width of a 95% interval. They assume that the model is calibrated, and that its log odds
+    are normal within each class.
+
+    Parameters
+    ----------
+    prevalence, auc : float
+        What to expect in the new data.
+    auc_width, ratio_width, slope_width : float
+        For ``roc_auc``, ``observed_expected_ratio`` and ``calibration_slope``, which name the criteria.
+
+    Returns
+    -------
+    SampleSize
+
+    Examples
+    --------
+    >>> validation_size(prevalence=0.1, auc=0.8).criteria["observed_expected_ratio"]
+    3469
+    """
+    share, area, z = (
+        check_number(prevalence, "prevalence", 0, 1),
+        check_number(auc, "auc", 0.5, 1),
+        critical_value(0.95),
+    )
+    auc_error = check_number(auc_width, "auc_width", 0, 1) / (2 * z)
+    ratio_error = math.asinh(check_number(ratio_width, "ratio_width", 0) / 2) / z  # of its logarithm
+    slope_error = check_number(slope_width, "slope_width", 0) / (2 * z)
+    criteria = {
+        "roc_auc": _fewest(lambda n: newcombe_variance(area, n * share, n * (1 - share)) <= auc_error**2, 2),
+        "observed_expected_ratio": (1 - share) / (share * ratio_error**2),
+        "calibration_slope": _slope_variance(share, area) / slope_error**2,
+    }
+    return _size(criteria, share)

@@ -91,7 +91,7 @@ class Scorer(ScorerBase):
         if kind is None:
             found = query.clustering[1] if reading.needs == "partition" else query.predict()
             return quantity.read(y, found, sample_weight, known=getattr(model, "classes_", None))
-        timing = {"horizon": reading.horizon, "cause": reading.cause, "times": reading.times}
+        timing: Any = {"horizon": reading.horizon, "cause": reading.cause, "times": reading.times}
         target = kind.read(
             y, Hints("y", reading.pos_label, reading.labels, kind.classes_of(model), one_fold=True, **timing)
         )

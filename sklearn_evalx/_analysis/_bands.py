@@ -8,7 +8,7 @@ import numpy as np
 from .._measures._quantity import Quantity
 from .._samples._censoring import Incomplete, from_the_end
 from .._samples._smoothing import quantile_bins, smoother
-from .._typing import FloatArray, IntArray
+from .._typing import Array, FloatArray, IntArray
 from ..stats._binomial import modified_wilson
 from ..stats._resampling import Resampler
 from ..stats._results import critical_value
@@ -27,7 +27,7 @@ class Band:
     high: FloatArray
 
 
-def _share(part: FloatArray, whole: FloatArray) -> FloatArray:
+def _share(part: Array, whole: FloatArray) -> FloatArray:
     return part / np.where(whole > 0, whole, np.nan)
 
 

@@ -34,7 +34,10 @@ def fixed_from_rows(held: HeldOut, quantity: Quantity) -> FixedScores:
         signed_point = replace(point, value=sign * point.value, scores=sign * point.scores)
         return fixed_from_folds(held, signed_point, quantity.range, quantity.direction)
     spread = Spread(np.full((1, 1), np.nan)) if math.isnan(point.value) else held.spread(quantity)
-    given = f"{quantity.name} was given the predicted labels. For other input, name its second parameter y_score or y_proba."
+    given = (
+        f"{quantity.name} was given the predicted labels. For other input, name its second parameter y_score or "
+        "y_proba."
+    )
     note = _joined(point.note, given if isinstance(quantity, OwnQuantity) and quantity.guessed else "")
     numbers = sign * held.by_split(point.scores), sign * point.value, spread.variance(), held.df(quantity)
     return FixedScores(

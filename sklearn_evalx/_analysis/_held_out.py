@@ -166,7 +166,7 @@ class HeldOut:
         return max(min(self.n_different, float(np.count_nonzero(np.bincount(self.units)))) - 1, 1.0)
 
     def fold_spread(self, point: Point, *, credit: bool) -> Spread:
-        """For a measure of which only the scores can be used. A test gives repeats no `credit`: it would be too bold."""
+        """From the folds' scores alone. A test gives repeats no `credit`, which would make it too bold."""
         n_folds = self.n_different if credit else self.folds_per_pass
         if point.shares is not None:
             n_folds *= 1 / float(point.shares @ point.shares) / len(point.shares)

@@ -34,8 +34,8 @@ class FailedFits(Check):
             if model.failures:
                 split, cause = min(model.failures.items())
                 yield self.finding(
-                    f"{name} failed in {len(model.failures):,} of {case.record.design.n_splits:,} folds, which are left "
-                    f"out. The first was fold {split}: {cause.rstrip('.')}.",
+                    f"{name} failed in {len(model.failures):,} of {case.record.design.n_splits:,} folds, which "
+                    f"are left out. The first was fold {split}: {cause.rstrip('.')}.",
                     "Mend the cause and rerun: the folds that fail are often the hard ones.",
                 )
 

@@ -41,9 +41,10 @@ class NoBetterThanMajority(Check):
         beaten = [name for name, value in values.items() if value <= majority + 0.005 * (1 - majority)]
         for names in [beaten] if len(beaten) > _FEWEST_RIVALS else [[name] for name in beaten]:
             chosen = all(record.models[name].threshold is not None or any(record.models[name].cuts) for name in names)
-            own = f"{'have at most' if len(names) > 1 else 'has'} an accuracy of {max(values[name] for name in names):.3f}"
+            verb, highest = "have at most" if len(names) > 1 else "has", max(values[name] for name in names)
             yield self.finding(
-                f"{_few(names)} {own}, and always predicting the commonest class has {majority:.3f}.",
+                f"{_few(names)} {verb} an accuracy of {highest:.3f}, and always predicting the commonest class "
+                f"has {majority:.3f}.",
                 "A threshold that was chosen for another aim costs accuracy, so judge it by that aim."
                 if chosen
                 else "Judge it by balanced_accuracy, mcc or roc_auc, and consider tuning its threshold.",
@@ -78,10 +79,9 @@ class Miscalibrated(Check):
                     estimate(held, "", quantity, _SURE),
                     case.record.target.seen_by(quantity.reading).facts(held.rows)["pos_label"],
                 )
+                what = "events" if label is None else f"rows of {label!r}"
                 if sure.low > 1 or sure.high < 1:
-                    found.append(
-                        f"{name} expects {1 / ratio:.2g} times as many {'events' if label is None else f'rows of {label!r}'} as there are"
-                    )
+                    found.append(f"{name} expects {1 / ratio:.2g} times as many {what} as there are")
         if found:
             yield self.finding(
                 f"The probabilities cannot be read as risks: {_few(found)}. Class weights, resampling, and a change of "
@@ -92,7 +92,7 @@ class Miscalibrated(Check):
 
 
 class ReversedRisks(Check):
-    """For a survival target, the rows with the highest scores last longest: they are survival probabilities or times."""
+    """For survival, the highest scores last longest, so they are survival probabilities or times, not risks."""
 
     code, needs, order = "reversed_risks", ("predictions",), 5
 

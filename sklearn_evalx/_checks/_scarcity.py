@@ -40,14 +40,15 @@ class FewEvents(Check):
         (count, name), unit = rarest, record.unit if record.groups is None else "group"
         n_units = len(record.tested if record.groups is None else np.unique(record.groups.codes[record.tested]))
         few, enough = (math.ceil(n_units * (wanted / max(count, 1) - 1)) for wanted in (_FEWEST_EVENTS, _ENOUGH_EVENTS))
+        advice = "Report the intervals rather than the estimates. More repeats do not help; more data does."
         more = (
             f"At this rate, {few:,} more {unit}s would give {_FEWEST_EVENTS}, and {enough:,} more the {_ENOUGH_EVENTS} "
             "that a validation usually needs; stats.validation_size plans for a given precision."
         )
         yield self.finding(
-            f"{name} is in {_text.counted(count, 'tested ' + unit)}, too few for its sensitivity, the AUC, or any other "
-            "measure that rests on that class.",
-            f"Report the intervals rather than the estimates. More repeats do not help; more data does. {more if count else ''}".strip(),
+            f"{name} is in {_text.counted(count, 'tested ' + unit)}, too few for its sensitivity, the AUC, or any "
+            "other measure that rests on that class.",
+            f"{advice} {more}" if count else advice,
         )
 
 

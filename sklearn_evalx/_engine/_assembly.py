@@ -81,8 +81,8 @@ def _of_scorer(held: HeldOut, name: str, item: BesideModel | None, fits: Sequenc
             small = np.minimum.reduceat(classes, starts) == np.maximum.reduceat(classes, starts)
         if small.any():
             note = (
-                f"{small.sum():,} of {len(scores):,} folds hold {lack}, and a scorer cannot be pooled. Unless {name} is "
-                "a mean over rows, this misleads: pass its function, or name a measure of sklearn_evalx."
+                f"{small.sum():,} of {len(scores):,} folds hold {lack}, and a scorer cannot be pooled. Unless "
+                f"{name} is a mean over rows, this misleads: pass its function, or name a measure of sklearn_evalx."
             )
             point = replace(point, note=f"{point.note} {note}".strip())
     return fixed_from_folds(held, point, item.range if item else (-np.inf, np.inf), 1)

@@ -142,7 +142,7 @@ class _Fitted:
 
     def score(self, x_rows: IntArray, y_rows: IntArray) -> dict[str, float]:
         """A scorer that returns a dictionary gives a value for each key."""
-        study, labelled_by, values = self.study, self.job.labelled_by(y_rows), {}
+        study, labelled_by, values = self.study, self.job.labelled_by(y_rows), dict[str, float]()
         for name, item in self.recipe.scorers.items():
             metadata = {} if study.weight is None else {"sample_weight": study.weight[labelled_by]}
             metadata |= study.cut(

@@ -87,7 +87,7 @@ def _limited(pairs: Iterable[Any], n_rows: int) -> Iterator[Split]:
 
 
 def draw_splits(splitter: Any, study: Study, targets: IntArray | None = None) -> Splits:
-    """One at a time, so that training rows are never all held. `targets` says whose target a row has, after a shuffle."""
+    """One at a time, so that training rows are never all held. `targets` is a shuffle of the rows' targets."""
     target = study.target if targets is None else study.target.take(targets)
     if isinstance(splitter, Splits):
         if splitter.n_rows != study.n_rows:

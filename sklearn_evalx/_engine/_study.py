@@ -80,7 +80,7 @@ def read_estimator(estimator: Any) -> dict[str, Any]:
     return read_models(estimator, "estimator")
 
 
-def _as_series(y: Data, target: Array | None) -> Any:
+def _as_series(y: Data, target: Any) -> Any:
     if not hasattr(y, "iloc") or np.ndim(target) > 1:
         return None
     y = y.iloc[:, 0] if y.ndim == 2 else y

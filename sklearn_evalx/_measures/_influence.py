@@ -12,7 +12,7 @@ import numpy as np
 from .._samples._censoring import Incomplete
 from .._samples._columns import ColumnSample, LabelColumnSample
 from .._samples._samples import LabelSample, Sample
-from .._samples._summaries import BinaryCounts, Confusion, Rows
+from .._samples._summaries import BinaryCounts, Confusion, Rows, sum_by
 from .._samples._undefined import Causes
 from .._typing import Array, FloatArray
 from ._quantity import Quantity
@@ -75,7 +75,7 @@ def _of_cells(formula: Formula, sample: LabelSample, by_cell: bool) -> FloatArra
         pairs, cell = np.arange(k * k), sample.truth * k + sample.prediction
     else:
         pairs, cell = np.unique(sample.truth * k + sample.prediction, return_inverse=True)
-    table = Confusion(*np.divmod(pairs, k), np.bincount(cell, sample.weights, len(pairs)), sample.classes)
+    table = Confusion(pairs // k, pairs % k, sum_by(cell, sample.weights, len(pairs)), sample.classes)
     if len(pairs) <= _MOST_CELLS:
         nudged = replace(table, counts=table.counts + np.diag(step * (table.counts > 0)))
         return ((formula(nudged) - formula(table)) / step)[cell]

@@ -148,9 +148,9 @@ def bound_to(target: Target, given: Callable[..., Any], name: str | None = None,
     needs = wants if wants in ("scores", "probabilities") and wants in target.sources else target.usual_need
     said = {**getattr(function, "keywords", {}), **options}
     pos_label = said.get("pos_label")
-    if pos_label is None and takes(function, "pos_label") and said.get("average", "binary") == "binary":
-        if (classes := target.two_classes) and classes.positive is not None:
-            options["pos_label"] = classes.labels[classes.positive]
+    asks = pos_label is None and takes(function, "pos_label") and said.get("average", "binary") == "binary"
+    if asks and (classes := target.two_classes) and classes.positive is not None:
+        options["pos_label"] = classes.labels[classes.positive]
     quantity = own_quantity(function, options, name or name_of(function), needs=needs, **facts)
     guessed = wants is None and needs == "labels"
     return replace(

@@ -65,9 +65,7 @@ def _repeats(tests: Sequence[IntArray], n_rows: int) -> list[int] | None:
 
 def read_design(splits: Splits, groups: IntArray | None) -> Design:
     tests, n_rows, trains = splits.tests, splits.n_rows, splits.trains or {}
-    n_trained = [
-        np.count_nonzero(np.bincount(trains[i])) if i in trains else n_rows - len(t) for i, t in enumerate(tests)
-    ]
+    n_trained = [len(np.unique(trains[i])) if i in trains else n_rows - len(t) for i, t in enumerate(tests)]
     n_test, repeats = len(splits.rows) / len(splits), _repeats(tests, n_rows)
     n_different = len({hash(np.sort(test).tobytes()) for test in tests})
     if len(splits) == 1:

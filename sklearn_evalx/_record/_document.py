@@ -94,8 +94,8 @@ def _read_shown(pairs: list[Any]) -> tuple[dict[str, Quantity | None], tuple[Any
         except (ValueError, TypeError):
             unknown.append([name, q])
             _warn(
-                f"The file shows the measure {measure!r}, which this release lacks in that form, so its tables leave it "
-                "out. All the predictions are there. Upgrade sklearn_evalx to see it.",
+                f"The file shows the measure {measure!r}, which this release lacks in that form, so its tables "
+                "leave it out. All the predictions are there. Upgrade sklearn_evalx to see it.",
                 EvalxWarning,
             )
     return shown, tuple(unknown)

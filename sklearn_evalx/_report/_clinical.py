@@ -57,7 +57,10 @@ class Decisions(Section):
             rates = report.available(["sensitivity", "specificity", "ppv", "npv"])
             yield report.table([*((q.title, q) for q in quantities), *rates])
         yield from report.images("decision", "threshold")
-        yield "A threshold that is chosen from these curves is flattered by them. Fix it beforehand, from the harms at stake."
+        yield (
+            "A threshold that is chosen from these curves is flattered by them. Fix it beforehand, from the "
+            "harms at stake."
+        )
 
     def methods(self, report: Report, blocks: Sequence[Block]) -> Iterator[str]:
         yield "Net benefit is by decision curve analysis (Vickers and Elkin, 2006)."
@@ -82,7 +85,8 @@ class Sites(Section):
                     site_analysis(held, name, quantity, None, report.level)._table()
                     for held in report.held_out.values()
                 ]
-                yield from (*tables, *report.images("forest", measure=(name, quantity)))
+                yield from tables
+                yield from report.images("forest", measure=(name, quantity))
 
     def methods(self, report: Report, blocks: Sequence[Block]) -> Iterator[str]:
         yield (

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import replace
+from functools import partial
 from itertools import islice, pairwise
 from typing import Any, ClassVar
 
@@ -136,7 +137,7 @@ class Lift(_Overlaid):
 
 
 class Gain(Lift):
-    kind, display = "gain", lambda curves: plot.LiftDisplay(curves, gain=True)  # type: ignore[assignment]
+    kind, display = "gain", partial(plot.LiftDisplay, gain=True)  # type: ignore[assignment]
 
 
 class Cost(_Overlaid):

@@ -44,8 +44,11 @@ class Overview(Section):
             ]
             yield f"{name}, with its {_text.percent(report.level)} interval: {_text.sentence(each) or 'undefined'}."
         elif Comparisons.can_rank(report):
-            yield f"The best of {len(cells):,} models is {best(report.record, report.held_out, name, quantity, report.level)}."
-        yield from report.findings or ["No findings. Not every leak can be seen from the data."]
+            winner = best(report.record, report.held_out, name, quantity, report.level)
+            yield f"The best of {len(cells):,} models is {winner}."
+        yield from report.findings
+        if not report.findings:
+            yield "No findings. Not every leak can be seen from the data."
 
 
 def _design_sentences(record: Record) -> Iterator[str]:
@@ -80,11 +83,17 @@ class Results(Section):
         yield from _design_sentences(record)
         if record.design.n_splits > 1:
             pooled = any("so the estimate is" in note or "counts by its rows" in note for note in table["note"])
-            but = ", except where the table notes that predictions were pooled or folds weighted (Forman and Scholz, 2010)"
+            but = (
+                ", except where the table notes that predictions were pooled or folds weighted (Forman and "
+                "Scholz, 2010)"
+            )
             yield f"Estimates are means over the splits{but if pooled else ''}."
         yield from (*failure_notes(record), *record.notes)
         if record.target.at_horizon(record.tested):
-            yield "Measures at the horizon use inverse probability of censoring weights (Graf et al., 1999; Uno et al., 2011)."
+            yield (
+                "Measures at the horizon use inverse probability of censoring weights (Graf et al., 1999; Uno et "
+                "al., 2011)."
+            )
         names = {
             name: f"{m.description} ({m.source})" if m.source else m.description
             for name, m in interval_methods().items()
@@ -129,7 +138,9 @@ class Comparisons(Section):
         if tests := _by_method(blocks, "test", TESTS):
             yield f"Models were compared with the first by {tests}, with Holm's (1979) adjustment within each measure."
         elif len(report.held_out) > _MOST_LISTED:
-            yield "Models were compared with the best (Hsu, 1984), and its estimate corrected (Tsamardinos et al., 2018)."
+            yield (
+                "Models were compared with the best (Hsu, 1984), and its estimate corrected (Tsamardinos et al., 2018)."
+            )
 
 
 class Classes(Section):
@@ -173,7 +184,10 @@ class SelectedFeatures(Section):
 
     def methods(self, report: Report, blocks: Sequence[Block]) -> Iterator[str]:
         names = _text.sentence([name for name, model in report.record.models.items() if any(model.selected)])
-        yield f"Feature selection within {names} was repeated inside each training set (stability: Nogueira et al., 2018)."
+        yield (
+            f"Feature selection within {names} was repeated inside each training set (stability: Nogueira et al., "
+            "2018)."
+        )
 
 
 class TunedParameters(Section):

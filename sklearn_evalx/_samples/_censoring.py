@@ -61,12 +61,12 @@ class Timeline:
         return curve
 
     def ends_before(self, horizon: float, weight: FloatArray) -> BoolArray:
-        return ~(weight[..., self.level >= self.times.searchsorted(horizon)] > 0).any(axis=-1)
+        return np.asarray(~(weight[..., self.level >= self.times.searchsorted(horizon)] > 0).any(axis=-1))
 
     def through_curve(self, weight: FloatArray, steps: IntArray, pull: FloatArray) -> FloatArray:
         """The derivative, by each row's weight, of −Σ pull × log G, where each G is read after its `steps` times."""
         later, at_risk = self._at_risk(weight)
-        total = from_the_end(np.bincount(steps, pull, len(self.times) + 1))[1:] * (later > 0)
+        total = from_the_end(sum_by(steps, pull, len(self.times) + 1))[1:] * (later > 0)
         passing = np.append(0.0, (_over(total, at_risk) - _over(total, later)).cumsum())
         return passing[self.level] + self.censored * _over(total, at_risk)[self.level]
 
@@ -170,4 +170,4 @@ class CensoredSample(FollowedSample):
         summary = self._binary.summarize_rows(counts * self.known_weights(self.horizon, counts)[0])
         if isinstance(summary, Rows):
             summary = replace(summary, uncensored_weight=counts)
-        return Incomplete(summary, np.asarray(self.timeline.ends_before(self.horizon, counts)))
+        return Incomplete(summary, self.timeline.ends_before(self.horizon, counts))

@@ -49,8 +49,8 @@ class Sample:
     def sizes(self, bounds: IntArray, weight: FloatArray | None = None) -> FloatArray:
         """The rows, or their weight, in each consecutive part and each stratum that occurs."""
         k, n_parts = int(self.strata.max()) + 1, len(bounds) - 1
-        table = np.bincount(np.arange(n_parts).repeat(np.diff(bounds)) * k + self.strata, weight, n_parts * k)
-        table = table.reshape(n_parts, k).astype(float)
+        cells = np.arange(n_parts).repeat(np.diff(bounds)) * k + self.strata
+        table = np.bincount(cells, weight, n_parts * k).reshape(n_parts, k).astype(float)
         return table[:, table.any(axis=0)] if table.any() else table
 
     def rarest(self) -> Any:

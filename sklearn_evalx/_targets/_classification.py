@@ -45,7 +45,8 @@ class Classification(Target):
         "probabilities": ("proba",),
     }
     wanting = {  # noqa: RUF012
-        "scores": "predict_proba or a decision_function with one column per class (for an SVC, decision_function_shape='ovr')",
+        "scores": "predict_proba or a decision_function with one column per class (for an SVC, "
+        "decision_function_shape='ovr')",
         "probabilities": "predict_proba",
     }
     no_skill = (
@@ -86,7 +87,7 @@ class Classification(Target):
         )
         classes, coded, models = _with_both_classes(classes), dict(zip(labelled, codes, strict=True)), {}
         for model, own in given.items():
-            predictions = {
+            predictions: Predictions = {
                 response: read_columns(needs, *own[argument], classes, declared=hints.labels is not None).copy()
                 for argument, response, needs in (
                     ("y_score", "scores", "scores"),
@@ -275,7 +276,8 @@ class Classification(Target):
 
     @classmethod
     def from_state(cls, values: Any, state: dict[str, Any]) -> "Classification":
-        return cls(values, Classes(**{k: tuple(v) if isinstance(v, list) else v for k, v in state["classes"].items()}))
+        fields: Any = {key: tuple(v) if isinstance(v, list) else v for key, v in state["classes"].items()}
+        return cls(values, Classes(**fields))
 
     def check_stored(self, predictions: Predictions) -> None:
         for codes in (self.values, predictions.get("predicted", self.values)):

@@ -41,7 +41,7 @@ class Outliers(Classification):
     }
 
     @classmethod
-    def read(cls, y: Data, hints: Hints) -> Classification:
+    def read(cls, y: Data, hints: Hints) -> Any:
         """The positive class is the outliers: −1 beside 1, as the detectors write them, and 1 beside 0."""
         target = super().read(y, replace(hints, known=None, to_fit=False))
         if hints.pos_label is None and -1 in target.classes.labels:

@@ -206,7 +206,7 @@ class Survival(Target):
 
     def sample(self, reading: Reading, rows: Any, prediction: Array, weight: FloatArray | None) -> Sample:
         Hints(pos_label=reading.pos_label, labels=reading.labels).refuse(self.task, "pos_label", "labels")
-        fixed = {"cause": self.code, "times": self.times}
+        fixed: dict[str, Any] = {"cause": self.code, "times": self.times}
         if reading.needs in ("probabilities", "labels") and self.horizon is not None:
             fixed["horizon"] = self.horizon
         for key, value in fixed.items():

@@ -25,7 +25,8 @@ _MOST_OUTCOMES = 20  # that are searched for leaks
 def is_table(y: Data) -> bool:
     if isinstance(y, list | tuple):
         return bool(y) and isinstance(y[0], list | tuple | np.ndarray) and np.ndim(y[0]) == 1 and len(y[0]) > 1
-    return len(shape := getattr(y, "shape", ())) == 2 and shape[1] > 1
+    shape: Any = getattr(y, "shape", ())
+    return len(shape) == 2 and shape[1] > 1
 
 
 def _names(table: Data) -> list[Label]:

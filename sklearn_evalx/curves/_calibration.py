@@ -35,9 +35,8 @@ def calibration_of(sample: Sample, n_bins: int = 10, strategy: str = "quantile")
     else:
         bins = np.searchsorted(np.linspace(0, 1, n_bins + 1)[1:-1], risk)
     smooth = Smoothed(outcome, risk, weight)
-    return CalibrationCurve(
-        positive_label(sample), *bin_means(bins, risk, outcome, weight), smooth.grid, smooth.observed
-    )
+    predicted, observed, count = bin_means(bins, risk, outcome, weight)
+    return CalibrationCurve(positive_label(sample), predicted, observed, count, smooth.grid, smooth.observed)
 
 
 @documented

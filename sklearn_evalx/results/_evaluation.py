@@ -230,8 +230,8 @@ class Evaluation:
     def at_threshold(self, threshold: float | dict[str, float]) -> "Evaluation":
         """The same evaluation with labels that are positive where the probability is at least ``threshold``.
 
-        It is a number, or a dictionary by model. Choose it from the harms at stake. To choose it from the data, evaluate
-        a ``TunedThresholdClassifierCV``: one that is picked on these predictions is flattered by them.
+        It is a number, or a dictionary by model. Choose it from the harms at stake. To choose it from the data,
+        evaluate a ``TunedThresholdClassifierCV``: one that is picked on these predictions is flattered by them.
         """
         return Evaluation(_derived.at_threshold(self._record, threshold))
 
@@ -303,8 +303,8 @@ class Evaluation:
         *kinds : str
             For an event: ``'roc'``, ``'pr'``, ``'lift'``, ``'gain'``, ``'cost'``, ``'calibration'``, ``'decision'``,
             ``'threshold'``, ``'risk'``, ``'confusion'`` and ``'survival'``. For numbers: ``'predicted'`` and
-            ``'residuals'``. For clusters: ``'silhouette'``, of the first split. For any target: ``'rank'``, ``'forest'``
-            and, under splits in time, ``'splits'``. By default, those that suit the target.
+            ``'residuals'``. For clusters: ``'silhouette'``, of the first split. For any target: ``'rank'``,
+            ``'forest'`` and, under splits in time, ``'splits'``. By default, those that suit the target.
         measure : str or callable, optional
             For ``'rank'``, ``'forest'`` and ``'splits'``.
         """
@@ -318,7 +318,7 @@ class Evaluation:
     def to_html(
         self, path: _storage.PathLike, *, title: str = "Model evaluation", by: Data = None, level: float = 0.95
     ) -> None:
-        """Write one page that opens offline: findings, tables, curves and a methods paragraph. ``by`` adds subgroups."""
+        """Write one page that opens offline: findings, tables, curves and methods. ``by`` adds subgroups."""
         page = _page.render(Report(self._record, self._held_out, self.findings, check_level(level), by), title)
         with replacing(path) as file:
             file.write(page.encode())

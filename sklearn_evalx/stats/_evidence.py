@@ -119,7 +119,7 @@ class Evidence:
     def by_unit(self, sample: Sample) -> FloatArray | None:
         """The influence of each independent unit."""
         each = influence(self.quantity, sample)
-        return each if each is None or self.units is None else np.bincount(self.units, each)
+        return each if each is None or self.units is None else np.bincount(self.units, each).astype(float)
 
     @property
     def prefers_influence(self) -> bool:

@@ -67,11 +67,8 @@ def default_interval(evidence: Evidence, estimate: float, level: float) -> Estim
     result = Estimate(evidence.quantity.name, estimate, math.nan, math.nan, math.nan, method.name, level)
     if math.isnan(estimate) or (evidence.quantity.fill is not None and np.isnan(_unfilled(evidence))):
         return result
-    if evidence.n_units < 1.5 and (evidence.grouped or method.needs_two_rows):
-        if not evidence.grouped or evidence.n_units < 1 + 1e-9:
-            return replace(
-                result, note=f"There is no interval: it rests on one {'group' if evidence.grouped else 'row'}."
-            )
+    if evidence.n_units < 1 + 1e-9 and (evidence.grouped or method.needs_two_rows):
+        return replace(result, note=f"There is no interval: it rests on one {'group' if evidence.grouped else 'row'}.")
     low, high, error = method.bounds(evidence, estimate, level)
     if high - low <= 1e-12 * abs(estimate) and measure.loss is None:
         return replace(result, note=NO_SPREAD)

@@ -55,7 +55,7 @@ def paired_bootstrap(
         return t_test(math.nan, math.nan, 1, "paired_bootstrap", level)
     span = quantity.measure.range[1] - quantity.measure.range[0]
     if evidence.prefers_influence and (first := evidence.by_unit(evidence.sample)) is not None:
-        shift = first - evidence.by_unit(other)
+        shift = first - np.asarray(evidence.by_unit(other))
         variance = float(shift @ shift) * (1 + 1 / evidence.df) * evidence.inflation
         return within_range(t_test(difference, variance, evidence.df, "paired_influence", level), span)
     draws = evidence.resampler(other).bootstrap(

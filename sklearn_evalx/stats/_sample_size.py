@@ -86,7 +86,10 @@ def _for_survival(
         )
     criteria = _against_overfitting(n_parameters, r2, 1 - math.exp(2 * (events * math.log(events) - events)), shrinkage)
     n, precise = _size(criteria, None).n, _fewest(lambda n: margin(n) <= _RISK_MARGIN, 1)
-    note = f"The overall risk by the horizon, {1 - math.exp(-rate * horizon):.3f}, is then known to within {margin(n):.3f}."
+    note = (
+        f"The overall risk by the horizon, {1 - math.exp(-rate * horizon):.3f}, is then known to within "
+        f"{margin(n):.3f}."
+    )
     return _size(criteria, events, note if precise <= n else f"{note} Within {_RISK_MARGIN} takes {precise:,} rows.")
 
 

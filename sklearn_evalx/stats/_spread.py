@@ -15,6 +15,7 @@ import numpy as np
 from .._measures._influence import influence
 from .._measures._quantity import Quantity
 from .._samples._samples import Sample
+from .._samples._summaries import sum_by
 from .._typing import FloatArray, IntArray
 
 # Set on the tuning half of `benchmarks/populations.py`.
@@ -63,7 +64,7 @@ class Spread:
 
 
 def between_folds(scores: FloatArray, shares: FloatArray | None, factor: float) -> Spread:
-    """`factor` times the variance of the scores. Nadeau and Bengio's (2003) is 1 / splits + test rows / training rows."""
+    """`factor` times the scores' variance. Nadeau and Bengio's (2003) is 1 / splits + test rows / training rows."""
     shares = np.full(len(scores), 1 / len(scores)) if shares is None else shares
     deviations = np.where(shares > 0, scores - np.nansum(shares * scores), 0.0) * shares
     n = 1 / float(shares @ shares)
@@ -100,7 +101,7 @@ def between_rows(
         if (each := influence(quantity, sample)) is None:
             most = _MOST_DRAWN_PASSES
             return Spread(_drawn(quantity, passes[:most], units[:most], n_units, seed), n_passes=len(passes))
-        by_pass.append(np.bincount(own, each, n_units))
+        by_pass.append(sum_by(own, each, n_units))
     known = ~np.isnan(table := np.array(by_pass)).any(axis=1)
     if known.any() and not known.all():  # a pass without a value stands in as the mean of the others
         table[~known] = table[known].mean(axis=0)

@@ -99,7 +99,9 @@ def bootstrap_validate(
         One measure, or several.
     cv : BootstrapOOB, int or list of (train, test), optional
         The resamples, or their number. By default, 200.
-    groups, pos_label, sample_weight, params, n_jobs, random_state, progress, memory, timeout, error_score, horizon, cause
+    groups, pos_label, sample_weight, params, n_jobs, random_state, progress, memory, timeout, error_score
+        As in :func:`evaluate`.
+    horizon, cause
         As in :func:`evaluate`.
 
     Returns

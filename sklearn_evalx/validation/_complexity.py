@@ -135,7 +135,9 @@ def complexity_curve(
         The values to try. Unless they are all numbers, give them in order of complexity.
     scoring : str or scorer, optional
         One measure. By default, ``'error_rate'``, ``'rmse'`` or ``'silhouette'``.
-    cv, groups, pos_label, sample_weight, params, n_jobs, random_state, progress, memory, timeout, error_score, horizon, cause
+    cv, groups, pos_label, sample_weight, params, n_jobs, random_state, progress, memory, timeout, error_score
+        As in :func:`evaluate`.
+    horizon, cause
         As in :func:`evaluate`.
 
     Returns

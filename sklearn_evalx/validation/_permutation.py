@@ -106,7 +106,9 @@ def permutation_test(
         The smallest possible p-value is 1 / (n_permutations + 1).
     cv : splitter, int or list of (train, test), optional
         By default, 5 stratified folds.
-    groups, pos_label, sample_weight, params, n_jobs, random_state, progress, memory, timeout, error_score, horizon, cause
+    groups, pos_label, sample_weight, params, n_jobs, random_state, progress, memory, timeout, error_score
+        As in :func:`evaluate`.
+    horizon, cause
         As in :func:`evaluate`.
 
     Returns

@@ -151,9 +151,9 @@ def _distrust(name: str, corrected: float, out_of_bag: float, room: float, direc
     if not direction * (corrected - out_of_bag) > _TOO_FAR_APART * room:
         return ""
     return (
-        f"The optimism-corrected {name}, {_text.number(corrected)}, cannot be trusted: on the rows that a fit never saw, "
-        f"it scores {_text.number(out_of_bag)}. The correction fails for a model that memorises its rows, because it "
-        "tests each fit mostly on those. Use out_of_bag, or evaluate."
+        f"The optimism-corrected {name}, {_text.number(corrected)}, cannot be trusted: on the rows that a fit "
+        f"never saw, it scores {_text.number(out_of_bag)}. The correction fails for a model that memorises its "
+        "rows, because it tests each fit mostly on those. Use out_of_bag, or evaluate."
     )
 
 

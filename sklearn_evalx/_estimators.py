@@ -5,7 +5,7 @@ from contextlib import suppress
 from itertools import islice
 from typing import Any
 
-from sklearn.base import clone
+from sklearn.base import clone, is_classifier
 from sklearn.frozen import FrozenEstimator
 from sklearn.pipeline import Pipeline
 from sklearn.utils import get_tags
@@ -77,7 +77,7 @@ def possible_forms(estimator: Any) -> Iterator[Any]:
     if state.get("final_estimator", 0) is None:
         from sklearn.linear_model import LogisticRegression, RidgeCV  # slow to import, and only stacks need it
 
-        yield LogisticRegression() if task_of(estimator) == "classification" else RidgeCV()
+        yield LogisticRegression() if is_classifier(estimator) else RidgeCV()
     inner = state["steps"][-1][1] if state.get("steps") else state.get("estimator")
     if inner is not None:
         yield from islice(possible_forms(inner), 1, None)

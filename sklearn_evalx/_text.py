@@ -55,7 +55,8 @@ def with_interval(value: float, low: float, high: float) -> str:
     if low != low:
         return number(value)
     wide = high - low >= 0.01  # beside such a width, digits beyond the third say nothing
-    shown = [f"{x:.3f}" if wide and 1e-12 < abs(x) < 0.001 else number(x) for x in (value, low, high)]
+    # One that would round to 0 keeps its digits: 0.000 would hide on which side of 0 a difference or a bound lies.
+    shown = [f"{x:.3f}" if wide and 0.0005 <= abs(x) < 0.001 else number(x) for x in (value, low, high)]
     return "{} [{}, {}]".format(*shown)
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from ._inputs import check_number
 from ._measures._measure import MEASURES
-from ._measures._quantity import Quantity, accepted_options, find_quantity
+from ._measures._quantity import Quantity, accepted_options, find_quantity, named_quantity
 from ._scorer import Limits, Scorer
 from ._table import Table
 from ._text import listing
@@ -98,7 +98,7 @@ def get_scorers(names: Iterable[str], **options: Any) -> dict[str, Any]:
     """
     taken = {}
     for name in [names] if isinstance(names, str) else names:
-        quantity = find_quantity(name)
+        quantity = named_quantity(name)
         extra = {"subject_to"} if quantity.measure.needs == "labels" else set()
         accepted = (accepted_options(quantity.measure) | extra) - quantity.options.keys()
         taken[name] = {key: value for key, value in options.items() if key in accepted}

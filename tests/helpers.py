@@ -11,6 +11,7 @@ from scipy.special import expit, softmax
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.naive_bayes import GaussianNB
 
+from sklearn_evalx import survival_target
 from sklearn_evalx._measures._measure import MEASURES
 
 ROOT = Path(__file__).parent.parent
@@ -46,6 +47,50 @@ def predictions_for(needs, rng, n=60, k=2, skill=1.5):
         values = rng.normal(size=n)
         return values, values + rng.normal(size=n) / (skill + 0.3)
     return truth, expit((logits[:, 1] - logits[:, 0]).round(1)) if k == 2 else softmax(logits, axis=1)
+
+
+def followed(n=150, causes=1, shift=1.0, seed=0):
+    """Features, of which the first raises the hazard of cause 1, and whole times with many ties."""
+    rng = np.random.default_rng(seed)
+    X = rng.normal(size=(n, 3))
+    ends = rng.exponential(size=(n, 1 + causes)) * [25, 10, 20][: 1 + causes]
+    ends[:, 1] *= np.exp(-shift * X[:, 0])
+    return X, survival_target(np.ceil(ends.min(axis=1)), ends.argmin(axis=1))
+
+
+def several_labels(n=120, shares=(0.5, 0.3, 0.2), seed=0):
+    """Features, a table of labels in which each row has some but not all, and probabilities for them."""
+    rng = np.random.default_rng(seed)
+    y = (rng.random((4 * n, len(shares))) < shares).astype(int)
+    y = y[y.any(axis=1) & ~y.all(axis=1)][:n]
+    X = 1.5 * y + rng.normal(size=y.shape)
+    return X, y, expit((X - 0.8).round(1))
+
+
+def is_timed(measure):
+    return "cause" in measure.keywords
+
+
+def arguments_for(measure, rng, n=60, k=2, skill=1.5):
+    """Truth, predictions, and the options without which this measure has no value."""
+    needed = {
+        "threshold": 0.3,
+        "beta": 2,
+        "costs": np.abs(np.subtract.outer(np.arange(k), np.arange(k))) * (1 + np.arange(k))[:, None],
+        "horizon": 5,
+        "times": [2, 5, 8],
+    }
+    options = {key: value for key, value in needed.items() if key in measure.keywords}
+    if is_timed(measure):
+        X, y = followed(n, seed=rng.integers(2**30))
+        hazard = np.exp((X[:, 0] + 3 * np.exp(-2 * skill) * X[:, 1]).round(1)) / 10
+        return y, 1 - np.exp(-np.multiply.outer(hazard, options.get("times", 5))), options
+    truth, prediction = predictions_for(measure.needs, rng, n, k, skill)
+    if "k" in measure.keywords and k == 2:  # it ranks the classes, so each needs its column
+        prediction = np.column_stack([1 - prediction, prediction])
+    if measure.needs == "values":  # ratios and logarithms need them positive
+        truth, prediction = np.exp(truth / 2), np.exp(np.clip(prediction, -6, 6) / 2)
+    return truth, prediction, options
 
 
 class Stubborn(Exception):

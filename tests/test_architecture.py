@@ -1,11 +1,13 @@
 import ast
 import importlib
+import re
 import subprocess
 import sys
 
 import pytest
 
 import sklearn_evalx as ex
+from sklearn_evalx._targets import TARGETS
 from tests.helpers import ROOT
 
 PACKAGE = ROOT / "sklearn_evalx"
@@ -53,6 +55,46 @@ def test_imports_point_down():
     }
     assert ("validation", "results") in edges
     assert [(source, target) for source, target in edges if DEPTH[target] < DEPTH[source]] == []
+
+
+def asks_for_the_kind_of_target(node):
+    """A comparison with a task's name or with a kind's own `task`, `classes is None`, or isinstance of a kind."""
+    kinds, tasks = {kind.__name__ for kind in TARGETS.values()}, {kind.task for kind in TARGETS.values()}
+    if isinstance(node, ast.Call) and ast.unparse(node.func) in ("isinstance", "issubclass"):
+        return any(isinstance(part, ast.Name) and part.id in kinds for part in ast.walk(node.args[1]))
+    if isinstance(node, ast.MatchValue):
+        return ast.unparse(node).strip("'") in tasks
+    if not isinstance(node, ast.Compare):
+        return False
+    sides = [part for side in (node.left, *node.comparators) for part in getattr(side, "elts", [side])]
+    names = {*map(repr, tasks), *kinds, *(f"{kind}.{fact}" for kind in kinds for fact in ("task", "kind"))}
+    return bool(names & set(map(ast.unparse, sides)) or re.search(r"\bclasses is (not )?None", ast.unparse(node)))
+
+
+@pytest.mark.parametrize(
+    ("code", "asks"),
+    [
+        ("task == 'regression'", True),
+        ("record.target.task in ('survival', 'clustering')", True),
+        ("target.kind != Values.kind", True),
+        ("record.classes is not None", True),
+        ("isinstance(target, Survival | Values)", True),
+        ("task == 'auto'", False),
+    ],
+)
+def test_the_search_for_branches_finds_them(code, asks):
+    assert asks_for_the_kind_of_target(ast.parse(code).body[0].value) == asks
+
+
+def test_only_the_targets_know_which_kind_they_are():
+    branches = [
+        f"{path.relative_to(PACKAGE)}:{node.lineno}"
+        for path in FILES
+        if path.parent.name != "_targets"
+        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8")))
+        if asks_for_the_kind_of_target(node)
+    ]
+    assert branches == []
 
 
 def test_private_names_of_others_stay_in_one_file():

@@ -17,24 +17,25 @@ from sklearn.svm import SVC
 
 from sklearn_evalx import get_scorer, get_scorers, metrics
 from sklearn_evalx.exceptions import UndefinedMeasureWarning
-from tests.helpers import COMPARING, two_classes
+from tests.helpers import COMPARING, arguments_for, is_timed, two_classes
 
 X, CODES = two_classes(150, shift=0.6, prevalence=0.4)
 Y = np.array(["well", "ill"])[CODES]
 WEIGHT = np.random.default_rng(0).uniform(0.1, 3, 150)
 MODEL = LogisticRegression().fit(X, Y)
-SCORED = [m for m in COMPARING if m.better]
+SCORED = [m for m in COMPARING if m.better and not is_timed(m)]  # the rest are tested with survival models
 
 
 @pytest.mark.parametrize("positive", ["ill", "well"])
 @pytest.mark.parametrize("measure", SCORED, ids=lambda m: m.name)
-def test_every_scorer_reads_the_right_column_and_survives_pickling(measure, positive):
-    model, y = (Ridge().fit(X, CODES), CODES) if measure.needs == "values" else (MODEL, Y)
-    options = {"pos_label": positive} if "pos_label" in measure.keywords else {}
+def test_every_scorer_reads_the_right_column_and_survives_pickling(measure, positive, rng):
+    model, y = (Ridge().fit(X, CODES + 2), CODES + 2) if measure.needs == "values" else (MODEL, Y)
+    options = arguments_for(measure, rng)[2] | ({"pos_label": positive} if "pos_label" in measure.keywords else {})
     scorer = pickle.loads(pickle.dumps(get_scorer(measure.scorer_name, **options)))
     prediction = model.predict(X)
     if measure.needs in ("scores", "probabilities"):
-        prediction = model.predict_proba(X)[:, list(model.classes_).index(positive)]
+        column = list(model.classes_).index(positive) if "pos_label" in options else slice(None)
+        prediction = model.predict_proba(X)[:, column]
     sign = 1 if measure.better == "higher" else -1
     assert scorer(model, X, y) == pytest.approx(sign * measure.function(y, prediction, **options))
 
@@ -50,6 +51,13 @@ def test_scorers_with_different_positive_classes_do_not_spoil_each_other():
     for name in ("ill", "well", "builtin", "unnamed"):
         np.testing.assert_allclose(result[f"test_{name}"], cross_val_score(MODEL, X, Y, scoring="roc_auc"))
     np.testing.assert_allclose(result["test_ppv"], cross_val_score(MODEL, X, CODES, scoring="precision"))
+
+
+def test_a_list_of_scorers_takes_the_options_that_some_need():
+    scorers = get_scorers(["net_benefit", "fbeta", "accuracy"], threshold=0.2, beta=2, pos_label="ill")
+    assert scorers["fbeta"](MODEL, X, Y) == pytest.approx(sk.fbeta_score(Y, MODEL.predict(X), beta=2, pos_label="ill"))
+    treated = MODEL.predict_proba(X)[:, 0] >= 0.2
+    assert scorers["net_benefit"](MODEL, X, Y) == pytest.approx(np.mean(treated * np.where(Y == "ill", 1, -0.25)))
 
 
 def test_a_class_missing_from_training_does_not_shift_columns():

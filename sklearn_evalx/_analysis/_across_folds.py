@@ -14,7 +14,7 @@ from scipy.special import expit, logit
 
 from .._measures._quantity import Quantity
 from .._samples._samples import Sample
-from .._typing import FloatArray
+from .._typing import BoolArray, FloatArray
 
 if TYPE_CHECKING:
     from ._held_out import HeldOut
@@ -96,16 +96,16 @@ def _pooled(held: "HeldOut", quantity: Quantity) -> tuple[float, str, str]:
     return float(np.mean(values)), source, causes.note(quantity.name)
 
 
+def _too_small_to_ask(sizes: FloatArray, fewest: float) -> BoolArray:
+    """A fold that is too small for a fair mean still has its score."""
+    return sizes.min(axis=1) < (1 if sizes.shape[1] > 1 else min(fewest, _FEWEST_ROWS))
+
+
 def _fold_scores(held: "HeldOut", quantity: Quantity) -> tuple[FloatArray, str, str]:
     """The scores, why some are undefined, and what else should be said of them."""
     measure, sample = quantity.measure, held.sample(quantity)
     own = quantity.reading.raw and held.record.target.supervised
-    if (
-        own
-        and (
-            small := (sizes := sample.sizes(held.bounds)).min(axis=1) < (1 if sizes.shape[1] > 1 else measure.fewest)
-        ).any()
-    ):
+    if own and (small := _too_small_to_ask(sample.sizes(held.bounds), measure.fewest)).any():
         # Nothing says that a user's function can take one row or one class, so it is not asked to.
         parts = (sample.take(slice(*held.bounds[i : i + 2])) for i in np.flatnonzero(~small))
         scores = np.full(len(small), np.nan)
@@ -155,7 +155,7 @@ def combine(held: "HeldOut", quantity: Quantity) -> Point:
     value, source, remarks = _pooled(held, quantity)
     if math.isnan(value):
         return Point(value, scores, POOLED, remarks)
-    if shares is None or not np.isfinite(measure.range).all() or quantity.reading.raw:
+    if shares is None or not np.isfinite(measure.range).all() or (quantity.reading.raw and why):
         return Point(value, scores, POOLED, _sentence(f"{reason}, so the estimate is from {source}.", remarks))
     note = _sentence(f"{reason}, so the estimate is from {source}, allowing for the fits' different scales.", remarks)
     return Point(_for_scales(held, quantity, Point(value, scores, shares=shares), value), scores, ADJUSTED, note)

@@ -74,11 +74,11 @@ def _of_scorer(held: HeldOut, name: str, item: BesideModel | None, fits: Sequenc
         return replace(fixed_from_rows(held, item.twin), scores=held.by_split(scores))
     point = by_rows(held, scores)
     if target.supervised and len(scores) > 1:
-        classes = next((outcome.values[held.rows] for outcome in target.outcomes() if outcome.labels), None)
+        codes = next((outcome.values[held.rows] for outcome in target.outcomes() if outcome.labels), None)
         small, lack = np.diff(held.bounds) < _FEWEST_ROWS, "under three rows"
-        if classes is not None:
+        if codes is not None:
             starts, lack = held.bounds[:-1], "one class"
-            small = np.minimum.reduceat(classes, starts) == np.maximum.reduceat(classes, starts)
+            small = np.minimum.reduceat(codes, starts) == np.maximum.reduceat(codes, starts)
         if small.any():
             note = (
                 f"{small.sum():,} of {len(scores):,} folds hold {lack}, and a scorer cannot be pooled. Unless "

@@ -108,9 +108,10 @@ def read_study(
     params: Any,
     *,
     prefit: bool = False,
+    kind: type[Target] | None = None,
 ) -> Study:
     n_rows = check_aligned({"X": X, "y": y, "groups": groups, "sample_weight": sample_weight})
-    params, kind = read_params(params, X), kind_for_models(models, y)
+    params, kind = read_params(params, X), kind or kind_for_models(models, y)
     if not kind.supervised and sample_weight is not None:
         raise ValueError("Clustering measures take no weights. Leave sample_weight out; fitting weights go in params.")
     if not prefit and any(map(is_pairwise, models.values())):

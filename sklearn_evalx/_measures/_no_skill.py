@@ -14,7 +14,7 @@ from .._targets import Target
 from .._typing import Array, FloatArray
 from ._quantity import Quantity
 
-_N_SHUFFLES = 50
+_N_SHUFFLES, _MOST_PAIRED = 50, 300  # with fewer rows, shuffles are noisy and the pairs are few
 
 
 def _value(quantity: Quantity, sample: Sample) -> float:
@@ -51,7 +51,7 @@ def _undefined_for_a_true_class(quantity: Quantity, sample: Sample) -> bool:
 
 
 def no_information(quantity: Quantity, sample: Sample) -> float:
-    """The measure over every pairing of a row's truth with any row's prediction, without forming the pairs."""
+    """The measure over every pairing of a row's truth with any row's prediction."""
     sample, name = sample.settled(), quantity.measure.name
     if isinstance(sample, LabelSample):
         c = sample.summary
@@ -73,8 +73,18 @@ def no_information(quantity: Quantity, sample: Sample) -> float:
     if name in ("mae", "sae", "mse", "sse", "rmse", "r2") and not isinstance(sample, ColumnSample):
         errors = _typical_errors(sample, absolute=name in ("mae", "sae"))
         return _value(quantity, replace(sample, prediction=sample.truth - errors))
-    rng = np.random.default_rng(0)  # the rest have no closed form
-    shuffled = (replace(sample, prediction=rng.permutation(sample.prediction)) for _ in range(_N_SHUFFLES))
+    if len(sample) <= _MOST_PAIRED and quantity.takes_weights:  # the rest have no closed form
+        first, second = np.divmod(np.arange(len(sample) ** 2), len(sample))
+        weight = sample.weights[first] * sample.weights[second] / sample.weights.sum()
+        return _value(quantity, replace(sample.take(first), prediction=sample.prediction[second], weight=weight))
+    rng = np.random.default_rng(0)
+    mass, steps = sample.weights.cumsum(), np.arange(len(sample))
+    # A prediction is dealt out as often as its weight says: exactly once, if the weights are equal.
+    dealt = (
+        mass.searchsorted((steps + start) / len(mass) * mass[-1])
+        for start in (np.arange(_N_SHUFFLES) + 0.5) / _N_SHUFFLES
+    )
+    shuffled = (replace(sample, prediction=sample.prediction[rng.permutation(rows)]) for rows in dealt)
     return float(np.mean([_value(quantity, other) for other in shuffled]))
 
 

@@ -220,16 +220,22 @@ def accepted_options(record: Measure) -> set[str]:
     return (record.keywords.keys() | shared) - {"sample_weight"}
 
 
-def find_quantity(name: Any, /, **options: Any) -> Quantity:
-    if own := registered(name):
-        name, options = own[0], {**own[1], **options}
+def named_quantity(name: Any) -> Quantity:
+    """With only the options that its name implies, so it may still lack one that it needs."""
     if not isinstance(name, str):
         raise TypeError(f"A measure is named by a string such as 'roc_auc', and this one is {name!r}.")
     parsed = parse_name(name)
     if parsed is None:
         names = [*MEASURES, *ALIASES, *(m.scorer_name for m in MEASURES.values() if m.better == "lower")]
         raise ValueError(f"There is no measure {name!r}.{suggestion(name, names)} list_measures() shows them all.")
-    record, implied, sign = parsed
+    return Quantity(*parsed)
+
+
+def find_quantity(name: Any, /, **options: Any) -> Quantity:
+    if own := registered(name):
+        name, options = own[0], {**own[1], **options}
+    named = named_quantity(name)
+    record, implied, sign = named.measure, named.options, named.sign
     accepted = accepted_options(record)
     if unknown := sorted(options.keys() - accepted):
         takes = f"Its options are {listing(sorted(accepted))}." if accepted else "It has no options."

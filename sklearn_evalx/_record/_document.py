@@ -37,8 +37,14 @@ def _frozen(values: Mapping[str, Any], names: tuple[str, ...]) -> Document:
     return {name: tuple(values[name]) if isinstance(values[name], list) else values[name] for name in names}
 
 
+def _option(value: Any) -> Any:
+    if hasattr(value, "iloc") and value.ndim == 2:  # a table of costs is read by the names of its rows and columns
+        return value.to_dict("split")
+    return np.asarray(value).tolist() if np.ndim(value) else value
+
+
 def _quantity(quantity: Quantity) -> Document:
-    options = {key: np.asarray(value).tolist() if np.ndim(value) else value for key, value in quantity.options.items()}
+    options = {key: _option(value) for key, value in quantity.options.items()}
     return {"measure": quantity.base_name, "options": options}
 
 

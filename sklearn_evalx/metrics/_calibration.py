@@ -111,10 +111,10 @@ def calibration_slope(
 ) -> float:
     """The slope b of the logistic regression logit P(y = 1) = a + b × logit(p).
 
-    Its ideal is 1. Below 1 the risks are too extreme, as after overfitting. It is undefined if they are constant or
-    separate the classes. Risks of exactly 0 or 1 drop out if all are right. If any is wrong, all count as half as far
-    from certain as the surest other risk, with a warning. For a continuous target, it is the slope of the least
-    squares line of the truth on the prediction.
+    It ranges over all numbers, and its ideal is 1. Below 1 the risks are too extreme, as after overfitting. It is
+    undefined if they are constant or separate the classes. Risks of exactly 0 or 1 drop out if all are right. If any
+    is wrong, all count as half as far from certain as the surest other risk, with a warning. For a continuous target,
+    it is the slope of the least squares line of the truth on the prediction.
 
     Examples
     --------
@@ -130,8 +130,9 @@ def calibration_intercept(
 ) -> float:
     """Calibration in the large: the intercept a of logit P(y = 1) = a + logit(p).
 
-    Its ideal is 0. Above 0 the risks are too low. Risks of exactly 0 or 1 are treated as in
-    :func:`calibration_slope`. For a continuous target, it is the mean of the truth minus the prediction.
+    It ranges over all numbers, and its ideal is 0. Above 0 the risks are too low. It is undefined for one class. Risks
+    of exactly 0 or 1 are treated as in :func:`calibration_slope`. For a continuous target, it is the mean of the truth
+    minus the prediction.
 
     Examples
     --------
@@ -147,7 +148,8 @@ def observed_expected_ratio(
 ) -> float:
     """Observed over expected events: Σ y / Σ p.
 
-    Its ideal is 1. Above 1 the risks are too low. It is undefined if every probability is 0.
+    It ranges from 0 upwards, and its ideal is 1. Above 1 the risks are too low. It is undefined if every probability
+    is 0.
 
     Examples
     --------
@@ -172,8 +174,9 @@ def calibration_error(
 ) -> float:
     """Austin and Steyerberg's (2019) integrated calibration index: the mean of abs(smooth observed risk − p).
 
-    It ranges from 0 to 1. The curve is that of :func:`~sklearn_evalx.curves.calibration_curve`. Noise alone keeps it
-    above 0, so its estimate in an evaluation says what a perfectly calibrated model would show on as many rows.
+    It ranges from 0 to 1, and is never undefined. The curve is that of
+    :func:`~sklearn_evalx.curves.calibration_curve`. Noise alone keeps it above 0, so its estimate in an evaluation
+    says what a perfectly calibrated model would show on as many rows.
 
     Examples
     --------

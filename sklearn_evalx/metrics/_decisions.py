@@ -1,5 +1,6 @@
 """What acting on the predictions is worth."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -22,15 +23,17 @@ def _net_benefit(r: Rows, threshold: float) -> FloatArray:
 
 def _cost_table(classes: Classes, costs: Data, labels: Any) -> FloatArray:
     """The costs in the order of the classes' codes."""
-    table, k = read_numbers(costs, "costs", matrix=True), len(classes)
+    named = costs.to_dict("split") if hasattr(costs, "iloc") and costs.ndim == 2 else costs  # as a file holds a frame
+    has_names = isinstance(named, Mapping) and named.keys() == {"index", "columns", "data"}
+    table, k = read_numbers(named["data"] if has_names else costs, "costs", matrix=True), len(classes)
     if table.shape != (k, k):
         raise ValueError(
             f"costs has shape {table.shape}, and the classes are {listing(classes.labels)}. Pass a {k} × {k} table, "
             "with the truth in rows; labels= names classes that these rows lack."
         )
     rows = columns = list(labels or classes.sorted_labels)
-    if hasattr(costs, "iloc") and set(map(plain, costs.index)) == set(map(plain, costs.columns)) == set(rows):
-        rows, columns = list(costs.index), list(costs.columns)
+    if has_names and set(map(plain, named["index"])) == set(map(plain, named["columns"])) == set(rows):
+        rows, columns = named["index"], named["columns"]
     return table[np.ix_(np.argsort(classes.positions(rows)), np.argsort(classes.positions(columns)))]
 
 
@@ -55,8 +58,8 @@ def net_benefit(
 ) -> float:
     """The gain from treating the rows whose risk is t or more: (TP − FP × t / (1 − t)) / n.
 
-    It is in true positives per row, and at most the prevalence (Vickers and Elkin, 2006). A model is of use if it
-    beats treating all and treating none.
+    It is in true positives per row, ranges up to the prevalence, and is never undefined (Vickers and Elkin, 2006). A
+    model is of use if it beats treating all and treating none.
 
     Parameters
     ----------
@@ -85,6 +88,8 @@ def net_benefit(
 )
 def expected_cost(y_true: Data, y_pred: Data, costs: Data, *, labels: Data = None, sample_weight: Data = None) -> float:
     """The mean cost of a row: Σ costs[true class, predicted class] / n.
+
+    It ranges from the least cost to the greatest, and is never undefined.
 
     Parameters
     ----------

@@ -110,7 +110,8 @@ _D2 = {"range": (-np.inf, 1.0), "chance": 0.0, "skill": True, "constant": _quant
 def mape(y_true: Data, y_pred: Data, *, sample_weight: Data = None) -> float:
     """The mean absolute percentage error, as a fraction: Σ abs((y − ŷ) / y) / n.
 
-    It is undefined if the truth holds a 0, and it favours predictions that are too low.
+    It ranges from 0 (best) to infinity, and is undefined if the truth holds a 0. It favours predictions that are
+    too low.
 
     Examples
     --------
@@ -131,6 +132,8 @@ def mape(y_true: Data, y_pred: Data, *, sample_weight: Data = None) -> float:
 def median_ae(y_true: Data, y_pred: Data, *, sample_weight: Data = None) -> float:
     """The median absolute error: median abs(y − ŷ).
 
+    It ranges from 0 (best) to infinity, and is never undefined.
+
     Examples
     --------
     >>> median_ae([1, 2, 3], [1, 3, 30])
@@ -143,7 +146,8 @@ def median_ae(y_true: Data, y_pred: Data, *, sample_weight: Data = None) -> floa
 def max_error(y_true: Data, y_pred: Data, *, sample_weight: Data = None) -> float:
     """The largest error: max abs(y − ŷ).
 
-    It grows with the number of rows, and is no bound on the errors to come.
+    It ranges from 0 (best) to infinity, and is never undefined. It grows with the number of rows, and is no bound on
+    the errors to come.
 
     Examples
     --------
@@ -157,7 +161,7 @@ def max_error(y_true: Data, y_pred: Data, *, sample_weight: Data = None) -> floa
 def msle(y_true: Data, y_pred: Data, *, sample_weight: Data = None) -> float:
     """The mean squared logarithmic error: Σ (log(1 + y) − log(1 + ŷ))² / n.
 
-    It is undefined if a value is −1 or less.
+    It ranges from 0 (best) to infinity, and is undefined if a value is −1 or less.
 
     Examples
     --------
@@ -178,7 +182,7 @@ def msle(y_true: Data, y_pred: Data, *, sample_weight: Data = None) -> float:
 def rmsle(y_true: Data, y_pred: Data, *, sample_weight: Data = None) -> float:
     """The root mean squared logarithmic error: √(Σ (log(1 + y) − log(1 + ŷ))² / n).
 
-    It is undefined if a value is −1 or less.
+    It ranges from 0 (best) to infinity, and is undefined if a value is −1 or less.
 
     Examples
     --------
@@ -191,6 +195,8 @@ def rmsle(y_true: Data, y_pred: Data, *, sample_weight: Data = None) -> float:
 @_mean_loss(_pinball, "", constant=_quantile, aliases=("mean_pinball_loss",))
 def pinball_loss(y_true: Data, y_pred: Data, *, alpha: float = 0.5, sample_weight: Data = None) -> float:
     """The loss of a predicted quantile: Σ max(alpha (y − ŷ), (alpha − 1) (y − ŷ)) / n.
+
+    It ranges from 0 (best) to infinity, and is never undefined.
 
     Parameters
     ----------
@@ -209,7 +215,7 @@ def pinball_loss(y_true: Data, y_pred: Data, *, alpha: float = 0.5, sample_weigh
 def poisson_deviance(y_true: Data, y_pred: Data, *, sample_weight: Data = None) -> float:
     """The mean deviance for counts: Σ 2 (y log(y / ŷ) − y + ŷ) / n.
 
-    It is undefined if a truth is negative or a prediction is not positive.
+    It ranges from 0 (best) to infinity, and is undefined if a truth is negative or a prediction is not positive.
 
     Examples
     --------
@@ -223,7 +229,7 @@ def poisson_deviance(y_true: Data, y_pred: Data, *, sample_weight: Data = None) 
 def gamma_deviance(y_true: Data, y_pred: Data, *, sample_weight: Data = None) -> float:
     """The mean deviance for positive amounts, such as costs: Σ 2 (log(ŷ / y) + y / ŷ − 1) / n.
 
-    It is undefined unless all values are positive.
+    It ranges from 0 (best) to infinity, and is undefined unless all values are positive.
 
     Examples
     --------
@@ -239,7 +245,7 @@ def d2_absolute_error(
 ) -> float:
     """The share of absolute error explained: 1 − Σ abs(y − ŷ) / Σ abs(y − median(y)).
 
-    It is at most 1, and undefined if the truth is constant.
+    It ranges from minus infinity to 1, and is undefined if the truth is constant.
 
     Examples
     --------
@@ -255,7 +261,7 @@ def d2_pinball(
 ) -> float:
     """The share of pinball loss explained: 1 − loss / loss of the truth's own quantile.
 
-    It is at most 1, and undefined if the truth is constant.
+    It ranges from minus infinity to 1, and is undefined if the truth is constant.
 
     Parameters
     ----------

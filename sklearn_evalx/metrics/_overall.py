@@ -128,7 +128,7 @@ def mcc(
 def hamming_loss(y_true: Data, y_pred: Data, *, labels: Data = None, sample_weight: Data = None) -> float:
     """The share of labels that are wrong: wrong / (rows × labels).
 
-    It ranges from 0 to 1. With one label a row, it is the error rate.
+    It ranges from 0 to 1, and is never undefined. With one label a row, it is the error rate.
 
     Examples
     --------

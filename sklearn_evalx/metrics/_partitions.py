@@ -146,7 +146,8 @@ def pair_dice(labels_true: Data, labels_pred: Data, *, zero_division: float | st
 def adjusted_mutual_info(labels_true: Data, labels_pred: Data) -> float:
     """Mutual information corrected for chance: (I − expected) / (mean entropy − expected).
 
-    It is 1 for equal labellings and about 0 for unrelated ones, whatever the number of clusters.
+    It ranges up to 1, for equal labellings, and is about 0 for unrelated ones, whatever the number of clusters. It is
+    never undefined.
 
     Examples
     --------
@@ -160,7 +161,7 @@ def adjusted_mutual_info(labels_true: Data, labels_pred: Data) -> float:
 def homogeneity(labels_true: Data, labels_pred: Data) -> float:
     """How far each cluster holds one class: I / H(true).
 
-    It ranges from 0 to 1, and is 1 if there is only one class.
+    It ranges from 0 to 1, and is never undefined: it is 1 if there is only one class.
 
     Examples
     --------
@@ -174,7 +175,7 @@ def homogeneity(labels_true: Data, labels_pred: Data) -> float:
 def completeness(labels_true: Data, labels_pred: Data) -> float:
     """How far each class lies in one cluster: I / H(found).
 
-    It ranges from 0 to 1, and is 1 if there is only one cluster.
+    It ranges from 0 to 1, and is never undefined: it is 1 if there is only one cluster.
 
     Examples
     --------
@@ -188,7 +189,7 @@ def completeness(labels_true: Data, labels_pred: Data) -> float:
 def v_measure(labels_true: Data, labels_pred: Data) -> float:
     """The harmonic mean of homogeneity and completeness: 2 h c / (h + c).
 
-    It ranges from 0 to 1, and equals :func:`normalized_mutual_info` wherever that is defined.
+    It ranges from 0 to 1, is never undefined, and equals :func:`normalized_mutual_info` wherever that is defined.
 
     Examples
     --------

@@ -94,7 +94,8 @@ def scaled_brier(
 ) -> float:
     """The index of prediction accuracy: 1 − Brier score / Brier score of giving every row the observed risk.
 
-    It is 1 for a perfect model, 0 without skill, and negative for a harmful one (Kattan and Gerds, 2018).
+    It ranges from 1 for a perfect model, through 0 without skill, to below 0 for a harmful one (Kattan and Gerds,
+    2018). It is undefined for one class.
 
     Examples
     --------
@@ -110,7 +111,8 @@ def d2_log_loss(
 ) -> float:
     """McFadden's R²: 1 − log loss / log loss of giving every row the class shares.
 
-    It is 1 for a perfect model, 0 without skill, and negative for a harmful one.
+    It ranges from 1 for a perfect model, through 0 without skill, to below 0 for a harmful one. It is undefined for
+    one class.
 
     Examples
     --------

@@ -247,7 +247,8 @@ def top_k_accuracy(
 ) -> float:
     """The share of rows whose true class is among the k with the highest scores: hits / n.
 
-    It ranges from 0 to 1. Of classes with equal scores, the later comes first, as in scikit-learn.
+    It ranges from 0 to 1, and is never undefined. Of classes with equal scores, the later comes first, as in
+    scikit-learn.
 
     Parameters
     ----------

@@ -161,7 +161,7 @@ def explained_variance(
 ) -> float:
     """R² that forgives a constant offset: 1 − variance(y − ŷ) / variance(y).
 
-    It is at most 1, and undefined if the truth is constant.
+    It ranges from minus infinity to 1, and is undefined if the truth is constant.
 
     Examples
     --------
@@ -177,7 +177,8 @@ def concordance_correlation(
 ) -> float:
     """Lin's (1989) agreement with the diagonal: 2 cov(y, ŷ) / (var(y) + var(ŷ) + (mean(y) − mean(ŷ))²).
 
-    It ranges from −1 to 1. Unlike a correlation, it falls with an offset or a wrong scale.
+    It ranges from −1 to 1. Unlike a correlation, it falls with an offset or a wrong scale. It is undefined if truth
+    and prediction are one and the same constant.
 
     Examples
     --------

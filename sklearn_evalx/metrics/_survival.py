@@ -90,7 +90,7 @@ def harrell_c(y: Data, risk: Data, *, cause: int | None = None, sample_weight: D
 
     It ranges from 0 to 1, and chance is 0.5. An event is comparable with later times and with censorings at its own
     time, and tied risks count half. It is comparable with earlier competing events too (Wolbers et al., 2014). It
-    depends on how heavy the censoring is, which :func:`uno_c` does not.
+    depends on how heavy the censoring is, which :func:`uno_c` does not. It is undefined if no pair is comparable.
 
     Parameters
     ----------
@@ -112,7 +112,8 @@ def uno_c(
 ) -> float:
     """Uno's (2011) concordance up to the horizon: Harrell's, with each event weighted by 1 / G(T−)².
 
-    It ranges from 0 to 1, and chance is 0.5. G is the probability of being still uncensored.
+    It ranges from 0 to 1, and chance is 0.5. G is the probability of being still uncensored. It is undefined if no
+    pair is comparable.
 
     Parameters
     ----------
@@ -134,7 +135,8 @@ def time_auc(
 ) -> float:
     """The AUC for the event by the horizon: P(a row with it outscores one without), with censoring weights.
 
-    It ranges from 0 to 1, and chance is 0.5. A competing event is a control (Blanche et al., 2013).
+    It ranges from 0 to 1, and chance is 0.5. A competing event is a control (Blanche et al., 2013). It is undefined
+    if no row has the event by the horizon, or all do.
 
     Parameters
     ----------
@@ -159,7 +161,7 @@ def time_brier(
 ) -> float:
     """The Brier score for the event by the horizon: the mean of (risk − outcome)², with censoring weights.
 
-    It ranges from 0 to 1 (Graf et al., 1999).
+    It ranges from 0 to 1 (Graf et al., 1999), and is undefined in rows whose follow-up ends before the horizon.
 
     Parameters
     ----------
@@ -181,7 +183,7 @@ def integrated_brier(
 ) -> float:
     """The mean of :func:`time_brier` from the first of the times to the last: ∫ Brier(t) dt / span, by trapezoids.
 
-    It ranges from 0 to 1 (Graf et al., 1999).
+    It ranges from 0 to 1 (Graf et al., 1999), and is undefined in rows whose follow-up ends before the last time.
 
     Parameters
     ----------

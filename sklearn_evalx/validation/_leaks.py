@@ -4,14 +4,13 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
-from sklearn.dummy import DummyClassifier, DummyRegressor
 
 from .._checks import Case, findings_to_store
 from .._engine._splits import draw_splits, splitter_for
 from .._engine._study import Study, read_study
-from .._inputs import as_array, infer_task
+from .._inputs import as_array
 from .._record._record import Finding
-from .._targets import Hints
+from .._targets import Hints, Target, kind_for_user
 from .._typing import Data, Split
 from ..exceptions import EvalxWarning, _warn
 
@@ -28,14 +27,13 @@ def warn_of_leaks(study: Study, splits: Sequence[Split], models: Mapping[str, An
         _warn(str(finding), EvalxWarning)
 
 
-def _stand_in(y: Data, task: str) -> Any:
-    """A model that is never fitted, and only says how to read `y`."""
+def _kind(y: Data, task: str) -> type[Target]:
     if y is None:
         raise ValueError("y is None, and the checks need a target. Pass y.")
     values = as_array(y, "y")
     if task == "auto" and values.dtype.kind == "f" and len(np.unique(values)) > _MOST_FLOAT_CLASSES:
         task = "regression"
-    return DummyRegressor() if infer_task(y, task) == "regression" else DummyClassifier()
+    return kind_for_user(y, task)
 
 
 def _is_one_split(cv: Any) -> bool:
@@ -75,6 +73,6 @@ def check_leakage(X: Data, y: Data, *, groups: Data = None, cv: Any = None, task
     >>> finding.code, finding.columns
     ('identifier_column', ['bottle'])
     """
-    study = read_study({"": _stand_in(y, task)}, X, y, groups, Hints(), None, None)
+    study = read_study({}, X, y, groups, Hints(), None, None, kind=_kind(y, task))
     splitter = splitter_for([cv] if _is_one_split(cv) else cv, study, seed=0, n_repeats=1)
     return findings_to_store(case_of(study, draw_splits(splitter, study), {}))

@@ -12,7 +12,7 @@ import sklearn_evalx as ex
 from sklearn_evalx import curves, stats
 from sklearn_evalx import metrics as m
 from sklearn_evalx.exceptions import InputWarning, UndefinedMeasureWarning
-from tests.helpers import COMPARING, predictions_for, two_classes
+from tests.helpers import COMPARING, arguments_for, is_timed, predictions_for, two_classes
 
 SCORES = [0.9, 0.7, 0.2, 0.1]
 each_measure = pytest.mark.parametrize("measure", COMPARING, ids=lambda measure: measure.name)
@@ -59,10 +59,15 @@ def containers(values):
 
 @each_measure
 def test_every_container_gives_the_clean_result(measure, rng):
-    truth, prediction = predictions_for(measure.needs, rng)
-    clean = measure.function(truth, prediction)
-    assert all(measure.function(form, prediction) == clean for form in containers(truth))
-    assert all(measure.function(truth, form) == clean for form in containers(prediction))
+    truth, prediction, options = arguments_for(measure, rng)
+    truths = containers(truth)
+    if is_timed(measure):
+        truths = [ex.survival_target(time, truth["event"]) for time in containers(truth["time"])]
+        truths += [ex.survival_target(truth["time"], event) for event in containers(truth["event"].astype(int))]
+    forms = containers(prediction) if prediction.ndim == 1 else [prediction.tolist(), pd.DataFrame(prediction)]
+    clean = measure.function(truth, prediction, **options)
+    assert all(measure.function(form, prediction, **options) == clean for form in truths)
+    assert all(measure.function(truth, form, **options) == clean for form in forms)
 
 
 def test_text_in_every_container(rng):
@@ -75,12 +80,15 @@ def test_text_in_every_container(rng):
 @each_measure
 @pytest.mark.parametrize("gap", [None, np.nan, pd.NA, " "])
 def test_missing_values_are_counted_and_placed(measure, gap, rng):
-    arguments = [values.tolist() for values in predictions_for(measure.needs, rng)]
-    for i in range(2):
-        spoilt = [list(values) for values in arguments]
-        spoilt[i][3] = spoilt[i][7] = gap
-        with pytest.raises(ValueError, match="2 missing values.*position 3"):
-            measure.function(*spoilt)
+    truth, prediction, options = arguments_for(measure, rng)
+    columns = [truth["time"], truth["event"], prediction] if is_timed(measure) else [truth, prediction]
+    for i in range(len(columns)):
+        spoilt = [values.astype(object) for values in columns]
+        for row in (3, 7):
+            spoilt[i][(row, 0)[: spoilt[i].ndim]] = gap
+        *given, predicted = (values.tolist() for values in spoilt)
+        with pytest.raises(ValueError, match=r"2 missing values.*position \(?3"):
+            measure.function(ex.survival_target(*given) if is_timed(measure) else given[0], predicted, **options)
 
 
 X, Y = two_classes(20)
@@ -91,7 +99,7 @@ BAD = [
     (lambda: m.brier([0, 1], [[0.5, 0.9], [0.5, 0.5]]), "row 0 sums to 1.4"),
     (lambda: m.mae([1, 2, 3], [1, 2]), r"\(3,\).*\(2,\)"),
     (lambda: m.mae([1, 2, 3], np.ones((3, 2))), r"\(3, 2\).*\(3,\)"),
-    (lambda: m.mae([[1, 2], [3, 4]], [1, 2]), r"y_true has shape \(2, 2\)"),
+    (lambda: m.mae([[1, 2], [3, 4]], [1, 2]), r"y_pred has shape \(2,\), and the truth has 2 columns"),
     (lambda: m.mae([[1, 2], [3]], [1, 2]), "y_true has rows of different lengths"),
     (lambda: m.mae([1, 2], [1, np.inf]), "y_pred holds an infinite value"),
     (lambda: m.mae([1, 2], [1j, 2]), "y_pred has type complex"),

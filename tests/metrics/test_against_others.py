@@ -35,8 +35,7 @@ LABELS, SCORES = (
 def agree(ours, theirs, data, **options):
     y, prediction, weight = data
     value = ours(y, prediction, sample_weight=weight, **options)
-    if not np.isnan(value).all():
-        np.testing.assert_allclose(value, theirs(y, prediction, sample_weight=weight, **options), atol=1e-9)
+    np.testing.assert_allclose(value, theirs(y, prediction, sample_weight=weight, **options), atol=1e-9)
 
 
 @given(LABELS, st.sampled_from(["micro", "macro", "weighted", None]))
@@ -52,7 +51,10 @@ def test_labels(data, average):
     agree(m.accuracy, sk.accuracy_score, data)
     agree(m.error_rate, sk.zero_one_loss, data)
     agree(m.balanced_accuracy, sk.balanced_accuracy_score, data)
-    agree(m.mcc, sk.matthews_corrcoef, data)
+    if len(set(data[1])) > 1:
+        agree(m.mcc, sk.matthews_corrcoef, data)
+    else:  # scikit-learn gives a quiet 0
+        assert np.isnan(m.mcc(data[0], data[1], sample_weight=data[2]))
     agree(m.confusion_matrix, sk.confusion_matrix, data)
     for weights in (None, "linear", "quadratic"):
         agree(m.cohen_kappa, sk.cohen_kappa_score, data, weights=weights, labels=[0, 1, 2, 3])
@@ -87,7 +89,8 @@ def test_partitions(data):
     y, found, _ = data
     for name in ("mutual_info", "normalized_mutual_info", "rand_index", "adjusted_rand_index"):
         value, theirs = getattr(m, name)(y, found), getattr(sk, name.removesuffix("_index") + "_score")(y, found)
-        assert np.isnan(value) or value == pytest.approx(theirs, abs=1e-9)
+        no_pairs = name == "adjusted_rand_index" and len(set(y)) == len(set(found)) == len(y)
+        assert value == pytest.approx(np.nan if no_pairs else theirs, abs=1e-9, nan_ok=True)
     a, b = ({pair for pair in combinations(range(len(y)), 2) if v[pair[0]] == v[pair[1]]} for v in (y, found))
     assume(a | b)
     assert m.pair_jaccard(y, found) == pytest.approx(len(a & b) / len(a | b))
@@ -196,7 +199,7 @@ def test_calibration_by_direct_optimisation(stretch, rng):
     ("call", "cause"),
     [
         (lambda: m.calibration_slope([0, 0, 1, 1], [0.1, 0.2, 0.8, 0.9]), "separates"),
-        (lambda: m.calibration_intercept([0, 1], [0.0, 0.5]), "log odds are infinite"),
+        (lambda: m.calibration_intercept([0, 1], [0.0, 0.5]), "only one class among the rows whose risk is not 0 or 1"),
         (lambda: m.r2([0.1] * 7, np.arange(7), sample_weight=np.arange(7) / 3), "constant"),
         (lambda: m.npv([0, 1, 1], [1, 1, 1], sample_weight=[0.1, 0.2, 0.7]), "no row is predicted negative"),
         (lambda: m.fleiss_kappa([["a", "a"], ["a", "a"]]), "every rating is the same"),

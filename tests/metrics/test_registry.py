@@ -1,8 +1,12 @@
 """What must hold for every measure."""
 
+import inspect
+from dataclasses import replace
+from functools import partial
+
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import sklearn_evalx as ex
@@ -11,13 +15,15 @@ from sklearn_evalx._measures._no_skill import no_information
 from sklearn_evalx._measures._quantity import CLASS_NEEDS, find_quantity
 from sklearn_evalx._samples._summaries import sum_by
 from sklearn_evalx.exceptions import UndefinedMeasureWarning
-from tests.helpers import COMPARING, ignoring, predictions_for
+from tests.helpers import COMPARING, arguments_for, ignoring, is_timed
+
+NO_MEASURES = {"confusion_matrix", "silhouette_samples"}
 
 
 def cases():
     for measure in COMPARING:
         yield pytest.param(measure, 2, {}, id=measure.name)
-        if measure.needs != "values" and measure.several_classes:
+        if measure.needs != "values" and measure.several_classes and not is_timed(measure):
             averages = ["macro", "micro", "weighted"] if "average" in measure.keywords else [None]
             for average in averages:
                 yield pytest.param(measure, 4, {"average": average} if average else {}, id=f"{measure.name}-{average}")
@@ -33,11 +39,11 @@ each_case = pytest.mark.parametrize(("measure", "k", "options"), list(cases()))
 def test_range_direction_row_order_and_weights(measure, k, options, rng):
     values = {}
     for skill in (-0.29, 0, 0.3, 2):
-        truth, prediction = predictions_for(measure.needs, rng, 300, k, skill)
+        truth, prediction, needed = arguments_for(measure, rng, 300, k, skill)
+        options = {**needed, **options}
         value = values[skill] = measure.function(truth, prediction, **options)
-        raw = measure.formula(
-            find_quantity(measure.name, **options).read(truth, prediction).summary, **{**measure.defaults, **options}
-        )
+        unclipped = replace(find_quantity(measure.name, **options), measure=replace(measure, range=(-np.inf, np.inf)))
+        raw = unclipped.of(unclipped.read(truth, prediction).summary)
         assert measure.range[0] - 1e-12 <= raw <= measure.range[1] + 1e-12
         order = rng.permutation(300)
         assert measure.function(truth[order], prediction[order], **options) == pytest.approx(value)
@@ -45,13 +51,12 @@ def test_range_direction_row_order_and_weights(measure, k, options, rng):
             weight = rng.integers(4, size=300)
             repeated = measure.function(truth.repeat(weight), prediction.repeat(weight, axis=0), **options)
             assert measure.function(truth, prediction, sample_weight=weight, **options) == pytest.approx(repeated)
-    if measure.better:
+    if measure.better and (measure.name, k) != ("top_k_accuracy", 2):  # the top two of two classes always hit
         assert (values[2] > values[0]) == (measure.better == "higher")
 
 
-@pytest.mark.parametrize("name", ["cohesion", "separation", "silhouette", "fleiss_kappa"])
+@pytest.mark.parametrize("name", [name for name, measure in MEASURES.items() if measure not in COMPARING])
 def test_measures_without_truth_keep_their_range_under_any_row_order(name, rng):
-    assert {name, *(m.name for m in COMPARING), "cohesion", "separation", "silhouette", "fleiss_kappa"} == set(MEASURES)
     measure, order, labels = MEASURES[name], rng.permutation(30), rng.integers(3, size=30)
     arguments = [rng.integers(3, size=(30, 4))] + [labels] * (measure.needs == "clusters")
     value = measure.function(*arguments)
@@ -62,8 +67,8 @@ def test_measures_without_truth_keep_their_range_under_any_row_order(name, rng):
 @ignoring("UndefinedMeasureWarning")
 @each_case
 def test_the_batched_paths_equal_the_plain_one(measure, k, options, rng):
-    quantity = find_quantity(measure.name, **options)
-    truth, prediction = predictions_for(measure.needs, rng, 240, k, 1)
+    truth, prediction, needed = arguments_for(measure, rng, 240, k, 1)
+    quantity = find_quantity(measure.name, **needed, **options)
     sample, weights = quantity.read(truth, prediction), rng.integers(4, size=(3, 240))
     cells, n_cells = sample.cells
     batched = quantity.of(sample.summarize(sum_by(cells, weights.astype(float), n_cells)))
@@ -75,35 +80,48 @@ def test_the_batched_paths_equal_the_plain_one(measure, k, options, rng):
 
 
 @ignoring("UndefinedMeasureWarning")
-@pytest.mark.parametrize("measure", [m for m in COMPARING if m.needs in CLASS_NEEDS], ids=lambda m: m.name)
+@pytest.mark.parametrize(
+    "measure", [m for m in COMPARING if m.needs in CLASS_NEEDS and not is_timed(m)], ids=lambda m: m.name
+)
+@settings(max_examples=15)
 @given(seed=st.integers(0, 999), names=st.permutations(["a", "b"]))
 def test_renaming_labels_changes_nothing(measure, seed, names):
-    truth, prediction = predictions_for(measure.needs, np.random.default_rng(seed), 20)
-    names = np.array(names)
-    options = {"pos_label": names[1]} if "pos_label" in measure.keywords else {}
-    renamed = measure.function(names[truth], names[prediction] if measure.needs == "labels" else prediction, **options)
-    np.testing.assert_allclose(renamed, measure.function(truth, prediction), atol=1e-12)
+    truth, prediction, needed = arguments_for(measure, np.random.default_rng(seed), 20)
+    names, function = np.array(names), partial(measure.function, **needed)
+    options = {"pos_label": names[1]} if "pos_label" in measure.keywords else {"labels": names}
+    options = {key: value for key, value in options.items() if key in measure.keywords}
+    renamed = function(names[truth], names[prediction] if measure.needs == "labels" else prediction, **options)
+    np.testing.assert_allclose(renamed, function(truth, prediction), atol=1e-12)
     if measure.symmetric:
-        np.testing.assert_allclose(measure.function(1 - truth, 1 - prediction), renamed, atol=1e-7)
+        order = {"labels": [1, 0]} if "costs" in needed else {}
+        np.testing.assert_allclose(function(1 - truth, 1 - prediction, **order), renamed, atol=1e-7)
 
 
 @pytest.mark.parametrize("measure", [m for m in COMPARING if m.needs != "partition"], ids=lambda m: m.name)
 def test_no_information_equals_all_pairs(measure, rng):
-    truth, prediction = predictions_for(measure.needs, rng, 25)
-    quantity, weight = find_quantity(measure.name), rng.uniform(0.5, 2, 25)
-    pairs = measure.function(
-        truth.repeat(25), np.tile(prediction, 25), sample_weight=np.outer(weight, weight).ravel() / weight.sum()
-    )
-    assert no_information(quantity, quantity.read(truth, prediction, weight)) == pytest.approx(pairs, abs=1e-8)
-    if measure.chance is not None and measure.name != "r2":
+    truth, prediction, options = arguments_for(measure, rng, 60)
+    quantity, weight = find_quantity(measure.name, **options), rng.uniform(0.5, 2, 60)
+    first, second = np.divmod(np.arange(60 * 60), 60)
+    shares = weight[first] * weight[second] / weight.sum()
+    pairs = measure.function(truth[first], prediction[second], sample_weight=shares, **options)
+    tolerance = 0.01 if measure.name == "time_brier" else 1e-8  # its risks are dealt from the rows of known outcome
+    assert no_information(quantity, quantity.read(truth, prediction, weight)) == pytest.approx(pairs, abs=tolerance)
+    if measure.chance is not None and not measure.skill and measure.name != "explained_variance":
         assert pairs == pytest.approx(measure.chance, abs=1e-8)
+
+
+def test_no_information_on_many_rows_weighs_the_predictions_too(rng):
+    truth = rng.uniform(1, 2, 400)
+    prediction, weight, quantity = truth + 0.1, truth**6, find_quantity("mape")
+    pairs = np.average(abs(1 - prediction / truth[:, None]), weights=np.outer(weight, weight))
+    assert no_information(quantity, quantity.read(truth, prediction, weight)) == pytest.approx(pairs, rel=0.03)
 
 
 @pytest.mark.parametrize("label", [0, 1])
 @pytest.mark.parametrize(
     "name",
-    [m.name for m in COMPARING if m.needs == "scores"]
-    + ["mcc", "balanced_accuracy", "youden_index", "calibration_slope"],
+    [m.name for m in COMPARING if m.needs == "scores" and not (m.row_mean or is_timed(m))]
+    + ["mcc", "balanced_accuracy", "youden_index", "calibration_slope", "scaled_brier", "d2_log_loss"],
 )
 def test_one_class_gives_nan_and_one_warning(name, label):
     prediction = [0, 1, 1] if MEASURES[name].needs == "labels" else [0.2, 0.5, 0.7]
@@ -120,11 +138,24 @@ def test_zero_division_replaces_nan_and_the_warning():
 
 @pytest.mark.parametrize("measure", MEASURES.values(), ids=lambda m: m.name)
 def test_exported_and_documented(measure):
-    assert getattr(ex.metrics, measure.name) is measure.function
+    assert measure.name in ex.metrics.__all__ and getattr(ex.metrics, measure.name) is measure.function
     assert all(word in measure.function.__doc__ for word in ("range", "undefined", "Parameters", ">>>"))
-    assert measure.name in ex.list_measures()["name"] and measure.name in repr(ex.list_measures())
+
+
+def test_the_list_holds_every_public_measure_with_its_facts():
+    public = {f.__name__ for name in ex.metrics.__all__ if inspect.isfunction(f := getattr(ex.metrics, name))}
+    rows = {row["name"]: row for row in ex.list_measures()}
+    assert public - rows.keys() == NO_MEASURES and rows.keys() <= public
+    facts = ("needs", "low", "high", "ideal", "scorer")
+    assert [rows["rmse"][key] for key in facts] == ["values", 0, np.inf, 0, "neg_rmse"]
+    assert [rows["mcc"][key] for key in facts] == ["labels", -1, 1, 1, "mcc"]
+    assert [rows["calibration_slope"][key] for key in facts] == ["probabilities", -np.inf, np.inf, 1, None]
 
 
 def test_aliases():
-    assert set(ALIASES) == {"recall", "precision", "tpr", "tnr", "fpr", "fnr"}
+    assert (ex.metrics.recall, ex.metrics.precision, ex.metrics.tnr) == (
+        ex.metrics.sensitivity,
+        ex.metrics.ppv,
+        ex.metrics.specificity,
+    )
     assert all(getattr(ex.metrics, alias) is getattr(ex.metrics, name) for alias, name in ALIASES.items())

@@ -3,11 +3,12 @@
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.special import logit
 from sklearn import metrics as sk
 from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.model_selection import FixedThresholdClassifier, KFold, TunedThresholdClassifierCV
 
-from sklearn_evalx import Evaluation, evaluate, get_scorer, metrics, stats
+from sklearn_evalx import Evaluation, evaluate, get_scorer, stats
 from sklearn_evalx.exceptions import InputWarning, UndefinedMeasureWarning
 from tests.helpers import patients, predictions_for, two_classes
 
@@ -39,7 +40,7 @@ def test_every_table_states_its_counts_and_baseline():
         "average_precision": share,
         "brier": share * (1 - share),
     }
-    assert {row["measure"]: row["no_skill"] for row in result.summary(expected)} == pytest.approx(expected)
+    assert {row["measure"]: row["no_skill"] for row in result.summary(list(expected))} == pytest.approx(expected)
     for table in (result.summary(), result.compare("f1")):
         for text in (repr(table), table.to_markdown(), table.to_latex(), table._repr_html_()):
             assert f"200 rows, {y.sum()} events (positive class 1), 100 groups" in " ".join(text.split())
@@ -130,7 +131,8 @@ X, CLASSES, GROUPS = patients()
     [
         (lambda: GIVEN.scores("f1"), "several models"),
         (lambda: GIVEN.scores("f1", "c"), "not among 'a' and 'b'"),
-        (lambda: GIVEN.summary("rmse"), "no measure for classification"),
+        (lambda: GIVEN.summary("rmse"), "plain text.*ordered Categorical"),
+        (lambda: GIVEN.summary("harrell_c"), "no measure for classification"),
         (lambda: GIVEN.summary([]), "no measures"),
         (lambda: GIVEN.summary(by=[1, 2]), "200 rows"),
         (lambda: GIVEN.per_group(), "needs groups"),
@@ -150,7 +152,7 @@ X, CLASSES, GROUPS = patients()
         (lambda: Evaluation.from_predictions(Y, y_score={"a": P[:3]}), r"y_score\['a'\] has shape"),
         (lambda: Evaluation.from_predictions(np.arange(200) % 3, y_score=P), "one for each"),
         (lambda: Evaluation.from_predictions(Y, y_score=P, task="regression"), "y_pred only"),
-        (lambda: evaluate(Ridge(), X, X[:, 0], cv=2).plot(), "nothing to draw"),
+        (lambda: evaluate(Ridge(), X, X[:, 0], cv=2).plot("roc"), "another kind of model"),
         (lambda: evaluate(Ridge(), X, CLASSES, groups=GROUPS, cv=KFold(2, shuffle=True)).per_group(), "whole groups"),
     ],
 )
@@ -247,12 +249,16 @@ def test_headings_name_their_classes(truth, positive, headings):
         Evaluation.from_predictions(truth, y_score=frame.set_axis(["crp", "pct"], axis=1), pos_label=positive)
 
 
-def test_a_slope_that_small_folds_bias_has_a_note():
+def test_a_slope_that_small_folds_would_bias_is_pooled():
     X, y = two_classes(150, shift=0.5)
     result = evaluate(LogisticRegression(), X, y, random_state=0)
-    table = result.predictions()
-    whole = metrics.calibration_slope(table["y_true"], table["proba_1"])
-    assert f"it is {whole:.3f}" in result.estimate("calibration_slope").note and not result.estimate("log_loss").note
+    repeats = result.predictions().to_pandas().groupby("repeat")
+    slopes = [
+        LogisticRegression(C=1e9, tol=1e-9).fit(logit(part[["proba_1"]]), part.y_true).coef_ for _, part in repeats
+    ]
+    slope = result.estimate("calibration_slope")
+    assert slope.estimate == pytest.approx(np.mean(slopes), rel=1e-4) and "pooled" in slope.note
+    assert not result.estimate("log_loss").note
 
 
 @pytest.mark.parametrize(("measure", "swap"), [("sensitivity_macro", False), ("ppv_macro", True)])

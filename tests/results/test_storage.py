@@ -94,7 +94,10 @@ def test_save_then_load_is_the_identity(tmp_path_factory, labels, name, seed):
 
 def test_a_version_1_file_opens_whole():
     result, expected = ex.Evaluation.load(VERSION_1), json.loads(VERSION_1.with_suffix(".json").read_text())
-    assert result.summary()["estimate"] == pytest.approx(expected["estimates"])
+    # Its rows have weights, which the first release ignored between folds: it gave the plain mean of their scores.
+    means = [np.nanmean(result.scores(row["measure"], row["model"])) for row in result.summary()]
+    assert means == pytest.approx(expected["estimates"])
+    assert result.summary()["estimate"] == pytest.approx(expected["estimates"], abs=0.01)
     assert result.predictions("tuned")["score_ill"] == expected["scores"]
     assert result.chosen_params("tuned")["estimator__C"] == expected["chosen"]
     assert result.selected_features("tuned")["feature"] == expected["features"]
@@ -112,7 +115,7 @@ def rewritten(path, **changes):
 @pytest.mark.parametrize(
     ("changes", "message"),
     [
-        ({"version": 2}, "newer.*Upgrade"),
+        ({"version": 3}, "newer.*Upgrade"),
         ({"format": "x"}, "damaged"),
         ({"n_rows": 3}, "damaged"),
         ({"rows": "no.npy"}, "damaged"),

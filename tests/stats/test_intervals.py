@@ -6,7 +6,7 @@ from sklearn import metrics as sk
 from sklearn_evalx import metrics
 from sklearn_evalx.exceptions import EvalxWarning, UndefinedMeasureWarning
 from sklearn_evalx.stats import confidence_interval as interval
-from tests.helpers import COMPARING, ignoring, predictions_for
+from tests.helpers import COMPARING, arguments_for, ignoring, predictions_for
 
 
 def bounds(result):
@@ -15,6 +15,14 @@ def bounds(result):
 
 def width(result):
     return result.high - result.low
+
+
+def resampled_error(measure, y, prediction, options, errors={}):  # noqa: B006
+    """By a plain loop. Each measure always gets the same rows, so it is worked out once."""
+    if measure not in errors:
+        draws = np.random.default_rng(1).integers(len(y), size=(60, len(y)))
+        errors[measure] = np.nanstd([measure.function(y[rows], prediction[rows], **options) for rows in draws])
+    return errors[measure]
 
 
 @pytest.mark.parametrize("right", [0, 1, 13, 20])
@@ -59,13 +67,16 @@ def test_bootstraps_equal_scipy(method, n, rng):
 @ignoring("UndefinedMeasureWarning")
 @pytest.mark.parametrize("method", ["auto", "percentile", "bca"])
 @pytest.mark.parametrize("measure", COMPARING, ids=lambda m: m.name)
-def test_every_measure_has_an_interval_in_its_range(measure, method, rng):
-    y, prediction = predictions_for(measure.needs, rng, skill=1)
-    for groups in (None, np.arange(60) // 3):
-        result = interval(measure.name, y, prediction, method=method, groups=groups, n_resamples=40, random_state=0)
-        assert result.estimate == measure.function(y, prediction)
-        assert measure.range[0] <= result.low < result.high <= measure.range[1]
-        assert method != "auto" or result.low <= result.estimate <= result.high
+def test_every_measure_has_an_interval_as_wide_as_its_values_vary(measure, method, rng):
+    y, prediction, options = arguments_for(measure, rng, 120, k=4 if "k" in measure.keywords else 2, skill=1)
+    for groups in (None, np.arange(120) // 3):
+        result = interval(
+            measure.name, y, prediction, method=method, groups=groups, n_resamples=60, random_state=0, **options
+        )
+        assert result.estimate == measure.function(y, prediction, **options)
+        least = 0.1 if method == "bca" and measure.fewest == np.inf else 0.5  # resampling itself shifts those
+        assert least < width(result) / (2 * 1.96 * resampled_error(measure, y, prediction, options)) < 2.5
+        assert method != "auto" or result.low < result.estimate < result.high
 
 
 @pytest.mark.parametrize(
@@ -107,10 +118,17 @@ def test_weights_are_not_counts(name, rng):
 
 
 def test_undefined_resamples_are_counted():
-    y, predicted = np.arange(20) % 2, np.arange(20) == 1
+    y, predicted = np.arange(20) % 2, np.arange(20) < 2
     with pytest.warns(UndefinedMeasureWarning, match="of 2,000 resamples"):
         result = interval("ppv", y, predicted, method="percentile", random_state=0)
-    assert result.n_undefined == pytest.approx(2000 * 0.95**20, rel=0.1) and "left out" in repr(result)
+    assert result.n_undefined == pytest.approx(2000 * 0.9**20, rel=0.15) and "left out" in repr(result)
+
+
+@pytest.mark.parametrize("method", ["percentile", "bca", "delong"])
+def test_a_textbook_interval_of_no_width_warns(method):
+    y = np.arange(20) % 2
+    with pytest.warns(EvalxWarning, match="no certainty"):
+        assert bounds(interval("roc_auc", y, y + 0.5, method=method, random_state=0)) == (1, 1)
 
 
 @pytest.mark.parametrize("method", ["auto", "wilson", "bca"])

@@ -78,12 +78,16 @@ def test_a_tuning_goal_is_no_estimate():
 
 def test_scorers_on_tiny_folds_are_pooled_or_flagged():
     arguments, loo = (Ridge(), X[:30, 1:], X[:30, 0]), ms.LeaveOneOut()
-    result = ex.evaluate(*arguments, cv=loo, scoring=["neg_root_mean_squared_error", "neg_max_error"])
+
+    def worst(estimator, X, y):
+        return -sk.max_error(y, estimator.predict(X))
+
+    result = ex.evaluate(*arguments, cv=loo, scoring=["neg_root_mean_squared_error", worst])
     pooled = sk.root_mean_squared_error(X[:30, 0], ms.cross_val_predict(*arguments, cv=loo))
     assert result.estimate("neg_root_mean_squared_error").estimate == pytest.approx(-pooled)
-    assert "30 of 30 folds hold under three rows" in result.estimate("neg_max_error").note
+    assert "30 of 30 folds hold under three rows" in result.estimate("worst").note
     with pytest.warns(EvalxWarning, match="cannot be pooled"):
-        ex.permutation_test(*arguments, cv=loo, scoring="neg_max_error", n_permutations=1)
+        ex.permutation_test(*arguments, cv=loo, scoring=worst, n_permutations=1)
 
 
 def test_a_median_is_not_weighted_without_weights():
@@ -103,12 +107,16 @@ def test_own_functions_are_compared_on_a_test_set():
 
 
 def test_an_interval_of_unknown_range_says_what_it_cannot_know():
-    def estimate(shift):
-        result = ex.evaluate(GaussianNB(), *two_classes(shift=shift), cv=CV, scoring=sk.accuracy_score)
-        return result.estimate("accuracy_score")
+    def share_right(y_true, y_pred):
+        return np.mean(y_true == y_pred)
+
+    def estimate(shift, function=share_right):
+        result = ex.evaluate(GaussianNB(), *two_classes(shift=shift), cv=CV, scoring=function)
+        return result.estimate(function.__name__)
 
     assert np.isnan(estimate(9).low) and "same value" in estimate(9).note
-    assert estimate(1.8).high > 1 and "range" in estimate(1.8).note and not estimate(0.3).note
+    assert estimate(1.8).high > 1 and "range" in estimate(1.8).note and "range" not in estimate(0.3).note
+    assert estimate(1.8, sk.accuracy_score).high == 1
     with pytest.warns(EvalxWarning, match="same value"):
         assert np.isnan(ex.stats.confidence_interval(sk.accuracy_score, Y, Y, n_resamples=5).low)
 
@@ -188,7 +196,8 @@ def test_folds_that_agree_by_luck_do_not_narrow_an_interval():
     y = np.tile([0, 0, 1], 40)
     result = ex.evaluate(DummyClassifier(), np.zeros((120, 1)), y, cv=4, scoring=[share_right, n_right])
     assert result.estimate("share_right").standard_error > (2 / 9 / 120) ** 0.5
-    assert "same value" in result.estimate("n_right").note
+    count, share = result.estimate("n_right"), result.estimate("share_right")
+    assert (count.estimate, count.standard_error) == pytest.approx((20, 30 * share.standard_error))
 
 
 def test_clusters_in_folds_of_one_class_are_undefined():

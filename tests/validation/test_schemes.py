@@ -18,6 +18,10 @@ TARGET = X[:, 0] + np.random.default_rng(1).normal(size=60)
 RESAMPLES = list(ex.BootstrapOOB(25, random_state=0).split(X))
 
 
+memorising = pytest.mark.filterwarnings("ignore:The optimism-corrected")
+
+
+@memorising
 @pytest.mark.parametrize(
     ("model", "y", "name", "loss"),
     [
@@ -67,6 +71,7 @@ def test_bootstrap_of_other_kinds_of_measure():
     assert point632_plus(0.5, 0.6, 0.5, -1) == pytest.approx(0.368 * 0.5 + 0.632 * 0.6)
 
 
+@memorising
 def test_the_leave_one_out_bootstrap_on_noise_is_at_chance():
     results = [
         ex.bootstrap_validate(
@@ -194,9 +199,10 @@ def test_complexity_plot_marks_the_sides():
     ("call", "message"),
     [
         (lambda: ex.bootstrap_validate(GaussianNB(), X, Y, scoring="f1", cv=KFold()), "with replacement"),
-        (lambda: ex.bootstrap_validate(GaussianNB(), X, Y, scoring=["f1"]), "one measure"),
+        (lambda: ex.bootstrap_validate(GaussianNB(), X, Y, scoring=None), "one measure"),
+        (lambda: ex.permutation_test(GaussianNB(), X, Y, scoring=["f1"]), "one measure"),
         (lambda: ex.bootstrap_validate({"a": GaussianNB()}, X, Y, scoring="f1"), "one model"),
-        (lambda: ex.permutation_test(GaussianNB(), X, Y, scoring=sk.f1_score), "greater_is_better"),
+        (lambda: ex.permutation_test(GaussianNB(), X, Y, scoring=lambda a, b: 0.5), "greater_is_better"),
         (lambda: ex.complexity_curve(LogisticRegression(), X, Y, param_name="max_itr", param_range=[1]), "'max_iter'"),
         (
             lambda: ex.complexity_curve(LogisticRegression(), X, Y, param_name="C", param_range=[]),

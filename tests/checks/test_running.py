@@ -9,7 +9,9 @@ import polars as pl
 import pyarrow as pa
 import pytest
 from sklearn.dummy import DummyClassifier
+from sklearn.metrics import roc_auc_score
 from sklearn.naive_bayes import GaussianNB
+from sklearn.neighbors import KNeighborsClassifier
 
 import sklearn_evalx as ex
 from sklearn_evalx._checks import CHECKS, _check
@@ -109,6 +111,20 @@ def test_a_hold_out_may_be_rows_or_masks():
 def test_bad_arguments(y, options, message):
     with pytest.raises(ValueError, match=message):
         ex.check_leakage(X, y, **options)
+
+
+def test_a_finding_gives_the_score_on_the_other_rows():
+    features, y, train, test = X[COPIED], Y[COPIED], np.arange(100), np.arange(100, 260)
+    finding = ex.evaluate({"nearest": KNeighborsClassifier(1)}, features, y, cv=[(train, test)]).findings[0]
+    scores = KNeighborsClassifier(1).fit(features[train], y[train]).predict(features)
+    untouched, overall = (roc_auc_score(y[rows], scores[rows]) for rows in (test[:100], test))
+    assert f"the roc_auc of nearest is {untouched:.3f} ({overall:.3f} on all)" in finding.message
+
+
+def test_no_score_is_given_where_the_other_rows_lack_a_class():
+    rows = np.append(np.arange(200), np.flatnonzero(Y).repeat(4))
+    finding = ex.evaluate(GaussianNB(), X[rows], Y[rows], cv=ex.RepeatedStratifiedCV(5, 2), random_state=0).findings[0]
+    assert finding.code == "duplicate_rows" and finding.message.endswith("before the split.")
 
 
 def test_whole_prices_are_numbers(rng):

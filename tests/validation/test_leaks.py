@@ -123,7 +123,8 @@ def test_accuracy_that_only_matches_the_majority():
 
 def test_r2_in_folds_that_are_unlike_the_whole():
     order = np.argsort(X[:, 0])
-    assert leaks(X[order], X[order, 0] + 0.3 * X[order, 1] ** 2, Ridge(100), cv=KFold(10)) == {"unlike_folds"}
+    found = leaks(X[order], X[order, 0] + 0.3 * X[order, 1] ** 2, Ridge(100), cv=KFold(10))
+    assert found == {"unlike_folds", "sorted_rows"}
 
 
 def scored(model, features, y, scoring="roc_auc"):

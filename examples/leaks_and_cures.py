@@ -27,12 +27,13 @@ rng, n = np.random.default_rng(0), 300
 wide, y = rng.normal(size=(n, 2000)), rng.permutation(n) < n / 3
 X = pd.DataFrame(wide[:, :8]).add_prefix("x")
 bayes, nearest, tree = GaussianNB(), KNeighborsClassifier(1), DecisionTreeClassifier()
+NO_LEAKS = {"no_better_than_majority", "miscalibrated", "unlike_folds"}  # true of these poor models, and left out
 
 
 def show(title, model, X, y, measure="roc_auc", cv=None, **options):
     cv = cv or ex.RepeatedStratifiedCV(5, 2)
     result = ex.evaluate(model, X, y, scoring=measure, cv=cv, random_state=0, **options)
-    leaks = [finding for finding in result.findings if finding.code not in ("no_better_than_majority", "unlike_folds")]
+    leaks = [finding for finding in result.findings if finding.code not in NO_LEAKS]
     print(f"{title}: {result.estimate(measure)}")
     for finding in leaks:
         print(fill(str(finding), 100, initial_indent="  ", subsequent_indent="  "))

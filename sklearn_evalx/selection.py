@@ -5,6 +5,7 @@ from functools import partial
 from typing import Any
 
 import numpy as np
+from scipy.sparse import issparse
 from sklearn.base import BaseEstimator, MetaEstimatorMixin, clone
 from sklearn.feature_selection import SelectKBest, SelectorMixin
 from sklearn.utils import Tags, get_tags
@@ -15,9 +16,11 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from . import _estimators, _inputs, _text
 from ._compat import routing_enabled, safe_indexing
 from ._selection._support import as_mask, support_of
-from ._selection._univariate import class_scores, value_scores
+from ._selection._univariate import class_scores, survival_scores, table_scores, value_scores
 from ._selection._weights import takes_weights, weights_if
 from ._targets import kind_of, stated_task
+from ._targets._survival_input import is_survival
+from ._targets._tables import is_table
 from ._typing import Array, BoolArray, Data, FloatArray
 
 __all__ = ["PipelineSafeSelector"]
@@ -47,7 +50,8 @@ class PipelineSafeSelector(MetaEstimatorMixin, SelectorMixin, BaseEstimator):
     ----------
     selector : selector or callable, optional
         A scikit-learn selector, a Pipeline that only scales and selects columns, or a function ``(X, y)`` that returns
-        a mask, column numbers or column names. By default, the 10 columns with the highest univariate F statistic.
+        a mask, column numbers or column names. By default, the 10 columns with the highest univariate F statistic:
+        for several labels or outputs, the highest for any of them; for a survival target, Cox's score statistic.
     estimator : estimator, optional
         A model to fit on the selected columns.
     task : {'auto', 'classification', 'regression'}
@@ -148,8 +152,13 @@ class PipelineSafeSelector(MetaEstimatorMixin, SelectorMixin, BaseEstimator):
 
     def _default(self, y: Data, weight: FloatArray | None) -> Any:
         task = None if self.task == "auto" else self.task
-        kind = kind_of(np.asarray(y), task or (self.estimator is not None and stated_task(self.estimator)) or None)
-        scores = class_scores if kind.usual_need == "labels" else value_scores
+        y = y if issparse(y) else np.asarray(y)
+        kind = kind_of(y, task or (self.estimator is not None and stated_task(self.estimator)) or None)
+        scores: Any = class_scores if kind.usual_need == "labels" else value_scores
+        if is_survival(y):
+            scores = survival_scores
+        elif is_table(y):
+            scores = partial(table_scores, scores)
         return SelectKBest(partial(scores, weight=weight), k=min(_DEFAULT_COLUMNS, self.n_features_in_))
 
     def _get_support_mask(self) -> BoolArray:

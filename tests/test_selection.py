@@ -20,7 +20,7 @@ from sklearn.utils import get_tags
 from sklearn.utils.estimator_checks import parametrize_with_checks
 from sklearn.utils.validation import has_fit_parameter
 
-from sklearn_evalx import PipelineSafeSelector
+from sklearn_evalx import PipelineSafeSelector, survival_target
 from tests.helpers import two_classes
 
 X, Y = two_classes(60, columns=6)
@@ -187,3 +187,37 @@ def test_rows_without_weight_have_no_say_in_the_selection():
 def test_the_default_counts_a_weight_as_copies_of_the_row(form, y, score):
     selector = PipelineSafeSelector().fit(form(X), y, sample_weight=WEIGHT).selector_
     np.testing.assert_allclose((selector.scores_, selector.pvalues_), score(X.repeat(WEIGHT, 0), y.repeat(WEIGHT)))
+
+
+TIMES, CAUSES = np.ceil(np.random.default_rng(1).exponential(5 * np.exp(-X[:, 2]))), np.arange(60) % 3
+
+
+def cox_score_test(x, event):
+    """Straight from the definition: at each event, its row against all those still at risk."""
+    pairs = [(x[row], x[TIMES[row] <= TIMES]) for row in np.flatnonzero(event)]
+    return sum(own - others.mean() for own, others in pairs) ** 2 / sum(others.var() for _, others in pairs)
+
+
+@pytest.mark.parametrize("form", [np.asarray, csr_array, lambda X: pd.DataFrame(X + 1e6)])
+@pytest.mark.parametrize("events", [CAUSES > 0, CAUSES], ids=["one cause", "competing"])
+def test_the_default_for_survival_is_coxs_score_test(form, events, monkeypatch):
+    monkeypatch.setattr("sklearn_evalx._selection._univariate._BLOCK_CELLS", 240)
+    selector = PipelineSafeSelector().fit(form(np.c_[X, np.full(60, 0.1)]), survival_target(TIMES, events)).selector_
+    expected = [max(cox_score_test(x, events == cause) for cause in set(events) - {0}) for x in X.T]
+    np.testing.assert_allclose(selector.scores_, [*expected, 0], rtol=1e-6)
+
+
+def test_weights_count_as_copies_for_survival_too():
+    y = survival_target(TIMES, CAUSES > 0)
+    weighted = PipelineSafeSelector().fit(X, y, sample_weight=WEIGHT).selector_.scores_
+    np.testing.assert_allclose(
+        weighted, PipelineSafeSelector().fit(X.repeat(WEIGHT, 0), y.repeat(WEIGHT)).selector_.scores_
+    )
+    with pytest.raises(ValueError, match="no events"):
+        PipelineSafeSelector().fit(X[CAUSES == 0], y[CAUSES == 0])
+
+
+@pytest.mark.parametrize(("y", "score"), [(X[:, :2] > 0, f_classif), (X[:, :2] + X[:, 2:4], f_regression)])
+def test_the_default_for_several_targets_takes_each_columns_best(y, score):
+    expected = np.maximum(*(score(X, column)[0] for column in y.T))
+    np.testing.assert_allclose(PipelineSafeSelector().fit(X, y).selector_.scores_, expected)

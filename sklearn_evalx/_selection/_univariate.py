@@ -1,13 +1,18 @@
 """How strongly each column, alone, goes with the target. A weight counts as that many copies of its row."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 from scipy.sparse import csr_array, issparse
+from scipy.stats import chi2
 from scipy.stats import f as f_distribution
 from sklearn.feature_selection import f_classif, f_regression
 
-from .._typing import Data, FloatArray
+from .._targets._survival_input import unpacked
+from .._typing import Array, BoolArray, Data, FloatArray
+
+_BLOCK_CELLS = 2**22  # of X at a time, as a sparse one must be made dense
 
 
 def class_scores(X: Data, y: Data, weight: FloatArray | None = None) -> Any:
@@ -29,6 +34,47 @@ def value_scores(X: Data, y: Data, weight: FloatArray | None = None) -> Any:
         return f_regression(X, y)
     X, y = _centred(X, weight), y - np.average(y, weights=weight)
     return _f_test((X.T @ (weight * y)) ** 2 / max(weight @ y**2, np.finfo(float).tiny), X, weight, 1)
+
+
+def survival_scores(X: Data, y: Array, weight: FloatArray | None = None) -> Any:
+    """The score test of a Cox model with that column alone, and its p-value. For a column of 0 and 1, a log-rank test.
+
+    Of competing events, a column is scored by the cause that it predicts best: each changes the risk of the others.
+    """
+    times, events = unpacked(y, "y")
+    if not events.any():
+        raise ValueError("y holds no events, so no column can be scored. Use fewer folds, or stratify them.")
+    weight = np.ones(len(times)) if weight is None else weight
+    X, size = X.tocsc() if issparse(X) else np.asarray(X), max(_BLOCK_CELLS // len(times), 1)
+    causes, statistic = np.unique(events[events > 0]), np.empty(X.shape[1])
+    for start in range(0, X.shape[1], size):
+        block = X[:, start : start + size]
+        block = _centred(block.toarray() if issparse(block) else block, weight)
+        statistic[start : start + size] = np.max([_cox(block, times, events == c, weight) for c in causes], axis=0)
+    return statistic, chi2.sf(statistic, 1)
+
+
+def _cox(X: FloatArray, times: FloatArray, event: BoolArray, weight: FloatArray) -> FloatArray:
+    """U² / I at a coefficient of 0, with Breslow's rule for tied times. A constant column scores 0."""
+    at = np.unique(times, return_inverse=True)[1]
+    by_time = csr_array((weight, (at, np.arange(len(at)))))
+
+    def at_risk(values: FloatArray) -> FloatArray:
+        return (by_time @ values)[::-1].cumsum(axis=0)[::-1]
+
+    n_events, n_at_risk = np.bincount(at, weight * event), at_risk(np.ones((len(at), 1)))
+    means = at_risk(X) / n_at_risk
+    score = (weight * event) @ X - n_events @ means
+    information = n_events @ (at_risk(X**2) / n_at_risk - means**2)
+    rounding = 1e-12 * n_events.sum() * (X**2).max(axis=0)  # what is left of a variance of 0 among those at risk
+    return np.divide(score**2, information, out=np.zeros_like(score), where=information > rounding)
+
+
+def table_scores(scores: Callable[..., Any], X: Data, y: Data, weight: FloatArray | None = None) -> FloatArray:
+    """For several labels or outputs, a column's highest score for any of them."""
+    columns = (y.toarray() if issparse(y) else np.asarray(y)).T
+    varying = [column for column in columns if (column != column[0]).any()]
+    return np.fmax.reduce([scores(X, column, weight)[0] for column in varying or columns])
 
 
 def _centred(X: Data, weight: FloatArray) -> Any:

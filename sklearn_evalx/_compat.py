@@ -5,14 +5,19 @@ from copy import copy
 from inspect import signature
 from typing import Any
 
+from narwhals.dependencies import is_pyarrow_chunked_array, is_pyarrow_table
 from sklearn import get_config
 from sklearn.metrics._scorer import _BaseScorer, _Scorer
 from sklearn.preprocessing import TargetEncoder
-from sklearn.utils import _safe_indexing as safe_indexing
-
-__all__ = ["safe_indexing"]
+from sklearn.utils import _safe_indexing
 
 ENCODER_TAKES_SPLITS = "params" in signature(TargetEncoder.fit_transform).parameters  # from scikit-learn 1.9
+
+
+def safe_indexing(values: Any, positions: Any, *, axis: int = 0) -> Any:
+    if is_pyarrow_table(values) or is_pyarrow_chunked_array(values):  # which scikit-learn 1.6 cannot cut
+        return values.select(list(positions)) if axis else values.take(positions)
+    return _safe_indexing(values, positions, axis=axis)
 
 
 class ScorerBase(_Scorer):

@@ -10,7 +10,7 @@ from scipy.sparse import issparse
 
 from .._compat import safe_indexing
 from .._estimators import is_estimator, is_pairwise
-from .._inputs import Encoded, check_aligned, model_names, read_groups, read_weights
+from .._inputs import Encoded, check_aligned, model_names, plain, read_groups, read_weights
 from .._targets import Hints, Target, kind_for_models
 from .._typing import Array, Data, FloatArray, IntArray
 
@@ -85,7 +85,7 @@ def _as_series(y: Data, target: Any) -> Any:
         return None
     y = y.iloc[:, 0] if y.ndim == 2 else y
     if getattr(y.dtype, "ordered", False):
-        return y.copy()
+        return y.cat.rename_categories(plain)  # scikit-learn takes no intervals as classes
     return sys.modules["pandas"].Series(target, y.index, np.asarray(target).dtype, y.name)
 
 

@@ -61,14 +61,18 @@ def read_classes(
     pos_label: Label = None,
     known: Sequence[Label] | None = None,
     allow_subset: bool = False,
+    if_continuous: str = "",
 ) -> tuple[list[IntArray], Classes]:
-    """Code each column by shared classes. `known` are a model's classes, which these rows may lack."""
+    """Code each column by shared classes.
+
+    `known` are a model's classes, which these rows may lack. `if_continuous` is the caller's own remedy for fractions.
+    """
     encoded = {name: read_column(values, name) for name, values in columns.items()}
     seen = {name: column.labels for name, column in encoded.items()}
     if known is not None:
         seen["the model's classes_"] = [plain(label) for label in known]
     declared = None if labels is None else read_declared(labels)
-    _check_kinds(seen, declared)
+    _check_kinds(seen, declared, if_continuous)
     values = values_behind([*(() if known is None else known), *(() if pos_label is None else [pos_label])])
     for column in encoded.values():
         values.update(column.values)
@@ -105,14 +109,14 @@ def read_declared(labels: Data) -> list[Label]:
     return [encoded.labels[code] for code in encoded.codes]
 
 
-def _check_kinds(seen: dict[str, list[Label]], declared: list[Label] | None) -> None:
+def _check_kinds(seen: dict[str, list[Label]], declared: list[Label] | None, if_continuous: str) -> None:
     for name, labels in seen.items():
         fraction = next((label for label in labels if isinstance(label, float)), None)
         if fraction is not None and fraction not in (declared or ()):
             raise ValueError(
                 f"{name} must hold class labels, and holds continuous values such as {fraction:g}. If they are "
                 "probabilities or scores, turn them into labels with a threshold, or use a measure of scores such "
-                "as roc_auc, with the truth first. If they are classes, list them in labels=."
+                f"as roc_auc, with the truth first. If they are classes, list them in labels=.{if_continuous}"
             )
     everything = seen if declared is None else {**seen, "labels": declared}
     for name, labels in everything.items():

@@ -1,6 +1,6 @@
 """Kinds of target and of response."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -9,7 +9,16 @@ from sklearn.utils import get_tags
 
 from .._discovery import subclasses_in
 from .._estimators import task_of
-from .._inputs import check_aligned, check_choice, infer_task, read_numbers, read_probabilities, read_weights
+from .._inputs import (
+    check_aligned,
+    check_choice,
+    encode,
+    infer_task,
+    read_numbers,
+    read_probabilities,
+    read_weights,
+    refuse_numbers_as_text,
+)
 from .._samples._samples import Sample
 from .._text import sentence
 from .._typing import Data
@@ -67,10 +76,17 @@ def kind_for_scorer(fitted: Any, y: Data, needs: str) -> type[Target] | None:
     return kind_of(y, Classification.task)
 
 
-def kind_for_user(y: Data, task: str, name: str = "y", *, about_classes: bool = False) -> type[Target]:
-    """For a `task=` argument."""
+def kind_for_user(
+    y: Data, task: str, name: str = "y", *, about_classes: bool = False, predicted: Iterable[tuple[str, Data]] = ()
+) -> type[Target]:
+    """For a `task=` argument. Where y alone suggests classes, the `predicted` labels must not contradict it."""
     check_choice(task, "task", USER_TASKS)
-    return kind_of(y, task if task != "auto" else Classification.task if about_classes else None, name)
+    if task != "auto" or about_classes:
+        return kind_of(y, Classification.task if task == "auto" else task, name)
+    kind = kind_of(y, None, name)
+    for argument, labels in predicted if kind is Classification else ():
+        refuse_numbers_as_text(encode(labels, argument), argument)
+    return kind
 
 
 def _is_one_hot(truth: Data, proba: Data) -> bool:

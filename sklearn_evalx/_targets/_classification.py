@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from .._inputs import Classes, read_classes
+from .._inputs import Classes, read_classes, refuse_too_many_classes
 from .._samples._samples import LabelSample, RawSample, Sample
 from .._text import counted, listing
 from .._typing import Array, Data, FloatArray, IntArray, Label
@@ -68,10 +68,8 @@ class Classification(Target):
             raise ValueError(
                 f"y holds only the class {classes.labels[codes[0]]!r}. A classifier needs two to learn from."
             )
-        if hints.to_fit and len(classes) == len(codes) > 2:
-            raise ValueError(
-                f"y holds {len(classes):,} different labels in as many rows. Is it an ID column? Pass the classes."
-            )
+        if hints.to_fit:
+            refuse_too_many_classes(codes, classes.labels[0])
         return cls(codes.copy(), classes)
 
     @classmethod
@@ -83,7 +81,10 @@ class Classification(Target):
         hints.refuse(cls.task, "horizon", "cause")
         labelled = dict(own["y_pred"] for own in given.values() if "y_pred" in own)
         (truth, *codes), classes = read_classes(
-            {hints.name: y, **labelled}, labels=hints.labels, pos_label=hints.pos_label
+            {hints.name: y, **labelled},
+            labels=hints.labels,
+            pos_label=hints.pos_label,
+            if_continuous=' If they are a regression\'s values, pass task="regression".',
         )
         classes, coded, models = _with_both_classes(classes), dict(zip(labelled, codes, strict=True)), {}
         for model, own in given.items():

@@ -11,7 +11,9 @@ from .._inputs import (
     Classes,
     as_array,
     check_aligned,
+    column_names,
     encode,
+    plain,
     read_classes,
     read_numbers,
     read_probabilities,
@@ -100,17 +102,31 @@ def read_scores(needs: str, values: Data, name: str, classes: Classes, *, declar
             f"{name} has shape {numbers.shape}, and y_true has shape ({len(numbers)},) with the classes "
             f"{listing(classes.labels)}. Pass one column per class, and name the columns with labels=model.classes_."
         )
-    named = list(getattr(values, "columns", ()))
-    numbered = named == list(range(len(named)))  # as pandas does with unnamed columns, which must not overrule labels=
-    columns = [] if declared and numbered else [_class_named(column, classes) for column in named]
-    if set(columns) != set(classes.labels):
-        columns = list(classes.labels) if declared else sorted(classes.labels)
-        if not (declared or numbered or all(re.fullmatch(r"(column_)?\d+", str(column)) for column in named)):
-            _warn(
-                f"The columns of {name}, {listing(named)}, do not name the classes, so they are read as "
-                f"{listing(columns)}. Rename them, or pass labels=. If they are different models, pass each on its own."
-            )
+    columns = _classes_of_columns(column_names(values), name, classes, declared)
     return numbers if tuple(columns) == classes.labels else numbers[:, np.argsort(classes.positions(columns))]
+
+
+def _classes_of_columns(named: list[Any], name: str, classes: Classes, declared: bool) -> list[Label]:
+    """By the columns' names; or else in the order of `labels=`; or else sorted, as a model's `classes_` are."""
+    numbered = list(map(str, named)) == list(map(str, range(len(named))))  # as pandas names unnamed columns
+    columns = [] if declared and numbered else [_class_named(column, classes) for column in named]
+    if set(columns) == set(classes.labels):
+        return columns
+    if declared:
+        return list(classes.labels)
+    columns, shown = classes.sorted_labels, list(classes.labels[: classes.n_reported])
+    if not all(re.fullmatch(r"(column_)?\d+", str(column)) for column in named):
+        _warn(
+            f"The columns of {name}, {listing(named)}, do not name the classes, so they are read as "
+            f"{listing(columns)}. Rename them, or pass labels=. If they are different models, pass each on its own."
+        )
+    elif len(shown) == len(columns) and shown != columns:
+        _warn(
+            f"The columns of {name} are read in sorted order, {listing(columns)}, as predict_proba gives them, and not "
+            f"in the categories' declared order, {listing(shown)}. To settle it, name the columns, or pass their "
+            "order as labels=."
+        )
+    return columns
 
 
 def read_columns(needs: str, name: str, values: Data, classes: Classes, *, declared: bool) -> FloatArray:
@@ -126,8 +142,8 @@ def read_columns(needs: str, name: str, values: Data, classes: Classes, *, decla
 
 def _class_named(column: Any, classes: Classes) -> Label:
     """The class that a heading such as 'Ill', '1' or 'proba_ill' names; the longest, if several fit."""
-    if column in classes.labels:
-        return column
+    if plain(column) in classes.labels:
+        return plain(column)
     heading = str(column).strip().casefold()
     if re.fullmatch(r"column_\d+", heading):  # as polars numbers unnamed columns
         return None

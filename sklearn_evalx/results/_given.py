@@ -38,9 +38,9 @@ def record_of_predictions(
     about_classes = any(
         v is not None for v in (arguments["y_score"], arguments["y_proba"], hints.labels, hints.pos_label)
     )
-    target, predictions = kind_for_user(y_true, task, "y_true", about_classes=about_classes).read_given(
-        y_true, hints, given
-    )
+    predicted = [own["y_pred"] for own in given.values() if "y_pred" in own]
+    kind = kind_for_user(y_true, task, "y_true", about_classes=about_classes, predicted=predicted)
+    target, predictions = kind.read_given(y_true, hints, given)
     shown = {
         name: quantity
         for name, quantity in default_measures(target).items()

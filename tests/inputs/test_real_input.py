@@ -196,5 +196,6 @@ def test_columns_of_probabilities_are_found_by_name_and_never_by_category_order(
     truth, expected = np.array(list("abc"))[codes], m.log_loss(codes, proba)
     assert m.log_loss(truth, pd.DataFrame(proba, columns=list("abc"))[list("cab")]) == expected
     assert m.log_loss(truth, proba[:, [2, 0, 1]], labels=list("cab")) == expected
-    assert m.log_loss(pd.Categorical(truth, list("cab"), ordered=True), proba) == expected
+    with pytest.warns(InputWarning, match="read in sorted order, 'a', 'b' and 'c'.*declared order, 'c', 'a' and 'b'"):
+        assert m.log_loss(pd.Categorical(truth, list("cab"), ordered=True), proba) == expected
     assert m.brier([1, 1], [[0.5, 0.5], [0.0, 1.0]]) == 0.125

@@ -1,6 +1,6 @@
 """The coverage of what a clinical paper quotes: survival measures, bands, the next site, and the winner among many.
 
-    python benchmarks/clinical.py [--part survival,bands,sites,winner,optimism] [--runs 400]
+python benchmarks/clinical.py [--part survival,bands,sites,winner,optimism] [--runs 400]
 """
 
 import argparse
@@ -26,12 +26,24 @@ from sklearn_evalx._report._curves import Calibration, Roc
 from sklearn_evalx._targets import Hints, Survival
 
 HORIZON, CENSORING = 1.0, {"light": 0.15, "heavy": 1.2}  # 14% and 70% would be censored by the horizon
-SURVIVAL = ("harrell_c", "uno_c", "time_auc", "time_brier", "scaled_brier", "observed_expected_ratio", "calibration_slope")
+SURVIVAL = (
+    "harrell_c",
+    "uno_c",
+    "time_auc",
+    "time_brier",
+    "scaled_brier",
+    "observed_expected_ratio",
+    "calibration_slope",
+)
 
 
 def followed(rng, n, censoring, competing):
     X = rng.normal(size=(n, 4))
-    rates = [np.full(n, CENSORING[censoring]), 0.4 * np.exp(0.6 * (X[:, 0] + X[:, 1])), np.full(n, 0.3 if competing else 1e-9)]
+    rates = [
+        np.full(n, CENSORING[censoring]),
+        0.4 * np.exp(0.6 * (X[:, 0] + X[:, 1])),
+        np.full(n, 0.3 if competing else 1e-9),
+    ]
     ends = rng.exponential(1 / np.array(rates))
     return X, ex.survival_target(ends.min(axis=0), ends.argmin(axis=0), censored=0)
 
@@ -45,7 +57,10 @@ def exponential_model(X, y, X_new):
     design, coefficients = np.column_stack([np.ones(len(X)), X]), np.zeros(X.shape[1] + 1)
     for _ in range(8):
         expected = y["time"] * np.exp(design @ coefficients)
-        coefficients += np.linalg.solve(design.T * expected @ design + np.eye(len(coefficients)), design.T @ ((y["event"] == 1) - expected) - coefficients)
+        coefficients += np.linalg.solve(
+            design.T * expected @ design + np.eye(len(coefficients)),
+            design.T @ ((y["event"] == 1) - expected) - coefficients,
+        )
     return (1 - np.exp(-HORIZON * np.exp(coefficients[0] + X_new @ coefficients[1:]))).clip(1e-9, 1 - 1e-9)
 
 
@@ -66,16 +81,27 @@ def survival(rng, run):
         ("test set", 300, "heavy", True),
         *(("4×5 folds", 200, c, False) for c in CENSORING),
     ]:
-        (X, y), cell = followed(rng, n, censoring, competing), f"{design}, {n} rows, {censoring}{', competing' if competing else ''}"
+        (X, y), cell = (
+            followed(rng, n, censoring, competing),
+            f"{design}, {n} rows, {censoring}{', competing' if competing else ''}",
+        )
         if y["time"].max() < HORIZON:
             continue
         if design == "test set":
             risks = {"a": risk_of(X[:, 0]), "b": risk_of(X[:, 1])}  # equally good
-            result, truth = ex.Evaluation.from_predictions(y, y_proba=risks, horizon=HORIZON, cause=1), _fixed_truth(censoring, competing)
+            result, truth = (
+                ex.Evaluation.from_predictions(y, y_proba=risks, horizon=HORIZON, cause=1),
+                _fixed_truth(censoring, competing),
+            )
         else:
-            pairs, columns = list(ex.RepeatedStratifiedCV(5, 4, random_state=run).split(X, y)), {"a": [0, 2], "b": [1, 3]}
+            pairs, columns = (
+                list(ex.RepeatedStratifiedCV(5, 4, random_state=run).split(X, y)),
+                {"a": [0, 2], "b": [1, 3]},
+            )
             models = {
-                name: Model({"proba": np.concatenate([exponential_model(X[a][:, own], y[a], X[b][:, own]) for a, b in pairs])})
+                name: Model(
+                    {"proba": np.concatenate([exponential_model(X[a][:, own], y[a], X[b][:, own]) for a, b in pairs])}
+                )
                 for name, own in columns.items()
             }
             splits, target = Splits.of(pairs, n), Survival.read(y, Hints(horizon=HORIZON))
@@ -96,25 +122,54 @@ def _covered(band, truth, x):
 def bands(rng, run):
     """The score is normal within classes, so every true curve has a formula. The model is the true one, or fitted."""
     gap, rates, risks = 1.2, np.linspace(0.05, 0.9, 18), np.linspace(0.05, 0.6, 12)
-    for design, n, share, size in [("test set", 200, 0.2, 1), ("test set", 2000, 0.2, 1), ("test set", 400, 0.3, 5), ("10×5 folds", 200, 0.3, 1)]:
+    for design, n, share, size in [
+        ("test set", 200, 0.2, 1),
+        ("test set", 2000, 0.2, 1),
+        ("test set", 400, 0.3, 5),
+        ("10×5 folds", 200, 0.3, 1),
+    ]:
         groups, cell = np.arange(n) // size, f"{design}, {n} rows{', groups of 5' if size > 1 else ''}"
         y = (rng.random(n // size) < share)[groups].astype(int)
         X = (rng.normal(size=(n, 4)) + rng.normal(size=(n // size, 4))[groups]) / 2**0.5 + np.outer(y, [gap, 0, 0, 0])
         offset, weights = logit(share) - gap**2 / 2, np.array([gap, 0, 0, 0])
-        result = ex.Evaluation.from_predictions(y, y_proba=expit(offset + X @ weights), groups=groups if size > 1 else None)
+        result = ex.Evaluation.from_predictions(
+            y, y_proba=expit(offset + X @ weights), groups=groups if size > 1 else None
+        )
         if design != "test set":
             pairs = list(ex.RepeatedStratifiedCV(random_state=run).split(X, y))
             proba = np.concatenate([real.linear(X[a], y[a], X[b], 2) for a, b in pairs])
-            result, odds = evaluation_of({"": proba}, y, 2, Splits.of(pairs, n), None, run), logit(real.linear(X, y, np.eye(5, 4, -1), 2)[:, 1])
+            result, odds = (
+                evaluation_of({"": proba}, y, 2, Splits.of(pairs, n), None, run),
+                logit(real.linear(X, y, np.eye(5, 4, -1), 2)[:, 1]),
+            )
             offset, weights = odds[0], odds[1:] - odds[0]
         held, spread = result._of(None), np.linalg.norm(weights)
         shift, cuts = gap * weights[0] / spread, (logit(risks) - offset) / spread
-        yield cell, "coverage", "ROC", _covered(Roc().band(held, Roc().curve(held), 0.95), ndtr(shift + ndtri(rates)), rates)
+        yield (
+            cell,
+            "coverage",
+            "ROC",
+            _covered(Roc().band(held, Roc().curve(held), 0.95), ndtr(shift + ndtri(rates)), rates),
+        )
         band = Calibration().band(held, Calibration().curve(held), 0.95)
         inside = (risks > band.x[0]) & (risks < band.x[-1])
-        yield cell, "coverage", "calibration", _covered(band, expit(logit(share) + shift * cuts - shift**2 / 2)[inside], risks[inside])
-        by_threshold, tp, fp = _bands.threshold_bands(held, find_quantity("brier"), 0.95), share * ndtr(shift - cuts), (1 - share) * ndtr(-cuts)
-        yield cell, "coverage", "net benefit", _covered(by_threshold["net_benefit"], tp - fp * risks / (1 - risks), risks)
+        yield (
+            cell,
+            "coverage",
+            "calibration",
+            _covered(band, expit(logit(share) + shift * cuts - shift**2 / 2)[inside], risks[inside]),
+        )
+        by_threshold, tp, fp = (
+            _bands.threshold_bands(held, find_quantity("brier"), 0.95),
+            share * ndtr(shift - cuts),
+            (1 - share) * ndtr(-cuts),
+        )
+        yield (
+            cell,
+            "coverage",
+            "net benefit",
+            _covered(by_threshold["net_benefit"], tp - fp * risks / (1 - risks), risks),
+        )
         yield cell, "coverage", "sensitivity", _covered(by_threshold["sensitivity"], tp / share, risks)
 
 
@@ -123,7 +178,10 @@ def sites(rng, run):
         true_aucs, site = expit(1.1 + spread * rng.normal(size=k + 1)), np.arange(k).repeat(rng.integers(40, 400, k))
         y = rng.random(len(site)) < 0.25
         score = rng.normal(size=len(y)) + y * 2**0.5 * ndtri(true_aucs[site])
-        own, cell = ex.Evaluation.from_predictions(y, y_score=score, groups=site).meta_analysis("roc_auc"), f"{k} sites, tau {spread}"
+        own, cell = (
+            ex.Evaluation.from_predictions(y, y_score=score, groups=site).meta_analysis("roc_auc"),
+            f"{k} sites, tau {spread}",
+        )
         yield cell, "coverage", "mean AUC", own.low <= expit(1.1) <= own.high
         yield cell, "coverage", "next site", own.prediction_low <= true_aucs[-1] <= own.prediction_high
 
@@ -134,12 +192,17 @@ def winner(rng, run):
         y, gaps = np.arange(100) % 2, np.linspace(0.3, 0.8, 50) if gap is None else np.eye(50)[0] * gap
         X = rng.normal(size=(50, 100, 2)) + gaps[:, None, None] * np.outer(y, [1, 0])
         pairs = list(ex.RepeatedStratifiedCV(5, 3, random_state=run).split(y, y))
-        outputs = {str(i): np.concatenate([real.linear(own[a], y[a], own[b], 2) for a, b in pairs]) for i, own in enumerate(X)}
+        outputs = {
+            str(i): np.concatenate([real.linear(own[a], y[a], own[b], 2) for a, b in pairs]) for i, own in enumerate(X)
+        }
         result = evaluation_of(outputs, y, 2, Splits.of(pairs, 100), None, run)
         best, ranks = result.best("roc_auc"), result.rank("roc_auc")
         odds = logit(real.linear(X[int(best.model)], y, np.eye(3, 2, -1), 2)[:, 1])
         truth = ndtr(gaps[int(best.model)] * (odds[1] - odds[0]) / np.linalg.norm(odds[1:] - odds[0]) / 2**0.5)
-        yield from ((cell, "mean AUC", name, value) for name, value in (("true", truth), ("naive", best.naive), ("corrected", best.estimate)))
+        yield from (
+            (cell, "mean AUC", name, value)
+            for name, value in (("true", truth), ("naive", best.naive), ("corrected", best.estimate))
+        )
         yield cell, "coverage", "interval", best.low <= truth <= best.high
         yield cell, "coverage", "could be best", ranks["could_be_best"][ranks["model"].index(str(gaps.argmax()))]
 
@@ -151,7 +214,9 @@ def optimism(rng, run):
 
     if run % 3 == 0:  # it refits, and so takes longer
         (X, y), (X_new, y_new), model = draw(250), draw(20_000), LogisticRegression(C=1e6, solver="newton-cholesky")
-        table = ex.bootstrap_validate(model, X, y, scoring=["roc_auc", "brier", "calibration_slope"], cv=60, random_state=run).summary()
+        table = ex.bootstrap_validate(
+            model, X, y, scoring=["roc_auc", "brier", "calibration_slope"], cv=60, random_state=run
+        ).summary()
         for row in table:
             truth = getattr(ex.metrics, row["measure"])(y_new, model.fit(X, y).predict_proba(X_new))
             yield "250 rows, 8 columns", "coverage", row["measure"], row["low"] <= truth <= row["high"]
@@ -172,10 +237,15 @@ def main():
     options = parser.parse_args()
     for name in options.part.split(","):
         runs = Parallel(options.jobs)(delayed(_run)(parts[name], options.first + run) for run in range(options.runs))
-        rows = pd.DataFrame([row for own in runs for row in own], columns=["cell", "what", "of", "value"]).astype({"value": float})
+        rows = pd.DataFrame([row for own in runs for row in own], columns=["cell", "what", "of", "value"]).astype(
+            {"value": float}
+        )
         for what, own in rows.groupby("what", sort=False):
             means = own.pivot_table("value", "cell", "of", sort=False)
-            lines = [[cell, *(f"{v:.3f}" if what == "mean AUC" else f"{v:.1%}" for v in line)] for cell, line in means.iterrows()]
+            lines = [
+                [cell, *(f"{v:.3f}" if what == "mean AUC" else f"{v:.1%}" for v in line)]
+                for cell, line in means.iterrows()
+            ]
             print_table(f"{name}: {what}", ["", *means.columns], lines)
 
 

@@ -24,7 +24,10 @@ from sklearn_evalx._record._splits import Splits
 
 OPTIONS = {"net_benefit": {"threshold": 0.2}, "fbeta": {"beta": 2}, "expected_cost": {"costs": [[0, 1], [5, 0]]}}
 N_SPLITS = 20
-SHOWN = "accuracy sensitivity ppv f1 mcc roc_auc average_precision specificity_at_sensitivity h_measure calibration_slope rmse r2"
+SHOWN = (
+    "accuracy sensitivity ppv f1 mcc roc_auc average_precision specificity_at_sensitivity h_measure "
+    "calibration_slope rmse r2"
+)
 
 
 @dataclass(frozen=True)
@@ -49,7 +52,11 @@ class Cell:
 
 
 CELLS = [
-    *(Cell(n, folds, p, signal) for n, folds, p in ((100, 5, 0.1), (200, 10, 0.1), (300, 5, 0.5)) for signal in (0, 1.2)),
+    *(
+        Cell(n, folds, p, signal)
+        for n, folds, p in ((100, 5, 0.1), (200, 10, 0.1), (300, 5, 0.5))
+        for signal in (0, 1.2)
+    ),
     Cell(1300, 5, 0.5, 1.2),
     Cell(400, 5, 0.05, source=real.HELD_OUT[2]),
     Cell(100, 10, 0.4, source=real.HELD_OUT[0], learner="neighbours"),
@@ -59,7 +66,11 @@ CELLS = [
 
 def study(cell, run):
     warnings.simplefilter("ignore")
-    rng, k, learner = np.random.default_rng([crc32(repr(cell).encode()), run]), 2 if cell.prevalence else 0, getattr(real, cell.learner)
+    rng, k, learner = (
+        np.random.default_rng([crc32(repr(cell).encode()), run]),
+        2 if cell.prevalence else 0,
+        getattr(real, cell.learner),
+    )
     (X, y), (X_new, y_new) = cell.draw(rng, cell.rows), cell.draw(rng, N_SPLITS * cell.rows)
     if k and y.sum() < 10:
         return []
@@ -70,10 +81,17 @@ def study(cell, run):
     held = evaluation_of({"": tested}, y, k, Splits.of(pairs, len(y)), None, run)._of(None)
     new, results = evaluation_of({"": on_fresh}, y_new, k, fresh, None, run)._of(None), []
     for name, measure in MEASURES.items():
-        if measure.needs in (("labels", "scores", "probabilities") if k else ("values",)) and not measure.additive and "horizon" not in measure.keywords:
+        if (
+            measure.needs in (("labels", "scores", "probabilities") if k else ("values",))
+            and not measure.additive
+            and "horizon" not in measure.keywords
+        ):
             quantity = find_quantity(name, **OPTIONS.get(name, {}))
             point, truth = held.point(quantity), np.nanmean(new.by_part(quantity, "folds", strict=False)[0])
-            ways = {"mean": np.nanmean(point.scores), "pooled": np.nanmean(held.by_part(quantity, "repeats", strict=False)[0])}
+            ways = {
+                "mean": np.nanmean(point.scores),
+                "pooled": np.nanmean(held.by_part(quantity, "repeats", strict=False)[0]),
+            }
             errors = {way: value - truth for way, value in {**ways, "ours": point.value}.items()}
             results.append({"cell": CELLS.index(cell), "measure": name, **errors})
     return results
@@ -89,13 +107,21 @@ def main():
     bias, noise, rows = errors.mean(), errors.ours.sem(), {}
     for name, own in bias.groupby("measure", sort=False):
         worst = [own[way].iloc[own[way].abs().argmax()] for way in ("mean", "pooled", "ours")]
-        rows[name] = [name, f"{MEASURES[name].fewest:g}", *(f"{value:+.3f}" for value in worst), f"{noise[own.ours.abs().idxmax()]:.3f}"]
+        rows[name] = [
+            name,
+            f"{MEASURES[name].fewest:g}",
+            *(f"{value:+.3f}" for value in worst),
+            f"{noise[own.ours.abs().idxmax()]:.3f}",
+        ]
     header = ["measure", "rows a fold needs", "mean of folds", "pooled", "ours", "Monte Carlo error"]
     print_table("The largest bias in any cell", header, [rows[name] for name in SHOWN.split()])
     print_table("The other measures", header, [row for name, row in rows.items() if name not in SHOWN.split()])
     bounded = [np.isfinite(MEASURES[name].range).all() for name, _ in bias.index]
     beyond = bias[bounded].assign(error=noise[bounded]).query("abs(ours) > 0.02")
-    print(f"Of {sum(bounded)} pairs of a bounded measure and a cell, {len(beyond)} are off by more than 0.02:\n{beyond.round(3)}")
+    print(
+        f"Of {sum(bounded)} pairs of a bounded measure and a cell, {len(beyond)} are off by more than "
+        f"0.02:\n{beyond.round(3)}"
+    )
 
 
 if __name__ == "__main__":

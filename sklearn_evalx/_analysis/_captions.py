@@ -9,6 +9,7 @@ from .. import _text
 from .._measures._quantity import Quantity
 from .._record._record import Model, Record
 from .._typing import IntArray
+from ..stats._method import FEW_GROUPS
 
 
 def counts(record: Record, rows: IntArray) -> dict[str, Any]:
@@ -82,7 +83,9 @@ class Footnotes:
         self.numbers: dict[str, int] = {}
 
     def marked(self, text: str, note: str) -> str:
-        return f"{text} ({self.numbers.setdefault(note, len(self.numbers) + 1)})" if note else text
+        parts = [part.strip() for part in note.partition(FEW_GROUPS) if part.strip()]  # that one goes with many others
+        numbers = sorted(self.numbers.setdefault(part, len(self.numbers) + 1) for part in parts)
+        return f"{text} ({', '.join(map(str, numbers))})" if numbers else text
 
     def notes(self) -> list[str]:
         return [f"({number}) {note}" for note, number in self.numbers.items()]

@@ -68,7 +68,8 @@ def _of_quantity(held: HeldOut, quantity: Quantity, level: float) -> Estimate:
     point, design, several = held.point(quantity), held.record.design, len(held.used) > 1
     evidence = held.evidence(quantity)
     if held.reuses_rows and not math.isnan(point.value):
-        evidence = replace(evidence, known_variance=held.spread(quantity).variance(), inflation=ONE_PASS)
+        spread = held.spread(quantity)
+        evidence = replace(evidence, known_variance=spread.variance(), known_df=spread.df(), inflation=ONE_PASS)
     elif several and point.how == MEAN:
         evidence = replace(evidence, fold_variance=held.fold_spread(point, credit=True).variance())
     result = default_interval(evidence, point.value, level)

@@ -28,6 +28,7 @@ _SOURCES = {
     "clusters": "X, which is not kept; name it in scoring=",
 }
 _N_FOR_VARIANCE = 400
+_SMALL_FITS = 0.45  # test rows over different training rows: 0.25 in 5 folds, 0.58 in a bootstrap
 
 
 class HeldOut:
@@ -214,9 +215,13 @@ class HeldOut:
         depth = len(self.rows) / len(passes) / np.count_nonzero(np.bincount(self.rows))
         # A split that is given twice is no new repeat.
         n_passes = max(1, round(len(passes) * design.n_different / design.n_splits))
-        factor = None if self.reuses_rows else design.inflation
+        factor, small_fits = None if self.reuses_rows else design.inflation, design.test_to_train > _SMALL_FITS
         return Spread(
-            spread.by_pass * scale * (quantity.sign if signed else 1), max(float(depth), 1.0), n_passes, factor
+            spread.by_pass * scale * (quantity.sign if signed else 1),
+            max(float(depth), 1.0),
+            n_passes,
+            factor,
+            small_fits,
         )
 
     def spread(self, quantity: Quantity) -> Spread:

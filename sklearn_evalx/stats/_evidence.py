@@ -40,6 +40,7 @@ class Evidence:
     inflation: float = 1.0  # the factor by which the design alone says that refitting raises the variance
     fold_variance: float | None = None  # a least variance, from a few splits
     known_variance: float | None = None  # from cross-validation; it replaces what the rows alone would give
+    known_df: float = math.inf  # of that variance
     seed: int = 0
     n_resamples: int = 2000
     n_for_variance: int = 2000  # a variance needs fewer draws than a quantile

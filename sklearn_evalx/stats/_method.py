@@ -14,6 +14,10 @@ from ._results import Estimate
 Bounds = tuple[float, float, float]  # low, high, standard error
 NO_SPREAD = "There is no interval: every fold or resample gave the same value, which does not make it certain."
 _FEW_GROUPS = 6  # below this, Student's t is over a third wider than the normal interval
+FEW_GROUPS = (
+    f"The interval is wide because the groups, not the rows, are independent, and they count as fewer than "
+    f"{_FEW_GROUPS} of equal size. More groups narrow it; more rows do not."
+)
 
 
 class IntervalMethod:
@@ -48,12 +52,7 @@ def _unfilled(evidence: Evidence) -> float:
 
 
 def few_groups_note(evidence: Evidence) -> str:
-    if not evidence.grouped or evidence.n_units >= _FEW_GROUPS:
-        return ""
-    return (
-        f"The interval is wide because the groups, not the rows, are independent, and they count as fewer than "
-        f"{_FEW_GROUPS} of equal size. More groups narrow it; more rows do not."
-    )
+    return FEW_GROUPS if evidence.grouped and evidence.n_units < _FEW_GROUPS else ""
 
 
 def default_interval(evidence: Evidence, estimate: float, level: float) -> Estimate:

@@ -18,10 +18,12 @@ from .._samples._samples import Sample
 from .._samples._summaries import sum_by
 from .._typing import FloatArray, IntArray
 
-# Set on the tuning half of `benchmarks/populations.py`.
-SWAY = 0.5  # the covariance between rows, as a share of the variance that changes with the split
-MOST_SWAY = 1.0  # two rows sway each other in both directions, which can at most double the lasting variance
-ONE_PASS = 1.25  # where each row is tested once, the two parts cannot be told apart
+# The variance that refitting adds: so many times the part that changes with the split, but at most so many times what
+# the rows show. An interval needs more than a test, because the final model is itself one draw, and is fitted on more
+# rows than any fold's. All were set on the tuning half of `benchmarks/populations.py`.
+_FOR_AN_INTERVAL, _FOR_A_TEST = (2.0, 1.4), (1.25, 1.25)
+_FOR_AN_INTERVAL_OF_SMALL_FITS, _FOR_A_TEST_OF_SMALL_FITS = (2.0, 2.75), (0.75, 1.0)  # as in 5×2 and the bootstrap
+ONE_PASS = 1.4  # on the rows' variance, where each is tested once and the two parts cannot be told apart
 
 _N_DRAWS, _MOST_DRAWN_PASSES, _BATCH_CELLS = 200, 2, 2**18
 
@@ -34,9 +36,11 @@ class Spread:
     depth: float = 1.0  # how often a pass tests a row
     n_passes: int = 1  # behind the estimate; a bootstrap looks at the first few only
     factor: float | None = None  # on the plain variance, where the design gives one
+    small_fits: bool = False  # the fits see much less than all the rows
+    paired: bool = False
 
     def __sub__(self, other: "Spread") -> "Spread":
-        return replace(self, by_pass=self.by_pass - other.by_pass)
+        return replace(self, by_pass=self.by_pass - other.by_pass, paired=True)
 
     def pairs_with(self, other: "Spread") -> bool:
         return self.by_pass.shape == other.by_pass.shape and self.factor == other.factor
@@ -52,7 +56,18 @@ class Spread:
         if self.factor is not None or len(self.by_pass) == 1:
             return lasting * (ONE_PASS if self.factor is None else self.factor)
         seen = lasting + changing / (self.depth * self.n_passes)
-        return seen + min(SWAY * changing, MOST_SWAY * seen)
+        if self.paired:
+            times, most = _FOR_A_TEST_OF_SMALL_FITS if self.small_fits else _FOR_A_TEST
+        else:
+            times, most = _FOR_AN_INTERVAL_OF_SMALL_FITS if self.small_fits else _FOR_AN_INTERVAL
+        return seen + min(times * changing, most * seen)
+
+    def df(self) -> float:
+        """Satterthwaite's degrees of freedom, which are few if a few units make most of the variance."""
+        squares = np.square(self.by_pass.mean(axis=0))
+        squares = squares[squares > 0]
+        unevenness = float(np.square(squares - squares.mean()).sum()) if len(squares) else 0.0
+        return 2 * float(squares.sum()) ** 2 / unevenness if unevenness else math.inf
 
     def terms(self) -> FloatArray:
         """One vector whose squares add up to the variance, and whose products give covariances between models."""

@@ -17,7 +17,7 @@ class Student(IntervalMethod):
 
     def bounds(self, evidence: Evidence, estimate: float, level: float) -> Bounds:
         error = math.sqrt(evidence.observed_variance(always=True))
-        margin = critical_value(level, evidence.df) * error
+        margin = critical_value(level, min(evidence.df, evidence.known_df)) * error
         low, high = evidence.quantity.measure.range
         # A measure with one finite end, such as a ratio or R², is nearer to normal on the log of its distance from it.
         if math.isinf(low) != math.isinf(high):

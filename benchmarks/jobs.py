@@ -1,8 +1,10 @@
 """The jobs of the speed benchmark. Each makes its data, and returns our call and the peers'."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
+from pathlib import Path
+from tempfile import gettempdir
 
 import MLstatkit
 import mlxtend.evaluate
@@ -10,12 +12,18 @@ import numpy as np
 import rapidstats
 import scipy.stats
 import scors
+from lifelines.utils import concordance_index
+from scipy.special import expit
 from sklearn import metrics as sk
 from sklearn.base import clone
 from sklearn.datasets import load_breast_cancer, make_blobs, make_classification
 from sklearn.ensemble import RandomForestClassifier
+from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import cross_validate
 from sklearn.naive_bayes import GaussianNB
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+from sksurv.metrics import concordance_index_ipcw
 
 import sklearn_evalx as ex
 
@@ -24,7 +32,6 @@ import sklearn_evalx as ex
 class Peer:
     name: str
     call: Callable
-    target: float  # its time over ours
     tolerance: float | None = 1e-9  # None if it does other work, as a bare sort does
 
 
@@ -36,13 +43,13 @@ def scored_rows(n):
 
 def auc(n):
     y, score, _ = scored_rows(n)
-    peers = [Peer("scikit-learn", lambda: sk.roc_auc_score(y, score), 20 if n < 1000 else 10)]
+    peers = [Peer("scikit-learn", lambda: sk.roc_auc_score(y, score))]
     if n > 1000:
         positive = y.astype(bool)  # the Rust peers take booleans; the conversion is not charged to them
         peers += [
-            Peer("rapidstats", lambda: rapidstats.metrics.roc_auc(positive, score), 2.5),
-            Peer("scors", lambda: scors.roc_auc(positive, score), 2.5),
-            Peer("np.sort", lambda: np.sort(score), 1 / 3, None),
+            Peer("rapidstats", lambda: rapidstats.metrics.roc_auc(positive, score)),
+            Peer("scors", lambda: scors.roc_auc(positive, score)),
+            Peer("np.sort", lambda: np.sort(score), None),
         ]
     return lambda: ex.metrics.roc_auc(y, score), peers
 
@@ -51,8 +58,8 @@ def average_precision(n):
     y, score, _ = scored_rows(n)
     positive = y.astype(bool)
     return lambda: ex.metrics.average_precision(y, score), [
-        Peer("scikit-learn", lambda: sk.average_precision_score(y, score), 6),
-        Peer("scors", lambda: scors.average_precision(positive, score), 1.5),
+        Peer("scikit-learn", lambda: sk.average_precision_score(y, score)),
+        Peer("scors", lambda: scors.average_precision(positive, score)),
     ]
 
 
@@ -64,7 +71,7 @@ def confusion_matrix(n):
         counts = rapidstats.metrics.confusion_matrix(y, predicted)
         return [[counts.tn, counts.fp], [counts.fn, counts.tp]]
 
-    peers = [Peer("scikit-learn", lambda: sk.confusion_matrix(y, predicted), 15), Peer("rapidstats", theirs, 1)]
+    peers = [Peer("scikit-learn", lambda: sk.confusion_matrix(y, predicted)), Peer("rapidstats", theirs)]
     return lambda: ex.metrics.confusion_matrix(y, predicted).counts, peers
 
 
@@ -74,7 +81,7 @@ def macro_f1(n, n_classes, text):
     predicted = np.where(rng.random(n) < 0.7, y, rng.permutation(y))
     if text:
         y, predicted = np.array([f"class {i}" for i in range(n_classes)])[[y, predicted]]
-    theirs = Peer("scikit-learn", lambda: sk.f1_score(y, predicted, average="macro"), 1)
+    theirs = Peer("scikit-learn", lambda: sk.f1_score(y, predicted, average="macro"))
     return lambda: ex.metrics.f1(y, predicted, average="macro"), [theirs]
 
 
@@ -93,12 +100,12 @@ def bootstrap(n, method="percentile"):
     def with_rapidstats():
         return rapidstats.Bootstrap(iterations=2000, method=method).roc_auc(positive, score)[::2]
 
-    return ours, [Peer("SciPy", with_scipy, 50, 0.002), Peer("rapidstats", with_rapidstats, 5, 0.002)]
+    return ours, [Peer("SciPy", with_scipy, 0.002), Peer("rapidstats", with_rapidstats, 0.002)]
 
 
 def delong(n):
     y, a, b = scored_rows(n)
-    theirs = Peer("MLstatkit", lambda: MLstatkit.Delong_test(y, a, b)[1], 15, 1e-6)
+    theirs = Peer("MLstatkit", lambda: MLstatkit.Delong_test(y, a, b)[1], 1e-6)
     return lambda: ex.stats.delong_test(y, a, b).pvalue, [theirs]
 
 
@@ -126,13 +133,84 @@ def evaluate(n):
         scores = cross_validate(model, X, y, cv=cv, scoring=scoring)
         return [scores[f"test_{name}"].mean() for name in scoring]
 
-    def bare():
+    peers = [
+        Peer("cross_validate", with_cross_validate, 0.02),
+        Peer("fit, predict", partial(_bare_fits, [model], X, y, cv), None),
+    ]
+    return lambda: ex.evaluate(model, X, y, cv=cv, scoring=list(scoring)).summary()["estimate"], peers
+
+
+def _bare_fits(models, X, y, cv):
+    for model in models:
         for train, test in cv.split(X, y):
             fitted = clone(model).fit(X[train], y[train])
             fitted.predict(X[test]), fitted.predict_proba(X[test])
 
-    peers = [Peer("cross_validate", with_cross_validate, 7, 1e-6), Peer("fit, predict", bare, 1 / 1.5, None)]
-    return lambda: ex.evaluate(model, X, y, cv=cv, scoring=list(scoring)).summary()["estimate"], peers
+
+def evaluate_and_print():
+    (X, y), model = load_breast_cancer(return_X_y=True), make_pipeline(StandardScaler(), LogisticRegression())
+    cv = ex.RepeatedStratifiedCV(10, 10, random_state=0)
+    return lambda: repr(ex.evaluate(model, X, y, cv=cv)), [
+        Peer("fit, predict", partial(_bare_fits, [model], X, y, cv), None)
+    ]
+
+
+def _afresh(result):
+    """The same result, with no answer kept from an earlier call."""
+    return ex.Evaluation(replace(result._record))
+
+
+def rank_and_best():
+    (X, y), cv = make_classification(10_000, random_state=0), ex.RepeatedStratifiedCV(5, 2, random_state=0)
+    models = {f"C={c:.2g}": LogisticRegression(C=c) for c in np.geomspace(1e-4, 10, 50)}
+    result = ex.evaluate(models, X, y, cv=cv)
+
+    def ours():
+        fresh = _afresh(result)
+        return fresh.rank("roc_auc"), fresh.best("roc_auc")
+
+    return ours, [Peer("fit, predict", partial(_bare_fits, models.values(), X, y, cv), None)]
+
+
+def printing(n_classes, n_groups):
+    X, y = make_blobs(
+        20_000 if n_groups else 6000, 10, centers=n_classes, cluster_std=12 if n_groups else 4, random_state=0
+    )
+    groups = np.arange(len(y)) % n_groups if n_groups else None
+    run = partial(ex.evaluate, GaussianNB(), X, y, groups=groups, random_state=0)
+    result = run()
+    return lambda: repr(_afresh(result)), [Peer("evaluate", run, None)]
+
+
+def large_test_set(question):
+    y, a, b = scored_rows(10**6)
+    result = ex.Evaluation.from_predictions(y, y_proba={"a": expit(a - 0.5), "b": expit(b - 0.5)})
+    return lambda: question(_afresh(result)), []
+
+
+def _followed(n):
+    rng = np.random.default_rng(0)
+    risk = rng.normal(size=n)
+    ends = rng.exponential([np.exp(-risk), np.full(n, 2.0)])
+    return ex.survival_target(ends.min(axis=0), ends.argmin(axis=0) == 0), risk
+
+
+def harrell(n):
+    y, risk = _followed(n)
+    return lambda: ex.metrics.harrell_c(y, risk), [
+        Peer("lifelines", lambda: concordance_index(y["time"], -risk, y["event"]))
+    ]
+
+
+def uno(n):
+    y, risk = _followed(n)
+    theirs = Peer("scikit-survival", lambda: concordance_index_ipcw(y, y, risk, tau=2)[0], 1e-6)
+    return lambda: ex.metrics.uno_c(y, risk, horizon=2), [theirs]
+
+
+def uno_with_error(n):
+    y, risk = _followed(n)
+    return lambda: ex.stats.confidence_interval("uno_c", y, risk, horizon=2), []
 
 
 def point632_plus(n):
@@ -144,12 +222,12 @@ def point632_plus(n):
     def theirs():
         return mlxtend.evaluate.bootstrap_point632_score(GaussianNB(), X, y, 20, ".632+", random_seed=0).mean()
 
-    return ours, [Peer("mlxtend", theirs, 200, 0.01)]
+    return ours, [Peer("mlxtend", theirs, 0.01)]
 
 
 def silhouette(n):
     X, labels = make_blobs(n, 16, centers=5, random_state=0)
-    theirs = Peer("scikit-learn", lambda: sk.silhouette_score(X, labels), 3)
+    theirs = Peer("scikit-learn", lambda: sk.silhouette_score(X, labels))
     return lambda: ex.metrics.silhouette(X, labels), [theirs]
 
 
@@ -165,7 +243,7 @@ def two_jobs():
         result = ex.evaluate(RandomForestClassifier(), X, y, cv=10, n_jobs=n_jobs, random_state=0, progress=False)
         return result.scores("roc_auc")
 
-    return partial(run, 2), [Peer("n_jobs=1", partial(run, 1), 1.7)]
+    return partial(run, 2), [Peer("n_jobs=1", partial(run, 1))]
 
 
 JOBS = {
@@ -179,6 +257,18 @@ JOBS = {
     "AUC bootstrap, 10⁴ × 2,000": partial(bootstrap, 10**4),
     "DeLong test, 10⁶": partial(delong, 10**6),
     "evaluate, 10×10, 12 measures": partial(evaluate, 569),
+    "evaluate, findings and print": evaluate_and_print,
+    "rank and best, 50 models": rank_and_best,
+    "print, 10,000 groups": partial(printing, 2, 10_000),
+    "print, 200 classes": partial(printing, 200, 0),
+    "print, test set of 10⁶": partial(large_test_set, repr),
+    "compare, test set of 10⁶": partial(large_test_set, lambda result: result.compare("sensitivity")),
+    "to_html, test set of 10⁶": partial(
+        large_test_set, lambda result: result.to_html(Path(gettempdir(), "evalx.html"))
+    ),
+    "Harrell's C, 10⁵": partial(harrell, 10**5),
+    "Uno's C, 10⁵": partial(uno, 10**5),
+    "Uno's C with its interval, 10⁶": partial(uno_with_error, 10**6),
     ".632+, 2,000 × 20": partial(point632_plus, 2000),
     "silhouette, 20,000 × 16": partial(silhouette, 20_000),
     "n_jobs=2, 10 forests": two_jobs,

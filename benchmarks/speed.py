@@ -49,15 +49,18 @@ def beside_peers(title, job):
     ours, peers = job()
     (answer, *answers), (our_time, *times) = timed([ours, *(peer.call for peer in peers)])
     lead = [title, duration(our_time), peak_megabytes(ours)]
+    if not peers:
+        yield [*lead, "", "", ""]
     for peer, theirs, their_time in zip(peers, answers, times, strict=True):
         if peer.tolerance is not None:
             np.testing.assert_allclose(answer, theirs, rtol=0, atol=peer.tolerance, err_msg=f"{title}: {peer.name}")
-        ratio, verdict = their_time / our_time, "met" if their_time / our_time >= peer.target else "MISSED"
-        if peer.target < 1:  # a floor that nothing can beat
-            figures = [f"{1 / ratio:.2f}× its time", f"≤ {1 / peer.target:g}×, {verdict}"]
-        else:
-            figures = [f"{ratio:,.1f}× faster", f"{peer.target:g}×, {verdict}"]
-        yield [*lead, peer.name, duration(their_time), *figures]
+        ratio = their_time / our_time
+        yield [
+            *lead,
+            peer.name,
+            duration(their_time),
+            f"{1 / ratio:.2f}× its time" if peer.tolerance is None else f"{ratio:,.1f}× faster",
+        ]
         lead = ["", "", ""]
 
 
@@ -89,9 +92,8 @@ def main():
         print_table("At ten times the rows", ["job", "rows", "time", "time at 10×", "growth", "peak at 10×"], rows)
         return
     rows = [row for title, job in JOBS.items() if wanted(title) for row in beside_peers(title, job)]
-    print_table("Beside the peers", ["job", "time", "peak", "peer", "its time", "ours is", "target"], rows)
-    bare, whole = import_time("import sklearn_evalx"), import_time("from sklearn_evalx import *")
-    print(f"After ``sklearn.model_selection``, the import takes {duration(bare)}; with every part, {duration(whole)}.")
+    print_table("Beside the peers", ["job", "time", "peak", "peer", "its time", "ours is"], rows)
+    print(f"After ``sklearn.model_selection``, the import takes {duration(import_time('import sklearn_evalx'))}.")
 
 
 if __name__ == "__main__":

@@ -44,8 +44,9 @@ def no_skill(record: Record, quantity: Quantity | None, member: BoolArray | None
     if not len(rows) or (weight is not None and not (weight.any() and quantity.takes_weights)):
         return math.nan
     design, (value, guessed) = record.design, baseline(quantity, record.target, rows, weight)
-    # Leaving a row out tips the majority against it, and a constant gives no order to pool.
-    unfair = ranks(quantity) or (design.kind == "leave-one-out" and quantity.measure.needs == "labels")
+    # Leaving rows out tips a constant across a threshold, against those rows; and it gives no order to pool.
+    tipped = "threshold" in quantity.settings or (design.kind == "leave-one-out" and quantity.measure.needs == "labels")
+    unfair = ranks(quantity) or tipped
     if design.refits and not (guessed or unfair) and design.n_splits * record.n_rows <= _MOST_CELLS:
         held = _constant_model(record, quantity)
         value = (held if member is None else held.within(member)).point(quantity).value

@@ -109,7 +109,7 @@ def _table(held: HeldOut, sites: list[dict[str, Any]], quantity: Quantity, share
     layout = [["site", *(key.removeprefix("n_") for key in sizes), quantity.title, "weight"]]
     for site in sites:
         text = footnotes.marked(_text.with_interval(site["estimate"], site["low"], site["high"]), site["note"])
-        layout.append([site["site"], *(f"{site[key]:,}" for key in sizes), text, f"{site['weight']:.0%}"])
+        layout.append([str(site["site"]), *(f"{site[key]:,}" for key in sizes), text, f"{site['weight']:.0%}"])
     notes = [*footnotes.notes(), *threshold_notes(held.record, [quantity])]
     if shared:
         notes.append("Each site also helped to fit the models that it tested, so a new site may do worse.")

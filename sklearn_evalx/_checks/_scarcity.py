@@ -14,18 +14,21 @@ _ENOUGH_EVENTS = 100  # the usual minimum for a validation (Collins, Ogundimu an
 _FEWEST_AT_RISK, _LEAST_UNCENSORED = 10, 0.1
 
 
-def _rarest(record: Record) -> tuple[int, str] | None:
-    """The fewest tested units of any class, and its name."""
+def _rarest(record: Record) -> tuple[int, str, str, int] | None:
+    """The fewest tested units of any class, its name, what a unit is, and how many there are in all."""
     rows, found = record.tested, []
     for outcome in (outcome for outcome in record.target.outcomes() if outcome.labels):
-        codes, k = outcome.values[rows], len(outcome.labels)
+        codes, k, units = outcome.values[rows], len(outcome.labels), (record.unit, len(rows))
         if record.groups is not None:
-            codes = np.unique(record.groups.codes[rows] * k + codes) % k
+            pairs = np.unique(record.groups.codes[rows] * k + codes)
+            classes_each = np.unique(pairs // k, return_counts=True)[1]
+            if np.median(classes_each) == 1:  # they are patients with one outcome each, not sites
+                codes, units = pairs % k, ("group", len(classes_each))
         sizes = np.bincount(codes, minlength=k)[outcome.first_needed :]
-        found.append((int(sizes.min()), f"Class {outcome.labels[outcome.first_needed + int(sizes.argmin())]!r}"))
+        found.append((int(sizes.min()), outcome.labels[outcome.first_needed + int(sizes.argmin())], *units))
     if (facts := record.target.facts(rows))["n_events"] is not None:
-        found.append((facts["n_events"], f"Class {facts['pos_label']!r}"))
-    return min(found, key=lambda pair: pair[0], default=None)
+        found.append((facts["n_events"], facts["pos_label"], record.unit, len(rows)))
+    return min(found, key=lambda own: own[0], default=None)
 
 
 class FewEvents(Check):
@@ -37,8 +40,7 @@ class FewEvents(Check):
         record = case.record
         if (rarest := _rarest(record)) is None or rarest[0] >= _FEWEST_EVENTS:
             return
-        (count, name), unit = rarest, record.unit if record.groups is None else "group"
-        n_units = len(record.tested if record.groups is None else np.unique(record.groups.codes[record.tested]))
+        count, label, unit, n_units = rarest
         few, enough = (math.ceil(n_units * (wanted / max(count, 1) - 1)) for wanted in (_FEWEST_EVENTS, _ENOUGH_EVENTS))
         advice = "Report the intervals rather than the estimates. More repeats do not help; more data does."
         more = (
@@ -46,8 +48,8 @@ class FewEvents(Check):
             "that a validation usually needs; stats.validation_size plans for a given precision."
         )
         yield self.finding(
-            f"{name} is in {_text.counted(count, 'tested ' + unit)}, too few for its sensitivity, the AUC, or any "
-            "other measure that rests on that class.",
+            f"Class {label!r} is in {_text.counted(count, 'tested ' + unit)}, too few for its sensitivity, the "
+            "AUC, or any other measure that rests on that class.",
             f"{advice} {more}" if count else advice,
         )
 

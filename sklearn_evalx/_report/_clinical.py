@@ -5,9 +5,10 @@ from contextlib import suppress
 
 import numpy as np
 
+from .. import _text
 from .._analysis._sites import site_analysis
 from .._measures._quantity import find_quantity
-from ._section import Block, Report, Section
+from ._section import Block, Folded, Report, Section
 
 _MOST_MODELS = 4
 _FEWEST_SITES, _MOST_SITES, _LEAST_SITE_SIZE = 3, 60, 20  # smaller groups are patients rather than sites
@@ -81,11 +82,15 @@ class Sites(Section):
         calibration = report.available(["observed_expected_ratio"]) if _of_one_event(report) else []
         for name, quantity in [report.headline, *calibration]:
             with suppress(ValueError):  # it has no value at enough sites, or for some model
-                tables = [
-                    site_analysis(held, name, quantity, None, report.level)._table()
-                    for held in report.held_out.values()
-                ]
-                yield from tables
+                results = {
+                    m: site_analysis(held, name, quantity, None, report.level) for m, held in report.held_out.items()
+                }
+                for model, r in results.items():
+                    yield (
+                        f"{name} of {model} is {_text.with_interval(r.estimate, r.low, r.high)} on average, and "
+                        f"would be {_text.number(r.prediction_low)} to {_text.number(r.prediction_high)} at a new site."
+                    )
+                    yield Folded("Each site", r._table())
                 yield from report.images("forest", measure=(name, quantity))
 
     def methods(self, report: Report, blocks: Sequence[Block]) -> Iterator[str]:

@@ -1,10 +1,23 @@
 """The self-contained HTML page."""
 
+from copy import copy
 from importlib.resources import files
 
+from .._analysis._captions import caption
 from .._discovery import subclasses_in
 from .._optional import require
-from ._section import Report, Section
+from .._table import Table
+from ._section import Block, Folded, Report, Section
+
+
+def _without(opening: str, block: Block) -> Block:
+    """The page opens with the design, so its tables need not repeat it."""
+    if isinstance(block, Folded):
+        return Folded(block.title, _without(opening, block.table))  # type: ignore[arg-type]
+    if isinstance(block, Table):
+        block = copy(block)
+        block._caption = block._caption.replace(opening, "").strip()
+    return block
 
 
 def render(report: Report, title: str) -> str:
@@ -13,6 +26,7 @@ def render(report: Report, title: str) -> str:
     shown = [(section, blocks) for section in sections if (blocks := list(section.blocks(report)))]
     methods = [sentence for section, blocks in shown for sentence in section.methods(report, blocks)]
     methods.append(f"We used sklearn_evalx {versions['sklearn_evalx']} and scikit-learn {versions['scikit-learn']}.")
+    shown = [(section, [_without(caption(report.record), block) for block in blocks]) for section, blocks in shown]
     template = files(__package__).joinpath("report.html.jinja").read_text(encoding="utf-8")
     return (
         jinja.Environment(autoescape=True, trim_blocks=True)

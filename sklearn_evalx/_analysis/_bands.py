@@ -35,7 +35,7 @@ class _Binned:
     """The weight of negatives and positives by bin: in the sample, and in each draw."""
 
     def __init__(self, held: HeldOut, quantity: Quantity, bins: IntArray, level: float) -> None:
-        evidence, spread, self.level = held.evidence(quantity), held.row_spread(quantity), level
+        evidence, self.level = held.evidence(quantity), level
         sample = evidence.sample.binned(bins, int(bins.max()) + 1)
         units = np.arange(len(sample)) if evidence.units is None else evidence.units
         if units.max() >= _MOST_UNITS:
@@ -45,8 +45,9 @@ class _Binned:
             lambda counts: counts.summary if isinstance(counts, Incomplete) else counts, _N_DRAWS, held.record.seed
         )
         # Refitting adds to the variance of a curve as it does to that of the measure which sums it up.
-        lasting = float(np.square(spread.by_pass.mean(axis=0)).sum())
-        refitting = spread.variance() / lasting if lasting > 0 else held.record.design.inflation
+        refitting, spread = held.record.design.inflation, held.row_spread(quantity) if held.reuses_rows else None
+        if spread is not None and (lasting := float(np.square(spread.by_pass.mean(axis=0)).sum())) > 0:
+            refitting = spread.variance() / lasting
         self.factor = (
             refitting * (1 + 1 / evidence.df) * (critical_value(level, evidence.df) / critical_value(level)) ** 2
         )
@@ -94,6 +95,10 @@ def calibration_band(held: HeldOut, quantity: Quantity, grid: FloatArray, observ
 
 def threshold_bands(held: HeldOut, quantity: Quantity, level: float) -> dict[str, Band]:
     """Of calling a row positive at each threshold or above: the net benefit, and the rates."""
+    return dict(held.once(f"bands {level}", quantity, lambda: _threshold_bands(held, quantity, level)))
+
+
+def _threshold_bands(held: HeldOut, quantity: Quantity, level: float) -> dict[str, Band]:
     binned = _Binned(held, quantity, THRESHOLDS.searchsorted(held.once_each(quantity).prediction, "right"), level)
     tables = np.zeros((_N_DRAWS + 1, 2, len(THRESHOLDS) + 1))
     tables[..., : len(binned.table)] = np.concatenate([binned.table[None], binned.draws]).transpose(0, 2, 1)

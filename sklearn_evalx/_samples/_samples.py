@@ -13,7 +13,7 @@ import numpy as np
 
 from .._inputs import Classes
 from .._typing import Array, FloatArray, IntArray
-from ._sorting import unweighted_ranking
+from ._sorting import ascending, unweighted_ranking
 from ._summaries import Confusion, Ranking, Rows, sum_by
 
 _Self = TypeVar("_Self", bound="Sample")
@@ -170,8 +170,8 @@ class ScoreSample(_CountedSample):
 
     @cached_property
     def _layout(self) -> tuple[IntArray, int, bool]:
-        order = np.argsort(self.prediction)[::-1]
-        scores, positive = self.prediction[order], self.truth[order]
+        order, scores = (array[::-1] for array in ascending(self.prediction))
+        positive = self.truth[order]
         new_score = np.append(True, scores[1:] != scores[:-1])
         if new_score.all():
             on_step, steps_so_far = positive, positive.cumsum()

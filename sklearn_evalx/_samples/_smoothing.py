@@ -3,6 +3,7 @@
 import numpy as np
 
 from .._typing import Array, FloatArray, IntArray
+from ._sorting import ascending
 
 FINE_BINS = 1000
 _SPAN = 0.5  # the share of the rows in a window
@@ -11,9 +12,11 @@ _LEAST_REACH = 0.2  # of the range of risks: where they pile up at 0 and 1, a wi
 
 def quantile_bins(risk: FloatArray, weight: FloatArray, n_bins: int) -> IntArray:
     """Bins of equal weight, as far as ties allow: equal risks always share a bin."""
-    _, level = np.unique(risk, return_inverse=True)
-    size = np.bincount(level, weight)
-    return np.minimum((size.cumsum() - size / 2) / size.sum() * n_bins, n_bins - 1).astype(np.intp)[level]
+    order, ordered = ascending(risk)
+    level = np.append(False, ordered[1:] != ordered[:-1]).cumsum()
+    size, bins = np.bincount(level, weight[order]), np.empty(len(risk), dtype=np.intp)
+    bins[order] = np.minimum((size.cumsum() - size / 2) / size.sum() * n_bins, n_bins - 1).astype(np.intp)[level]
+    return bins
 
 
 def bin_means(bins: IntArray, risk: FloatArray, outcome: Array, weight: FloatArray) -> tuple[FloatArray, ...]:
@@ -45,7 +48,9 @@ class Smoothed:
     """The curve of one sample, and its mean distance from the diagonal."""
 
     def __init__(self, outcome: Array, risk: FloatArray, weight: FloatArray) -> None:
-        self.risk, self.rate, self.count = bin_means(quantile_bins(risk, weight, FINE_BINS), risk, outcome, weight)
+        self.bins = quantile_bins(risk, weight, FINE_BINS)
+        self.risk, self.rate, self.count = bin_means(self.bins, risk, outcome, weight)
+        self.used = np.flatnonzero(np.bincount(self.bins, weight))
         self.grid = np.unique(np.linspace(self.risk[0], self.risk[-1], 101))
         self.matrix = smoother(self.risk, self.count, self.grid)
         self.observed = np.clip(self.matrix @ self.rate, 0, 1)
@@ -66,6 +71,7 @@ class Smoothed:
         gap = np.interp(self.risk, self.grid, self.observed) - self.risk
         nearest = np.rint(np.interp(self.risk, self.grid, np.arange(len(self.grid)))).astype(np.intp)
         pull = np.bincount(nearest, np.sign(gap) * self.count, len(self.grid)) @ self.matrix / self.count
-        curve = np.interp(risk, self.grid, self.observed)
+        own_bin = np.minimum(self.used.searchsorted(np.arange(FINE_BINS)), len(self.used) - 1)[self.bins]
+        curve = (gap + self.risk)[own_bin]
         own = np.abs(curve - risk) - self.distance(self.observed)
-        return (own + np.interp(risk, self.risk, pull) * (outcome - curve)) / self.count.sum()
+        return (own + pull[own_bin] * (outcome - curve)) / self.count.sum()

@@ -1,11 +1,38 @@
-"""The Ranking of unweighted rows. No row need be traced to its cell, and sorting values is far quicker than argsort."""
+"""Sorting many scores. Sorting values is far quicker than argsort, and unweighted rows need not be traced at all."""
 
 import numpy as np
 
-from .._typing import BoolArray, FloatArray
+from .._typing import BoolArray, FloatArray, IntArray
 from ._summaries import Ranking
 
 _CHUNK = 2**15  # temporaries stay in the cache, and need no fresh pages
+
+
+def ascending(values: FloatArray) -> tuple[IntArray, FloatArray]:
+    """The order of the values, and the values in it.
+
+    `argsort` reads them at random, which is slow once they outgrow the cache. So each row's number is put in its
+    value's last bits and those are sorted; the few rows that this puts out of order are then sorted again.
+    """
+    if len(values) <= 4 * _CHUNK:
+        order = np.argsort(values)
+        return order, values[order]
+    numbers = (1 << (len(values) - 1).bit_length()) - 1
+    bits = (values + 0.0).astype(np.float64, copy=False).view(np.int64)
+    bits &= ~numbers
+    bits |= np.arange(len(values))
+    bits ^= (bits >> 63) & (2**63 - 1 - numbers)  # negative floats order backwards as integers
+    bits.sort()
+    order = bits & numbers
+    ordered = values[order]
+    if (wrong := np.flatnonzero(ordered[1:] < ordered[:-1])).size:
+        leading = np.unique(bits[wrong] & ~numbers)
+        starts, stops = bits.searchsorted(leading), bits.searchsorted(leading | numbers, "right")
+        sizes = stops - starts
+        places = np.arange(sizes.sum()) + np.repeat(stops - sizes.cumsum(), sizes)
+        again = places[np.argsort(ordered[places])]
+        order[places], ordered[places] = order[again], ordered[again]
+    return order, ordered
 
 
 def unweighted_ranking(positive: BoolArray, scores: FloatArray) -> Ranking:

@@ -7,6 +7,7 @@ import numpy as np
 
 from .. import _text
 from .._samples._samples import ClassSample, Sample
+from .._samples._sorting import ascending
 from .._targets import Reading, read_arguments
 from .._typing import Data, FloatArray, Label
 from ..exceptions import UndefinedMeasureWarning, _warn
@@ -53,8 +54,8 @@ def counts_by_threshold(sample: Sample) -> tuple[FloatArray, FloatArray, FloatAr
     """The distinct scores from the highest down, with the positives and negatives at or above each."""
     if sample.weight is not None:
         sample = sample.take(sample.weight > 0)
-    order = np.argsort(sample.prediction)[::-1]
-    scores, positive, weight = sample.prediction[order], sample.truth[order], sample.weights[order]
+    order, scores = (array[::-1] for array in ascending(sample.prediction))
+    positive, weight = sample.truth[order], 1.0 if sample.weight is None else sample.weight[order]
     last = np.append(scores[1:] != scores[:-1], True)
     return scores[last], (weight * positive).cumsum()[last], (weight * ~positive).cumsum()[last]
 

@@ -28,16 +28,17 @@ def _logistic_fit(design: FloatArray, offset: FloatArray, outcome: Array, weight
     def likelihood(coefficients: FloatArray) -> float:
         return weight @ log_expit(sign * (offset + design @ coefficients))
 
-    coefficients = np.zeros(design.shape[1])
-    reached = likelihood(coefficients)
+    coefficients, reach = np.zeros(design.shape[1]), np.abs(design).max(axis=0)
     for _ in range(200):
         fitted = expit(offset + design @ coefficients)
         information = design.T * (weight * fitted * (1 - fitted)) @ design
         step = np.linalg.lstsq(information, design.T @ (weight * (outcome - fitted)), rcond=None)[0]
-        while (next_reached := likelihood(coefficients + step)) < reached - 1e-12 * abs(reached):
-            step /= 2
-        coefficients, reached = coefficients + step, next_reached
-        if np.abs(step).max() <= 1e-10 * (1 + np.abs(coefficients).max()):
+        if np.abs(step) @ reach > 1:  # a step that moves no log odds further than this cannot overshoot
+            reached = likelihood(coefficients)
+            while likelihood(coefficients + step) < reached - 1e-12 * abs(reached):
+                step /= 2
+        coefficients = coefficients + step
+        if np.abs(step) @ reach <= 1e-7:  # the next would be its square
             break
     return coefficients
 
@@ -60,7 +61,7 @@ def _recalibration(outcome: Array, proba: Array, weight: FloatArray, slope: bool
     if slope and (odds[outcome].min() >= odds[~outcome].max() or odds[outcome].max() <= odds[~outcome].min()):
         return undefined_where(True, 0.0, "y_proba is constant or separates the classes completely"), gradient + np.nan
     start, scale = (0.0, odds.std()) if slope else (logit(weight @ outcome / weight.sum()) - np.median(odds), 1.0)
-    design = np.column_stack([np.ones(len(odds)), (odds - odds.mean()) / scale] if slope else [np.ones(len(odds))])
+    design = np.array([np.ones(len(odds)), (odds - odds.mean()) / scale] if slope else [np.ones(len(odds))]).T
     offset = np.zeros(len(odds)) if slope else odds + start
     coefficients = _logistic_fit(design, offset, outcome, weight)
     fitted = expit(offset + design @ coefficients)

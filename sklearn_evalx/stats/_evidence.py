@@ -45,6 +45,11 @@ class Evidence:
     n_resamples: int = 2000
     n_for_variance: int = 2000  # a variance needs fewer draws than a quantile
 
+    @cached_property
+    def kept(self) -> dict[str, Any]:
+        """For a method's own intermediate results."""
+        return {}
+
     @property
     def rows(self) -> Any:
         """The sample with censoring turned into weights."""
@@ -79,8 +84,10 @@ class Evidence:
         if self.rows is not self.sample:
             factor = self.rows.weights / np.where(self.sample.weights > 0, self.sample.weights, 1)
             whole = factor if whole is None else whole * factor
+        if whole is None:
+            return 1.0
         weights = self.rows.weights[rows]
-        return 1.0 if whole is None else float(weights.sum() / (weights @ whole[rows] or 1))
+        return float(weights.sum() / (weights @ whole[rows] or 1))
 
     @cached_property
     def per_weight(self) -> float:
@@ -88,6 +95,8 @@ class Evidence:
 
     @cached_property
     def n_rows(self) -> float:
+        if self.rows.weight is None and isinstance(self._limiting, np.ndarray):
+            return float(np.count_nonzero(self._limiting))
         return float(self.rows.weights[self._limiting].sum()) * self.per_weight
 
     @cached_property

@@ -20,7 +20,7 @@ class Resampler:
     def __init__(self, samples: Sequence[Sample], units: IntArray | None, stratify: bool) -> None:
         self.samples, first = samples, samples[0]
         self.plain = units is None and first.weight is None
-        units = np.arange(len(first)) if units is None else np.unique(units, return_inverse=True)[1]
+        units = np.arange(len(first)) if units is None else ((np.bincount(units) > 0).cumsum() - 1)[units]
         self.n_units = int(units.max()) + 1
         strata = np.zeros(self.n_units, dtype=np.intp)
         if stratify:
@@ -38,6 +38,9 @@ class Resampler:
 
     def _tallies(self, blocks: IntArray, n_blocks: int) -> list[Any]:
         """For each sample, the weight that each block of rows puts in each cell."""
+        if all(s.cells[1] * n_blocks <= 4 * len(s) for s in self.samples):  # dense enough to count directly
+            flat = (np.bincount(s.cells[0] * n_blocks + blocks, s.weights, s.cells[1] * n_blocks) for s in self.samples)
+            return [counts.reshape(-1, n_blocks) for counts in flat]
         return [csr_array((s.weights, (s.cells[0], blocks)), shape=(s.cells[1], n_blocks)) for s in self.samples]
 
     def _draws(self, n_resamples: int, seed: int) -> Iterator[IntArray]:

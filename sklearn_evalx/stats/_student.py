@@ -47,6 +47,12 @@ class Influence(IntervalMethod):
 
 
 def distances_by_chance(evidence: Evidence) -> FloatArray:
+    if "distances" not in evidence.kept:  # the bounds and the note both ask
+        evidence.kept["distances"] = _distances(evidence)
+    return evidence.kept["distances"]
+
+
+def _distances(evidence: Evidence) -> FloatArray:
     rows = evidence.rows
     every = rows.columns if hasattr(rows, "columns") else [rows]
     worth = evidence.worth()

@@ -136,6 +136,23 @@ class Scripted(ClassifierMixin, BaseEstimator):
         return self.model_.predict_proba(X[:, 1:])
 
 
+class Incidence(BaseEstimator):
+    """Constant hazards, with the interface of the hazardous package."""
+
+    def __init__(self, column=0):
+        self.column = column
+
+    def fit(self, X, y):
+        self.event_ids_ = np.unique(y["event"])
+        self.rates_ = np.bincount(y["event"])[1:] / y["duration"].sum()
+        return self
+
+    def predict_cumulative_incidence(self, X, times=None):
+        rates = self.rates_ * np.exp(np.outer(X[:, self.column], [1, 0]))
+        free = np.exp(-np.outer(rates.sum(axis=1), times))[:, None]
+        return np.concatenate([free, (rates / rates.sum(axis=1, keepdims=True))[..., None] * (1 - free)], axis=1)
+
+
 def numbered(X):
     return np.column_stack([np.arange(len(X)), X])
 

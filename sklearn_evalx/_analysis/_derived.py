@@ -10,6 +10,7 @@ from .._inputs import check_number
 from .._record._record import Record
 from .._record._splits import Splits
 from .._text import listing, sentence
+from ._measures import default_measures
 
 
 def at_threshold(record: Record, threshold: Any) -> Record:
@@ -35,7 +36,7 @@ def at_threshold(record: Record, threshold: Any) -> Record:
         notes += (
             f"Left out, because they were scored during the run at the models' own thresholds: {sentence(dropped)}.",
         )
-    return replace(record, models=models, shown={**shown}, notes=notes)
+    return replace(record, models=models, shown={**(shown or default_measures(record.target))}, notes=notes)
 
 
 def _same(first: Any, second: Any) -> bool:

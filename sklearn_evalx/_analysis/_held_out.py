@@ -209,7 +209,9 @@ class HeldOut:
         record, design = self.record, self.record.design
         sample, n_units = self.sample(quantity), record.n_rows if record.groups is None else len(record.groups.labels)
         passes = self.once("passes", quantity, lambda: [sample.take(own) for own in self._passes], shared=True)
-        spread = between_rows(quantity, passes, [self.units[own] for own in self._passes], n_units, record.seed)
+        # The draws of a user's function are stored, and must pair with those of any run that is joined later.
+        seed = 0 if quantity.reading.raw else record.seed
+        spread = between_rows(quantity, passes, [self.units[own] for own in self._passes], n_units, seed)
         df = self.evidence(quantity).df
         scale = math.sqrt(1 + 1 / df) * (len(passes) / self.n_splits if quantity.measure.additive else 1)
         depth = len(self.rows) / len(passes) / np.count_nonzero(np.bincount(self.rows))

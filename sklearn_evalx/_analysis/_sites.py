@@ -65,7 +65,11 @@ def _on_scale(held: HeldOut, quantity: Quantity, own: Estimate, scale: _Scale) -
 
 def site_analysis(held: HeldOut, name: str, quantity: Quantity | None, by: Data, level: float) -> MetaAnalysis:
     record: Record = held.record
-    if quantity is None or quantity.measure.additive or quantity.sign < 0:
+    if quantity is None:
+        raise ValueError(
+            f"{name} was scored during the run, on all rows, so it has no value by site. Pass its function."
+        )
+    if quantity.measure.additive or quantity.sign < 0:
         raise ValueError(
             f"meta_analysis needs a measure in its natural sign that does not grow with a site, not {name}."
         )

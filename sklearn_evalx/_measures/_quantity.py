@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -61,7 +62,7 @@ class Quantity:
     def title(self) -> str:
         """The name, with the numbers that it cannot be understood without."""
         needed = [key for key in self.options if self.measure.keywords.get(key) is REQUIRED or key == "prevalence"]
-        numbers = [f"{key}={self.options[key]:g}" for key in needed if isinstance(self.options[key], int | float)]
+        numbers = [f"{key}={self.options[key]:g}" for key in needed if isinstance(self.options[key], Real)]
         return f"{self.name}({', '.join(numbers)})" if numbers else self.name
 
     @cached_property

@@ -113,8 +113,11 @@ def record_of(d: Document) -> Record:
     splits, names, (shown, unknown) = d["splits"], d["row_names"], _read_shown(d["shown"])
     if isinstance(names, list):
         names = np.fromiter((tuple(name) if isinstance(name, list) else name for name in names), object, len(names))
+    target = TARGETS[kind].from_state(d["target"]["values"], d["target"]["state"])
+    if unknown and not shown:
+        shown = {name: find_quantity(name) for name in target.default_measures()}
     record = Record(
-        target=TARGETS[kind].from_state(d["target"]["values"], d["target"]["state"]),
+        target=target,
         splits=Splits(**{**splits, "trains": None if splits["trains"] is None else dict(splits["trains"])}),
         design=Design(**_frozen(d["design"], _DESIGN)),
         **_frozen(d, _RECORD),

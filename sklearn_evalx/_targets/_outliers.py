@@ -9,7 +9,7 @@ from .._inputs import read_numbers
 from .._text import listing
 from .._typing import Array, Data
 from ._classification import Classification
-from ._response import Query, Response
+from ._response import Predictions, Query, Response
 from ._target import Hints
 
 
@@ -39,6 +39,7 @@ class Outliers(Classification):
         "labels": "predict (for LocalOutlierFactor, novelty=True)",
         "scores": "decision_function (for LocalOutlierFactor, novelty=True)",
     }
+    pictures = ("roc", "pr", "lift", "gain", "cost", "confusion")
 
     @classmethod
     def read(cls, y: Data, hints: Hints) -> Any:
@@ -58,6 +59,9 @@ class Outliers(Classification):
 
     def default_measures(self) -> list[str]:
         return [name for name in super().default_measures() if name != "brier"]
+
+    def labelled(self, predictions: Predictions, threshold: float) -> Predictions:
+        raise ValueError("at_threshold cuts probabilities, and a detector of outliers has none. Set its contamination.")
 
     def describe(self, rows: Any) -> list[str]:
         facts = self.facts(rows)

@@ -91,13 +91,16 @@ class Survival(Target):
     def competing(self) -> bool:
         return self.values["event"].dtype != bool
 
-    @property
-    def code(self) -> int:
+    def _require_cause(self) -> None:
         if self.cause is None and self.competing:
             causes = np.unique(self.values["event"][self.values["event"] > 0]).tolist()
             raise ValueError(
                 f"y holds the causes {listing(causes)}. Name the one of interest, as in cause={causes[0]}."
             )
+
+    @property
+    def code(self) -> int:
+        self._require_cause()
         return 1 if self.cause is None else int(self.cause)
 
     @cached_property
@@ -106,6 +109,7 @@ class Survival(Target):
         return follow_up(self.values["time"], np.select([event == 0, event == self.code], [CENSORED, EVENT], COMPETING))
 
     def read_predictions(self, given: Given) -> Predictions:
+        self._require_cause()
         predictions: Predictions = {}
         if "y_score" in given:
             predictions["scores"] = read_numbers(*given["y_score"][::-1]).copy()

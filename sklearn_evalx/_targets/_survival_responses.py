@@ -47,7 +47,8 @@ class RiskScores(Response):
         return hasattr(estimator, "predict") or _method(estimator, target) is not None
 
     def ask(self, query: Query, target: Any) -> Array:
-        if _method(query.model, target) == _INCIDENCE:  # its `predict`, if it has one, is not of this cause
+        # Beside an incidence for each cause, `predict` is not of this one.
+        if _method(query.model, target) == _INCIDENCE or not hasattr(query.model, "predict"):
             return _risks(query, target, np.array([target.horizon or target.values["time"].max()]))[:, 0]
         return read_numbers(query.predict(), "the output of predict")
 

@@ -244,6 +244,9 @@ class MultiLabel(_Table):
         if "proba" in predictions:
             errors = np.abs(self.values[rows] - predictions["proba"])
             return "the mean distance of the labels' probabilities from the truth", errors.mean(axis=1)
+        if "predicted" not in predictions:
+            margins = np.where(self.values[rows], -1, 1) * predictions["scores"]
+            return "the mean score of the labels, counted against those that the row has", margins.mean(axis=1)
         return "the share of wrong labels", (self.values[rows] != predictions["predicted"]).mean(axis=1)
 
     def merged_predictions(self, predictions: Predictions, merger: Any, how: str, cuts: Any) -> Predictions:

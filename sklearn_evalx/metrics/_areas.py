@@ -12,6 +12,9 @@ from .._samples._summaries import Ranking, dot
 from .._samples._undefined import undefined_where
 from .._typing import FloatArray
 
+_Formula = Callable[[Ranking], FloatArray]
+_ByCell = Callable[[Ranking], tuple[FloatArray, ...]]
+
 
 def class_sizes(r: Ranking) -> tuple[FloatArray, FloatArray]:
     """The numbers of positives and of negatives; both NaN unless there are some of each."""
@@ -61,19 +64,19 @@ def _precision_by_cell(r: Ranking) -> tuple[FloatArray, ...]:
     return raised / r.n_positive, lowered / r.n_positive, lowered[:-1] / r.n_positive
 
 
-def _by_row(by_cell: Callable[[Ranking], tuple[FloatArray, ...]], sample: Sample, average: str | None) -> Any:
+def _by_row(formula: _Formula, by_cell: _ByCell, sample: Sample, average: str | None) -> Any:
     if isinstance(sample, ClassScoreSample):
         if average == "micro":
             return None
         sizes = np.bincount(sample.truth, sample.weight)
-        shares = (sizes if average == "weighted" else sizes > 0) / (
-            sizes.sum() if average == "weighted" else (sizes > 0).sum()
-        )
-        each = (
-            (ScoreSample(sample.truth == c, sample.prediction[:, c], sample.weight), shares[c])
-            for c in np.flatnonzero(sizes)
-        )
-        return sum(share * _by_row(by_cell, binary, None) for binary, share in each)
+        shares = sizes / sizes.sum() if average == "weighted" else (sizes > 0) / np.count_nonzero(sizes)
+        gradient = np.zeros(len(sample))
+        for c in np.flatnonzero(sizes):
+            binary = ScoreSample(sample.truth == c, sample.prediction[:, c], sample.weight)
+            gradient += shares[c] * _by_row(formula, by_cell, binary, None)
+            if average == "weighted":  # a row also adds to its class's share
+                gradient += formula(binary.summary) * (binary.truth - shares[c]) / sizes.sum()
+        return gradient
     ranking = sample.summarize_rows(sample.weights)
     if not (ranking.n_positive and ranking.n_negative):
         return np.full(len(sample), np.nan)
@@ -81,7 +84,7 @@ def _by_row(by_cell: Callable[[Ranking], tuple[FloatArray, ...]], sample: Sample
 
 
 def auc_gradient(sample: Sample, multi_class: str = "ovr", average: str | None = "macro") -> FloatArray | None:
-    return None if multi_class == "ovo" and sample.prediction.ndim > 1 else _by_row(_auc_by_cell, sample, average)
+    return None if multi_class == "ovo" and sample.prediction.ndim > 1 else _by_row(auc, _auc_by_cell, sample, average)
 
 
 def gini_gradient(sample: Sample, **options: Any) -> FloatArray | None:
@@ -90,4 +93,4 @@ def gini_gradient(sample: Sample, **options: Any) -> FloatArray | None:
 
 def precision_gradient(sample: Sample, average: str | None) -> FloatArray | None:
     """That of the average precision, which the area under the interpolated curve follows closely."""
-    return _by_row(_precision_by_cell, sample, average)
+    return _by_row(mean_precision, _precision_by_cell, sample, average)

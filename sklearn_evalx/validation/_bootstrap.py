@@ -18,7 +18,7 @@ from .._typing import Data, Label, Seed
 from ..exceptions import EvalxWarning, _warn
 from ..splitters import BootstrapOOB
 from ._leaks import warn_of_leaks
-from ._resamples import BootstrapEstimates, estimates_of
+from ._resamples import BootstrapEstimates, estimates_of, needs_shuffles
 
 _N_SHUFFLES = 50
 
@@ -124,9 +124,9 @@ def bootstrap_validate(
         raise ValueError("cv must draw rows with replacement, as BootstrapOOB does. For other splitters, use evaluate.")
 
     everything, rng = np.arange(study.n_rows), np.random.default_rng(seed)
-    own = plan.scorers or any(quantity.reading.raw for quantity in plan.quantities.values())
+    shuffled = any(needs_shuffles(item, study) for item in plan.items.values())
     probes = [[(rows, rows) for rows in (test, train, everything)] for train, test in splits]
-    shuffles = [rng.permutation(everything) for _ in range(_N_SHUFFLES if own else 0)]
+    shuffles = [rng.permutation(everything) for _ in range(_N_SHUFFLES if shuffled else 0)]
     probes.append([(everything, rows) for rows in (everything, *shuffles)])
     recipe = make_recipe(*next(iter(models.items())), plan, study.target)
     trains = [*(train for train, _ in splits), everything]

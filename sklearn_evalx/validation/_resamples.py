@@ -157,6 +157,11 @@ def _distrust(name: str, corrected: float, out_of_bag: float, room: float, direc
     )
 
 
+def needs_shuffles(item: Item, study: Study) -> bool:
+    """For its no-information value. A sample of whole rows of labels keeps only whether each was right."""
+    return isinstance(item, BesideModel) or item.reading.raw or (item.reading.whole_rows and np.ndim(study.y) > 1)
+
+
 def estimates_of(
     name: str, item: Item, study: Study, fits: Sequence[Fit], probes: Sequence[Sequence[Split]]
 ) -> BootstrapEstimates:
@@ -166,10 +171,11 @@ def estimates_of(
         scores.item = item = item.as_sum_if_so(scores.sample(item, fits[-1:], probes[-1][:1]))
     by_resample, direction = np.array([scores.of(fits[i], probes[i]) for i in kept]), direction_of(item)
     known = item if isinstance(item, Quantity) and not item.reading.raw else None
-    apparent, *shuffled = scores.of(fits[-1], probes[-1][:1] if known else probes[-1])
+    by_formula = None if needs_shuffles(item, study) else known
+    apparent, *shuffled = scores.of(fits[-1], probes[-1][:1] if by_formula else probes[-1])
     no_skill = (
-        known.sign * no_information(known, scores.sample(known, fits[-1:], probes[-1][:1]))
-        if known
+        by_formula.sign * no_information(by_formula, scores.sample(by_formula, fits[-1:], probes[-1][:1]))
+        if by_formula
         else float(np.mean(shuffled))
     )
     if known and math.isnan(no_skill) and known.measure.chance is not None:

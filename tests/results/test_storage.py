@@ -1,6 +1,8 @@
 import json
 import os
+import pickle
 import zipfile
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -11,13 +13,15 @@ from sklearn.cluster import KMeans
 from sklearn.linear_model import Ridge
 from sklearn.metrics import f1_score, max_error
 from sklearn.model_selection import FixedThresholdClassifier, GridSearchCV, LeaveOneOut
+from sklearn.naive_bayes import GaussianNB
 from sklearn.svm import SVC
 
 import sklearn_evalx as ex
-from sklearn_evalx.exceptions import FileFormatError
+from sklearn_evalx.exceptions import EvalxWarning, FileFormatError
 from tests.helpers import ROOT, Scripted, numbered, patients
 
 VERSION_1 = ROOT / "tests" / "data" / "version1.evalx"
+PICKLED = VERSION_1.with_name("pickled_by_0_1_0.pickle")
 
 
 def full_evaluation():
@@ -104,8 +108,81 @@ def test_a_version_1_file_opens_whole():
     assert "failed_fits" in repr(result) and "24 groups" in repr(result)
 
 
-def rewritten(path, **changes):
-    with zipfile.ZipFile(VERSION_1) as source, zipfile.ZipFile(path, "w") as target:
+def test_a_version_1_file_goes_on_in_the_present_format(tmp_path):
+    old = ex.Evaluation.load(VERSION_1)
+    assert answers(reloaded(old, tmp_path)) == answers(old)
+    assert all(sorted([*train, *test]) == list(range(48)) for train, test in old.splits)
+    (row,) = old.compare("f1_score")
+    assert row["low"] < row["difference"] < row["high"]
+
+
+def test_an_evaluation_that_the_first_release_pickled():
+    old, expected = pickle.loads(PICKLED.read_bytes()), json.loads(PICKLED.with_suffix(".json").read_text())
+    for name, scores in expected.items():
+        assert old.scores(name, "bayes") == pytest.approx(scores)
+        assert old.estimate(name, "bayes").low < np.mean(scores) < old.estimate(name, "bayes").high
+    assert old.summary()["pos_label"] == ["ill"] * 3 and answers(pickle.loads(pickle.dumps(old))) == answers(old)
+    with pytest.raises(ValueError, match="saved no training rows"):
+        _ = old.splits
+
+
+def test_options_and_row_names_come_back_from_strict_json(tmp_path):
+    def refuse(word):
+        raise ValueError(f"{word} is not JSON")
+
+    X, y, _ = patients(20, 2, shift=0.3)
+    costs = pd.DataFrame([[0, 1], [9, 0]], index=["well", "ill"], columns=["well", "ill"])
+    scoring = [
+        ex.get_scorer("ppv", zero_division=np.nan),
+        partial(ex.metrics.expected_cost, costs=costs),
+        partial(ex.metrics.net_benefit, threshold=np.float32(0.25)),
+    ]
+    days = pd.date_range("2020", periods=40)
+    for index in (
+        days,
+        days.tz_localize("UTC"),
+        days.to_period(),
+        days.astype(str),
+        pd.MultiIndex.from_arrays([days, y]),
+    ):
+        frame, labels = pd.DataFrame(X, index), np.array(["well", "ill"])[y]
+        result = ex.evaluate(GaussianNB(), frame, labels, cv=2, pos_label="ill", scoring=scoring, train_scores=True)
+        loaded = reloaded(result, tmp_path)
+        assert answers(loaded) == answers(result) and loaded.timings().to_csv() == result.timings().to_csv()
+        assert list(map(str, loaded.worst_rows()["index"])) == list(map(str, result.worst_rows()["index"]))
+    with zipfile.ZipFile(tmp_path / "saved") as archive:
+        assert json.loads(archive.read("evaluation.json"), parse_constant=refuse)["version"] == 2
+
+
+def test_a_findings_evidence_is_kept(tmp_path):
+    X, y, _ = patients(60, 1)
+    frame = pd.DataFrame(np.vstack([X, X[:20]]), columns=list("abcd")).assign(outcome=np.append(y, y[:20]))
+    result = ex.evaluate(GaussianNB(), frame, frame.outcome, cv=4)
+    loaded = {finding.code: finding for finding in reloaded(result, tmp_path).findings}
+    assert loaded["target_in_features"].columns == ["outcome"] and len(loaded["duplicate_rows"].rows) >= 20
+    for finding in result.findings:
+        np.testing.assert_equal(vars(loaded[finding.code]), vars(finding))
+
+
+def test_a_measure_that_this_release_lacks_is_left_out_and_kept(tmp_path):
+    shown = [["later", {"measure": "from_the_future", "options": {}}], ["f1", {"measure": "f1", "options": {}}]]
+    with pytest.warns(EvalxWarning, match="'from_the_future'.*Upgrade"):
+        result = ex.Evaluation.load(rewritten(tmp_path / "file", shown=shown))
+    assert set(result.summary()["measure"]) == {"f1"}
+    with pytest.warns(EvalxWarning, match="from_the_future"):
+        reloaded(result, tmp_path)
+    with pytest.warns(EvalxWarning, match="from_the_future"):
+        assert "accuracy" in repr(ex.Evaluation.load(rewritten(tmp_path / "file", shown=shown[:1])))
+
+
+def test_a_kind_of_target_that_this_release_lacks_is_not_called_damage(tmp_path):
+    ex.Evaluation.load(VERSION_1).save(tmp_path / "saved")
+    with pytest.raises(FileFormatError, match="'rankings'.*Upgrade"):
+        ex.Evaluation.load(rewritten(tmp_path / "file", tmp_path / "saved", target={"kind": "rankings"}))
+
+
+def rewritten(path, original=VERSION_1, **changes):
+    with zipfile.ZipFile(original) as source, zipfile.ZipFile(path, "w") as target:
         for name in source.namelist():
             data = source.read(name)
             target.writestr(name, json.dumps({**json.loads(data), **changes}) if name.endswith(".json") else data)

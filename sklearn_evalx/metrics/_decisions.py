@@ -16,7 +16,7 @@ from ._regression import NO_WEIGHT
 
 
 def _net_benefit(r: Rows, threshold: float) -> FloatArray:
-    check_number(threshold, "threshold", 0, 1, ends="[)")
+    threshold = check_number(threshold, "threshold", 0, 1, ends="[)")
     gain = (r.prediction >= threshold) * np.where(r.truth, 1.0, -threshold / (1 - threshold))
     return ratio(r.sum(gain), r.size, undefined=NO_WEIGHT)
 

@@ -37,7 +37,7 @@ def test_plain_numbers_by_direct_optimisation(y):
 
 
 def test_auc_is_pooled_on_the_logit_scale_and_a_ratio_on_the_log():
-    result, each = given(Y, y_proba=RISK, groups=SITES), [SITES == name for name in "abcde"]
+    result, each = given(Y, y_proba=RISK, groups=SITES), [name == SITES for name in "abcde"]
     own = [ex.stats.confidence_interval("roc_auc", Y[rows], RISK[rows], method="delong") for rows in each]
     auc, errors = np.array([(site.estimate, site.standard_error) for site in own]).T
     expected, pooled = ex.stats.meta_analysis(logit(auc), errors / (auc * (1 - auc))), result.meta_analysis("roc_auc")
@@ -104,3 +104,13 @@ def test_a_site_whose_follow_up_ends_early_is_named():
 def test_bad_input(call, message):
     with pytest.raises(ValueError, match=message):
         call()
+
+
+def test_a_site_without_events_is_pooled_as_if_it_had_half_of_one():
+    y = Y * (SITES != "e")
+    pooled, each = (
+        given(y, y_proba=RISK, groups=SITES).meta_analysis("observed_expected_ratio"),
+        [SITES == s for s in "abcde"],
+    )
+    logs = np.log([max(y[rows].sum(), 0.5) / RISK[rows].sum() for rows in each])
+    assert np.log(pooled.estimate) == pytest.approx(logs @ pooled.sites["weight"]) and "half of one" in repr(pooled)

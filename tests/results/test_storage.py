@@ -143,7 +143,7 @@ def test_options_and_row_names_come_back_from_strict_json(tmp_path):
         days.tz_localize("UTC"),
         days.to_period(),
         days.astype(str),
-        pd.MultiIndex.from_arrays([days, y]),
+        pd.MultiIndex.from_arrays([days.astype(str), y]),
     ):
         frame, labels = pd.DataFrame(X, index), np.array(["well", "ill"])[y]
         result = ex.evaluate(GaussianNB(), frame, labels, cv=2, pos_label="ill", scoring=scoring, train_scores=True)
@@ -152,6 +152,16 @@ def test_options_and_row_names_come_back_from_strict_json(tmp_path):
         assert list(map(str, loaded.worst_rows()["index"])) == list(map(str, result.worst_rows()["index"]))
     with zipfile.ZipFile(tmp_path / "saved") as archive:
         assert json.loads(archive.read("evaluation.json"), parse_constant=refuse)["version"] == 2
+
+
+@pytest.mark.parametrize("cv", [ex.FiveByTwoCV(), ex.BootstrapOOB(4), ex.RepeatedStratifiedCV(5, 2)], ids=repr)
+def test_own_functions_compare_as_before(cv, tmp_path):
+    def share_right(y_true, y_pred):
+        return np.mean(y_true == y_pred)
+
+    models = {"bayes": GaussianNB(), "svc": SVC()}
+    result = ex.evaluate(models, *patients(60, 1, shift=0.4)[:2], cv=cv, scoring=share_right, random_state=0)
+    assert reloaded(result, tmp_path).compare("share_right").to_csv() == result.compare("share_right").to_csv()
 
 
 def test_a_findings_evidence_is_kept(tmp_path):

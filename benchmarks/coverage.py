@@ -1,9 +1,9 @@
 """How often the intervals cover a known truth, how wide they are, and how often `compare` cries wolf.
 
-    python benchmarks/coverage.py [--part test,cv,designs,compare] [--scale 0.2] [--csv cells.csv]
+    python benchmarks/coverage.py [--part test,designs,compare] [--scale 0.2] [--csv cells.csv]
 
-A cell that misses its target gets three times as many runs before it is reported. The output is the
-reStructuredText of `doc/coverage.rst`'s tables.
+It simulates test sets, and the designs that `populations.py` lacks. A cell that falls short gets three times as many
+runs before it is reported. The output is the reStructuredText of `doc/coverage.rst`'s tables.
 """
 
 import argparse
@@ -23,7 +23,7 @@ from worlds import SIGNALS, World
 ROWS, PREVALENCES, SHAPES, LEARNERS = (50, 200, 1000), (0.1, 0.5), ("normal", "skewed", "unequal"), ("linear", "1-NN")
 GROUP_SIZES = {50: 2, 200: 5, 1000: 20}
 LEAST_COVERAGE, MOST_REJECTIONS = 0.92, 0.07
-OTHER_DESIGNS = [design for design in trials.DESIGNS if design != "10x5"]
+OTHER_DESIGNS = list(trials.DESIGNS)
 
 
 def _worlds(*options):
@@ -39,13 +39,6 @@ TEST_SET = [
     *_worlds(ROWS, [None], ["moderate"], SHAPES),
     *(World(n, None, group_size=GROUP_SIZES[n]) for n in ROWS),
 ]
-CROSS_VALIDATION = [
-    *_worlds(ROWS, PREVALENCES, SIGNALS, ["normal"], [1], LEARNERS, ["10x5"]),
-    *_worlds([200], PREVALENCES, ["moderate"], SHAPES[1:], [1], ["linear"], ["10x5"]),
-    *_worlds([200], PREVALENCES, SIGNALS, ["normal"], [5], LEARNERS, ["10x5"]),
-    *_worlds(ROWS, [None], ["moderate"], SHAPES[:2], [1], LEARNERS, ["10x5"]),
-    *_worlds([200], [None], ["moderate"], ["normal"], [5], LEARNERS, ["10x5"]),
-]
 DESIGNS = [
     *_worlds([100], [0.5], ["moderate"], ["normal"], [1], LEARNERS, OTHER_DESIGNS),
     *_worlds([100], [0.5], ["none"], ["normal"], [1], ["linear"], OTHER_DESIGNS),
@@ -53,8 +46,6 @@ DESIGNS = [
 COMPARISONS = [
     *_worlds(ROWS[:2], PREVALENCES, ["moderate"], ["normal"], [1]),
     *_worlds([200], [0.5, None], ["moderate"], ["normal"], [5]),
-    *_worlds(ROWS[:2], PREVALENCES, ["none", "moderate"], ["normal"], [1], LEARNERS, ["10x5"]),
-    *_worlds([200], [0.5, None], ["moderate"], ["normal"], [5], LEARNERS, ["10x5"]),
     *(world for world in DESIGNS if world.signal == "none" or world.learner == "1-NN"),
 ]
 
@@ -150,7 +141,7 @@ def report_comparisons(cells):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--part", default="test,cv,designs,compare")
+    parser.add_argument("--part", default="test,designs,compare")
     parser.add_argument("--scale", type=float, default=1.0, help="a factor on the number of runs")
     parser.add_argument("--csv", help="also write every cell and method to this file")
     arguments = parser.parse_args()
@@ -161,7 +152,6 @@ def main():
 
     for part, title, trial, worlds, *key in [
         ("test", "A fixed model on a test set", trials.on_test_set, TEST_SET),
-        ("cv", "10 repeats of 5 folds", trials.under_resampling, CROSS_VALIDATION),
         ("designs", "Other designs", trials.under_resampling, DESIGNS, lambda world, _: world.design),
     ]:
         if part in parts:

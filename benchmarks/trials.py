@@ -10,20 +10,16 @@ from worlds import N_FEATURES, learner
 
 import sklearn_evalx as ex
 from sklearn_evalx._measures._quantity import find_quantity
-from sklearn_evalx.stats._interval import textbook_interval
+from sklearn_evalx.stats._method import interval_methods
 from sklearn_evalx.stats._resampling import Resampler, bca, percentile
 
 OF_CLASSES = ("accuracy", "sensitivity", "ppv", "f1", "cohen_kappa", "roc_auc", "average_precision", "brier")
 PROPORTIONS = OF_CLASSES[:3]
 N_RESAMPLES = 400  # for the rival bootstraps
 DESIGNS = {
-    "10x5": None,
-    "5-fold": ex.RepeatedStratifiedCV(5, 1),
-    "5x2": ex.FiveByTwoCV(),
     "leave-one-out": LeaveOneOut(),
     "hold-out": ShuffleSplit(1, test_size=0.3),
     "sub-sampling": ShuffleSplit(25, test_size=0.2),
-    "bootstrap": ex.BootstrapOOB(50),
 }
 
 
@@ -66,8 +62,10 @@ def _bootstraps(held, estimates, seed):
 def _formulas(held, measure, estimate):
     """The textbook intervals, which take every row as independent. The usual one is Wald's, or DeLong's."""
     rows, intervals = replace(held.evidence(find_quantity(measure)), grouped=False), {}
-    for method in ["delong"] if measure == "roc_auc" else ["wilson", "clopper_pearson"] * (measure in PROPORTIONS):
-        *intervals[method], error = textbook_interval(rows, method, estimate, 0.95)
+    for method in (
+        ["delong"] if measure == "roc_auc" else ["wilson", "clopper_pearson"] if measure in PROPORTIONS else []
+    ):
+        *intervals[method], error = interval_methods()[method].bounds(rows, estimate, 0.95)
         intervals["usual"] = max(estimate - 1.96 * error, 0), min(estimate + 1.96 * error, 1)
     return intervals
 

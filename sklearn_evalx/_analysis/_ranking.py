@@ -20,6 +20,7 @@ from ._held_out import HeldOut
 from ._summary import cell
 
 _N_DRAWS = 2000
+_SHAKE = 0.7  # at 1, the choice is as if made on half the rows, which costs a clear winner too much
 
 
 @dataclass(frozen=True, repr=False)
@@ -87,10 +88,11 @@ class Contest:
         """Tsamardinos et al.'s (2018) correction: choose on a bootstrap's rows, and score on those that it left out.
 
         To first order, the rows drawn move the estimates by an error, and those left out by its opposite. Drawing that
-        error itself lets it have the variance of refitting too, without which noise would pass for skill.
+        error itself lets it have the variance of refitting too, without which noise would pass for skill. The
+        two stay independent if one is scaled down as the other is scaled up.
         """
-        chosen = (self.values + self.errors).argmax(axis=1)
-        return (self.values - self.errors)[np.arange(len(chosen)), chosen]
+        chosen = (self.values + _SHAKE * self.errors).argmax(axis=1)
+        return (self.values - self.errors / _SHAKE)[np.arange(len(chosen)), chosen]
 
 
 def contest_of(record: Record, held_out: Mapping[str, HeldOut], name: str, quantity: Quantity | None) -> Contest:
@@ -110,7 +112,7 @@ def best(record: Record, held_out: Mapping[str, HeldOut], name: str, quantity: Q
         raise ValueError(f"{name} has no variance here, so the choice cannot be corrected. Use several splits.")
     luck = max(float(contest.values[index] - draws.mean()), 0.0) if contest.known else 0.0
     # Not knowing which model is the best adds to the winner's own uncertainty.
-    wider = max(float(draws.std() / (contest.errors[:, index].std() or np.inf)), 1.0) if contest.known else 1.0
+    wider = max(float(_SHAKE * draws.std() / (contest.errors[:, index].std() or np.inf)), 1.0) if contest.known else 1.0
     value, reach = own.estimate - direction * luck, wider * (np.array([own.low, own.high]) - own.estimate)
     value, low, high = np.clip([value, *(value + reach)], *((-np.inf, np.inf) if quantity is None else quantity.range))
     return Best(contest.models[index], name, own.estimate, float(value), float(low), float(high), level)

@@ -22,7 +22,7 @@ from .._typing import FloatArray, IntArray
 # the rows show. An interval needs more than a test, because the final model is itself one draw, and is fitted on more
 # rows than any fold's. All were set on the tuning half of `benchmarks/populations.py`.
 _FOR_AN_INTERVAL, _FOR_A_TEST = (2.0, 1.4), (1.25, 1.25)
-_FOR_AN_INTERVAL_OF_SMALL_FITS, _FOR_A_TEST_OF_SMALL_FITS = (2.0, 2.75), (0.75, 1.0)  # as in 5×2 and the bootstrap
+_FOR_AN_INTERVAL_OF_SMALL_FITS, _FOR_A_TEST_OF_SMALL_FITS = (2.5, 3.0), (0.75, 1.0)  # as in 5×2 and the bootstrap
 ONE_PASS = 1.4  # on the rows' variance, where each is tested once and the two parts cannot be told apart
 
 _N_DRAWS, _MOST_DRAWN_PASSES, _BATCH_CELLS = 200, 2, 2**18

@@ -1,12 +1,15 @@
 """Sphinx's settings."""
 
 import sys
+from inspect import getdoc
 from pathlib import Path
+from textwrap import indent
 
 HERE = Path(__file__).parent
 sys.path.insert(0, str(HERE.parent))
 
 import sklearn_evalx as ex  # noqa: E402
+from sklearn_evalx._checks import CHECKS  # noqa: E402
 
 project, release, copyright = "sklearn_evalx", ex.__version__, "2026, the sklearn_evalx developers"
 extensions = ["sphinx.ext.autodoc", "numpydoc", "sphinx_gallery.gen_gallery"]
@@ -31,7 +34,7 @@ def write_table_of_measures(_):
     lines = [".. list-table::", "   :header-rows: 1", ""]
     rows = [["measure", "needs", "range", "ideal", "scorer"]]
     for m in ex.list_measures():
-        name = f":func:`~sklearn_evalx.metrics.{m['name']}`" + f" ({m['aliases']})" * bool(m["aliases"])
+        name = f":func:`~sklearn_evalx.metrics.{m['name']}`" + (f" ({m['aliases']})" if m["aliases"] else "")
         limits, ideal = f"{m['low']:g} to {m['high']:g}", f"{m['ideal']:g}".replace("nan", "")
         scorer = "yes" if m["scorer"] == m["name"] else "``neg_``" if m["scorer"] else "no"
         rows.append(
@@ -43,5 +46,11 @@ def write_table_of_measures(_):
     (HERE / "generated" / "measures.inc").write_text("\n".join(lines) + "\n", encoding="utf-8")
 
 
+def write_list_of_findings(_):
+    entries = [f"``{check.code}``\n{indent(getdoc(check), '   ')}\n" for check in CHECKS]
+    (HERE / "generated" / "findings.inc").write_text("".join(entries), encoding="utf-8")
+
+
 def setup(app):
     app.connect("builder-inited", write_table_of_measures)
+    app.connect("builder-inited", write_list_of_findings)

@@ -155,7 +155,11 @@ def _notes(
     tests = _text.sentence(list(dict.fromkeys(TESTS[own["test"]] for own in records)))
     whole = "subgroup" not in records[0] and not math.isnan(floor)
     notes = [f"{what}, with {_text.percent(level)} intervals; {tests}."]
-    notes[0] += f" Without skill, {name} is {_text.number(floor)}." if whole else ""
+    notes[0] += (
+        f" Without skill, {name} is {_text.number(round(floor, 3) if quantity and quantity.measure.skill else floor)}."
+        if whole
+        else ""
+    )
     notes += [*failure_notes(record), *threshold_notes(record, [quantity])]
     notes += dict.fromkeys(f.note for model in record.models.values() if (f := model.fixed.get(name)) and f.note)
     if margin is not None:

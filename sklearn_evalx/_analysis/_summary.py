@@ -147,7 +147,7 @@ def summary_table(
         heading = [] if key is None else [subgroup_heading(part.label, facts, record.unit)]
         for name, quantity in measures:
             own, floor = counts(seen_by(part.record, quantity), part.rows), no_skill(part.record, quantity, part.member)
-            floors = {"no skill": floor}
+            floors = {"no skill": round(floor, 3) if quantity and quantity.measure.skill else floor}
             if last is not None:
                 able = quantity is not None and not last.lacks(quantity)
                 floors["last value"] = quantity.sign * last.point(quantity).value if quantity and able else math.nan

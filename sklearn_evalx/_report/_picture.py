@@ -10,6 +10,7 @@ from .._analysis._measures import Named
 from .._discovery import subclasses_in
 from .._inputs import check_choice
 from .._measures._quantity import Quantity, find_quantity
+from .._optional import require
 from .._record._record import Record
 from ..plot._base import Display, literal
 
@@ -41,7 +42,7 @@ class Picture:
     kind: ClassVar[str]
     reads: ClassVar[str] = ""  # a measure that needs the same predictions
     any_target: ClassVar[bool] = False  # otherwise the target lists it
-    legend_gap: ClassVar[float] = 0.17  # below the axes, as a share of their height
+    legend_gap: ClassVar[float] = 0.5  # below the axes, in inches
 
     @property
     def quantity(self) -> Quantity:
@@ -97,10 +98,9 @@ def draw(new_figure: Callable[..., Any], shown: Sequence[tuple[Picture, Panel]])
         ax.set_title(literal(title), loc="left")
         if ax.get_legend() is not None:
             handles, labels = (items[-_MOST_IN_LEGEND:] for items in ax.get_legend_handles_labels())
-            below = {
-                "loc": "upper center",
-                "bbox_to_anchor": (0.5, -picture.legend_gap * 4.9 / height),
-                "frameon": False,
-            }
+            lowered = require("matplotlib.transforms", "Plotting").offset_copy(
+                ax.transAxes, figure, y=-picture.legend_gap
+            )
+            below = {"loc": "upper center", "bbox_to_anchor": (0.5, 0), "bbox_transform": lowered, "frameon": False}
             ax.legend(handles, labels, ncols=2 if max(map(len, labels)) <= 26 else 1, fontsize="small", **below)
     return figure

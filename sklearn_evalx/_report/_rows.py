@@ -111,7 +111,7 @@ class Silhouette(Picture):
 
 
 class Survival(Picture):
-    kind, reads, legend_gap = "survival", "harrell_c", 0.42
+    kind, reads, legend_gap = "survival", "harrell_c", 1.1
 
     def panel(self, held: HeldOut, request: Request) -> Display:
         def paint(ax: Any) -> None:

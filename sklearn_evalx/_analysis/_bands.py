@@ -116,7 +116,7 @@ def _threshold_bands(held: HeldOut, quantity: Quantity, level: float) -> dict[st
         shares = _share(hits, hits + misses)
         bands[name] = binned.of_shares(THRESHOLDS, shares[0], shares[1:], (hits + misses)[0])
     odds, total = THRESHOLDS / (1 - THRESHOLDS), tp + fp + tn + fn
-    benefit = (tp - fp * odds) / total
+    benefit = _share(tp - fp * odds, total)
     # One more true and one more false positive keep the band open where few rows are called (Agresti and Coull, 1998).
     unseen = (1 + odds**2) / np.square(total[0] * binned.worth)
     margin = critical_value(level) * np.sqrt(binned.variance(benefit[1:]) + unseen)

@@ -27,7 +27,7 @@ def _with_both_classes(classes: Classes) -> Classes:
     if len(classes) == 1:
         only = classes.labels[0]
         other = f"not {only}" if isinstance(only, str) else type(only)(not only)
-        classes = replace(classes, labels=(only, other), scale=(1, 0))
+        classes = replace(classes, labels=(only, other), scale=(1, 0), n_reported=2, value_order=())
     return classes
 
 

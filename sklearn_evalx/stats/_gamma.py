@@ -28,8 +28,9 @@ class Gamma(IntervalMethod):
         e, rows, measure = evidence, evidence.rows, evidence.quantity.measure
         assert measure.loss is not None
         share, bounded = rows.weights / rows.weights.sum(), isinstance(rows, ClassSample)
-        if getattr(rows, "names", None):  # a row's loss is the mean over its columns
-            losses = np.mean([measure.loss(c.truth, c.prediction, **e.quantity.settings) for c in rows.columns], axis=0)
+        if getattr(rows, "names", None):  # a row's loss is the mean over the columns that have a value
+            each = [measure.loss(c.truth, c.prediction, **e.quantity.settings) for c in rows.columns]
+            losses = np.mean([own for own in each if np.isfinite(own[share > 0]).all()] or each, axis=0)
         else:
             losses = measure.loss(rows.truth, rows.prediction, **e.quantity.settings)
         losses = np.where(share > 0, losses, 0.0)

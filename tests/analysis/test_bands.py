@@ -42,6 +42,12 @@ def test_the_decision_curves_band_is_that_of_a_mean_over_patients():
         assert band.high[AT] - band.low[AT] == pytest.approx(2 * 1.96 * stats.sem(gain), rel=0.15)
 
 
+def test_a_draw_of_rows_without_weight_is_left_out():
+    weight = np.arange(40) < 3
+    band = threshold_bands(held(Y[:40], RISK[:40], sample_weight=weight), find_quantity("brier"), 0.95)["net_benefit"]
+    assert (band.low < band.high).all()
+
+
 def test_the_decision_curve_of_a_survival_target_allows_for_censoring():
     X, y = followed(300)
     result = ex.Evaluation.from_predictions(y, y_proba=expit(X[:, 0]), horizon=8)

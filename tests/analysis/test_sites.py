@@ -110,7 +110,7 @@ def test_a_site_without_events_is_pooled_as_if_it_had_half_of_one():
     y = Y * (SITES != "e")
     pooled, each = (
         given(y, y_proba=RISK, groups=SITES).meta_analysis("observed_expected_ratio"),
-        [SITES == s for s in "abcde"],
+        [s == SITES for s in "abcde"],
     )
     logs = np.log([max(y[rows].sum(), 0.5) / RISK[rows].sum() for rows in each])
     assert np.log(pooled.estimate) == pytest.approx(logs @ pooled.sites["weight"]) and "half of one" in repr(pooled)

@@ -7,6 +7,7 @@ from sklearn import metrics as sk
 
 from sklearn_evalx import metrics as m
 from sklearn_evalx.exceptions import UndefinedMeasureWarning
+from sklearn_evalx.stats import confidence_interval
 
 ONE_OUTPUT = [
     (m.poisson_deviance, sk.mean_poisson_deviance, {}),
@@ -75,6 +76,14 @@ def test_undefined(measure, y, predicted, cause):
 def test_a_row_of_no_weight_does_not_count():
     y, predicted, weight = [0, 2, 4], [9, 1, 4], [0, 1, 1]
     assert [f(y, predicted, sample_weight=weight) for f in (m.mape, m.max_error, m.median_ae)] == [0.25, 1, 0.5]
+
+
+def test_an_output_without_a_value_is_left_out_of_the_interval_too(rng):
+    y, predicted = rng.uniform(1, 2, (2, 50, 2))
+    with pytest.warns(UndefinedMeasureWarning, match="output 1"):
+        result = confidence_interval("mape", y * [1, 0], predicted)
+    alone = confidence_interval("mape", y[:, 0], predicted[:, 0])
+    assert (result.low, result.high) == pytest.approx((alone.low, alone.high))
 
 
 def test_a_constant_output_is_named_and_left_out():

@@ -118,6 +118,11 @@ def test_one_class_gives_nan_with_its_cause():
     assert "no negative rows" in repr(result)
 
 
+def test_the_confusion_matrix_of_one_class_has_a_column_for_the_other():
+    matrix = Evaluation.from_predictions([1, 1, 1], y_proba=[0.2, 0.7, 0.9]).confusion_matrix()
+    assert (matrix[1, 1], matrix[1, 0], matrix.sum()) == (2, 1, 3)
+
+
 def test_a_notebook_shows_the_table_and_findings():
     page = Evaluation.from_predictions(Y[:9], y_pred={"<b>": Y[:9]})._repr_html_()
     assert "<th>&lt;b&gt;</th>" in page and "few_events" in page

@@ -27,7 +27,7 @@ rng, n = np.random.default_rng(0), 300
 wide, y = rng.normal(size=(n, 2000)), rng.permutation(n) < n / 3
 X = pd.DataFrame(wide[:, :8]).add_prefix("x")
 bayes, nearest, tree = GaussianNB(), KNeighborsClassifier(1), DecisionTreeClassifier()
-NO_LEAKS = {"no_better_than_majority", "miscalibrated", "unlike_folds"}  # true of these poor models, and left out
+NO_LEAKS = {"no_better_than_majority", "miscalibrated"}  # true of these poor models, and left out
 
 
 def show(title, model, X, y, measure="roc_auc", cv=None, **options):

@@ -136,3 +136,8 @@ def is_pairwise(estimator: Any) -> bool:
     if isinstance(estimator, Pipeline) or _is_search(estimator):
         return is_pairwise(estimator[0] if isinstance(estimator, Pipeline) else estimator.estimator)
     return hasattr(estimator, "fit_predict") and precomputed(estimator) is not None  # not all clusterers have the tag
+
+
+def resamples(estimator: Any) -> bool:
+    """Whether it holds a sampler, such as imbalanced-learn's, which changes the class balance that it learns."""
+    return any(hasattr(part, "fit_resample") for part, _ in parts(estimator))

@@ -104,6 +104,10 @@ def _notes(record: Record, measures: Sequence[Named], level: float, key: str | N
     quantities = [quantity for _, quantity in measures]
     subject = "each model fitted on all the rows" if record.design.refits else "each model as it is"
     notes = [*failure_notes(record), *record.notes, *threshold_notes(record, quantities)]
+    if names := [name for name, model in record.models.items() if model.resamples and "proba" in model.predictions]:
+        notes.append(
+            f"Resampling changes the class balance, so the probabilities of {_text.listing(names)} are no risks."
+        )
     notes += record.target.notes() if key != "label" else []
     notes.append(f"In brackets: {_text.percent(level)} intervals for the true performance of {subject}.")
     if key == "subgroup":

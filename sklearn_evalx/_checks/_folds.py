@@ -115,7 +115,7 @@ class UnlikeFolds(Check):
     def find(self, case: Case) -> Iterator[Finding]:
         unlike = []
         for name, quantity, held, point in _points(case):
-            if quantity.measure.skill and quantity.measure.needs == "values":
+            if quantity.measure.skill and quantity.measure.needs == "values" and not case.record.design.in_time:
                 by_fold, pooled = point.scores.mean(), float(quantity.quietly(held.once_each(quantity).summary)[0])
                 if abs(pooled - by_fold) > _UNLIKE and np.diff(held.bounds).min() >= 10:
                     unlike.append(f"{name} of {held.name} is {by_fold:.3f} by fold and {pooled:.3f} pooled")

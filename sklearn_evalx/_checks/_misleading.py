@@ -70,7 +70,7 @@ class Miscalibrated(Check):
     def find(self, case: Case) -> Iterator[Finding]:
         found = []
         for name, held in case.predictions.items():
-            if "proba" not in held.predictions or case.record.unit != "row":
+            if "proba" not in held.predictions or case.record.unit != "row" or held.model.resamples:  # a note says it
                 continue
             quantity = _worst_ratio(held)
             ratio = held.point(quantity).value

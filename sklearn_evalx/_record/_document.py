@@ -51,7 +51,7 @@ def _quantity(quantity: Quantity) -> Document:
 def _model(name: str, m: Model) -> Document:
     fixed = [[key, {**_pick(f, _FIXED), "spread": f.spread and _pick(f.spread, _SPREAD)}] for key, f in m.fixed.items()]
     pairs = {"failures": list(m.failures.items()), "training": list(m.training.items()), "fixed": fixed}
-    return {"name": name, **_pick(m, _MODEL), "cuts": m.cuts, **pairs}
+    return {"name": name, **_pick(m, _MODEL), "cuts": m.cuts, "resamples": m.resamples, **pairs}
 
 
 def _row_names(names: Any) -> Any:
@@ -85,6 +85,7 @@ def _read_model(m: Document) -> Model:
     return Model(
         **{name: m[name] for name in _MODEL},
         cuts=[cut and (cut[0], cut[1]) for cut in m["cuts"]],
+        resamples=m["resamples"],
         failures=dict(m["failures"]),
         training=dict(m["training"]),
         fixed=fixed,

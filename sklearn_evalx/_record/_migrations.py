@@ -31,6 +31,7 @@ def _model_1(m: Document, fetch: Fetch) -> Document:
         "predictions": {name: fetch(m[name]) for name in ("predicted", "scores", "proba") if m[name] is not None},
         "silhouettes": fetch(m["silhouettes"]),
         "fixed": [[name, _fixed_1(name, f, fetch)] for name, f in m["fixed"].items()],
+        "resamples": False,
         "threshold": None,
         "timings": None,
         "training": [],

@@ -80,6 +80,7 @@ class Model:
     selected: list[list[str] | None] = field(default_factory=list)  # by split
     n_candidates: int = 0
     cuts: list[tuple[str, float] | None] = field(default_factory=list)  # by split: ('proba', 0.3), of the second class
+    resamples: bool = False
     threshold: float | None = None  # after `at_threshold`
     timings: FloatArray | None = None  # by split: the seconds to fit, and to predict
     training: dict[str, FloatArray] = field(default_factory=dict)  # by measure, its value on each training set

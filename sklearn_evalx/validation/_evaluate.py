@@ -16,6 +16,7 @@ from .._engine._runner import RunOptions, require_success, running
 from .._engine._scoring import Plan, read_scoring
 from .._engine._splits import draw_splits, splitter_for
 from .._engine._study import Study, read_models, read_params, read_study
+from .._estimators import resamples
 from .._inputs import check_flag, index_digests, row_names, suggestion
 from .._record._design import TEST_SET, read_design
 from .._record._splits import Splits
@@ -195,7 +196,10 @@ def evaluate(
     return Evaluation(
         replace(
             record,
-            models={name: replace(m, description=_one_line(named[name])) for name, m in record.models.items()},
+            models={
+                name: replace(m, description=_one_line(named[name]), resamples=resamples(named[name]))
+                for name, m in record.models.items()
+            },
             findings=tuple(findings_to_store(case)),
             splitter=_one_line(splitter) if hasattr(splitter, "split") else "",
             index=index_digests(X, y),

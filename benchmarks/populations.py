@@ -68,6 +68,8 @@ def true_value(measure, y, output):
 def _corrected_t(scores, design, n_folds=None):
     """Nadeau and Bengio's margin. With the folds of one repeat, it is the test of release 0.1.0."""
     scores = scores[~np.isnan(scores)]
+    if len(scores) < 2:
+        return np.nan, np.nan
     variance = scores.var(ddof=1) * (1 / (n_folds or len(scores)) + design.test_to_train)
     return scores.mean(), stats.t.ppf(0.975, len(scores) - 1) * np.sqrt(variance)
 
@@ -177,15 +179,16 @@ def main():
     parser.add_argument("--half", choices=["tuning", "held-out"], default="tuning")
     parser.add_argument("--runs", type=int, default=100, help="for each cell; the bootstrap gets a third of them")
     parser.add_argument("--jobs", type=int, default=-1)
-    parser.add_argument("--save", type=Path, help="a file for every run's figures, rewritten as they come")
-    options, runs, started = parser.parse_args(), [], time.time()
+    parser.add_argument("--save", type=Path, help="a file for every run's figures, from which a later call goes on")
+    options, started = parser.parse_args(), time.time()
+    first_run, runs = pickle.loads(options.save.read_bytes()) if options.save and options.save.exists() else (0, [])
     cells = [
         (population, learner, max(n_rows, FEWEST_ROWS_IF_RARE) if population.kind == "rare events" else n_rows)
         for population in (real.TUNING if options.half == "tuning" else real.HELD_OUT)
         for learner, n_rows in SIZES
     ]
     with Parallel(options.jobs) as parallel:
-        for first in range(0, options.runs, 10):
+        for first in range(first_run, options.runs, 10):
             numbers = range(first, min(first + 10, options.runs))
             designs = {run: [d for d in DESIGNS if d != "bootstrap" or run % 3 == 0] for run in numbers}
             runs += [
@@ -194,7 +197,7 @@ def main():
                 for row in rows
             ]
             if options.save:
-                options.save.write_bytes(pickle.dumps(pd.DataFrame(runs)))
+                options.save.write_bytes(pickle.dumps((numbers.stop, runs)))
     report(cells_of(pd.DataFrame(runs)))
     print(f"{time.time() - started:.0f} s")
 

@@ -29,7 +29,18 @@ LAYERS = [
     {"_targets"},
     {"_samples", "_responses", "_estimators", "_obstacles"},
     {"_inputs"},
-    {"_table", "_files", "_compat", "_discovery", "exceptions", "_optional", "_text", "_typing", "_version"},
+    {
+        "_table",
+        "_files",
+        "_compat",
+        "_discovery",
+        "exceptions",
+        "_optional",
+        "_progress",
+        "_text",
+        "_typing",
+        "_version",
+    },
 ]
 DEPTH = {name: depth for depth, layer in enumerate(LAYERS) for name in layer}
 FILES = sorted(PACKAGE.rglob("*.py"))

@@ -5,7 +5,7 @@ import sys
 import threading
 import warnings
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from functools import partial
 from numbers import Integral
 from typing import Any
@@ -17,7 +17,7 @@ from sklearn import config_context, get_config
 from sklearn.utils.parallel import Parallel, delayed
 
 from .._inputs import check_number
-from .._optional import require
+from .._progress import progress_bar
 from ._attempt import Caught, Failure, attempt
 
 _loaded_sources: dict[str, str] = {}  # the digests of the user's files when joblib's workers were last stopped
@@ -26,21 +26,6 @@ _loaded_sources: dict[str, str] = {}  # the digests of the user's files when job
 def _configured(config: dict[str, Any], function: Callable[..., Any], task: Any, shared: Any) -> Any:
     with config_context(**config):
         return attempt(function, shared, task, alone=True)
-
-
-def _is_interactive() -> bool:
-    shell = getattr(sys.modules.get("IPython"), "get_ipython", lambda: None)()
-    return hasattr(shell, "kernel") or bool(sys.stderr and sys.stderr.isatty())
-
-
-def _progress_bar(progress: Any, total: int) -> Any:
-    if progress is True:
-        return require("tqdm.auto", "progress=True").tqdm(total=total, unit="fit")
-    if progress == "auto" and _is_interactive():
-        with suppress(ImportError), warnings.catch_warnings():
-            warnings.simplefilter("ignore")  # tqdm asks for notebook widgets, and does well without
-            return require("tqdm.auto", "progress").tqdm(total=total, unit="fit", delay=2, leave=False)
-    return None
 
 
 def _can_start_processes() -> bool:
@@ -70,7 +55,7 @@ class Workers:
             self.n_jobs or configured or getattr(self.backend, "default_n_jobs", 1)
         )
         self.client: Any = getattr(self.backend, "client", None)
-        self.bar = _progress_bar(self.progress, self.total)
+        self.bar = progress_bar(self.progress, self.total)
         self._exit = ExitStack()
         # Threads interleave their own catch_warnings. This outer one restores the caller's state whatever they do.
         self._strays = self._exit.enter_context(warnings.catch_warnings(record=True))

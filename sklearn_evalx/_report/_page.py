@@ -6,6 +6,7 @@ from importlib.resources import files
 from .._analysis._captions import caption
 from .._discovery import subclasses_in
 from .._optional import require
+from .._progress import watched
 from .._table import Table
 from ._section import Block, Folded, Report, Section
 
@@ -23,7 +24,7 @@ def _without(opening: str, block: Block) -> Block:
 def render(report: Report, title: str) -> str:
     jinja, versions = require("jinja2", "Evaluation.to_html"), report.record.versions
     sections = sorted((kind() for kind in subclasses_in(__package__, Section)), key=lambda section: section.order)
-    shown = [(section, blocks) for section in sections if (blocks := list(section.blocks(report)))]
+    shown = [(section, blocks) for section in watched(sections, "section") if (blocks := list(section.blocks(report)))]
     methods = [sentence for section, blocks in shown for sentence in section.methods(report, blocks)]
     methods.append(f"We used sklearn_evalx {versions['sklearn_evalx']} and scikit-learn {versions['scikit-learn']}.")
     shown = [(section, [_without(caption(report.record), block) for block in blocks]) for section, blocks in shown]

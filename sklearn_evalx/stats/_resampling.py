@@ -7,6 +7,7 @@ import numpy as np
 from scipy.sparse import csr_array
 from scipy.special import ndtr, ndtri
 
+from .._progress import watched
 from .._samples._samples import Sample
 from .._typing import FloatArray, IntArray
 
@@ -49,7 +50,7 @@ class Resampler:
         sizes, n_strata = np.unique(self.sizes, return_counts=True)
         edges = np.append(0, (sizes * n_strata).cumsum()).tolist()
         streams = [np.random.default_rng([seed, size]) for size in sizes.tolist()]
-        for start in range(0, n_resamples, self.batch):
+        for start in watched(range(0, n_resamples, self.batch), "batch"):
             drawn = np.empty((min(self.batch, n_resamples - start), self.n_units), dtype=np.intp)
             for rng, size, low, high in zip(streams, sizes.tolist(), edges, edges[1:], strict=False):
                 np.add(rng.integers(size, size=(len(drawn), high - low)), first[low:high], out=drawn[:, low:high])

@@ -14,6 +14,7 @@ import numpy as np
 
 from .._measures._influence import influence
 from .._measures._quantity import Quantity
+from .._progress import watched
 from .._samples._samples import Sample
 from .._samples._summaries import sum_by
 from .._typing import FloatArray, IntArray
@@ -94,7 +95,7 @@ def _drawn(
     rng, batch = np.random.default_rng(seed), max(1, _BATCH_CELLS // max(map(len, passes)))
     present = np.flatnonzero(np.bincount(np.concatenate(units), minlength=n_units))
     draws = np.empty((len(passes), _N_DRAWS))
-    for start in range(0, _N_DRAWS, batch):
+    for start in watched(range(0, _N_DRAWS, batch), "batch"):
         picks = present[rng.integers(len(present), size=(min(batch, _N_DRAWS - start), len(present)))]
         times = np.array([np.bincount(picked, minlength=n_units) for picked in picks], dtype=float)
         for index, (sample, own) in enumerate(zip(passes, units, strict=True)):

@@ -54,7 +54,7 @@ class Spread:
 
     def variance(self) -> float:
         lasting, changing = self.components()
-        if self.factor is not None or len(self.by_pass) == 1:
+        if self.factor is not None or min(len(self.by_pass), self.n_passes) == 1:  # or one pass, given again
             return lasting * (ONE_PASS if self.factor is None else self.factor)
         seen = lasting + changing / (self.depth * self.n_passes)
         if self.paired:

@@ -120,7 +120,7 @@ def test_one_class_gives_nan_with_its_cause():
 
 def test_the_confusion_matrix_of_one_class_has_a_column_for_the_other():
     matrix = Evaluation.from_predictions([1, 1, 1], y_proba=[0.2, 0.7, 0.9]).confusion_matrix()
-    assert (matrix[1, 1], matrix[1, 0], matrix.sum()) == (2, 1, 3)
+    assert tuple(matrix.labels) == (1, 0) and (matrix == [[2, 1], [0, 0]]).all()
 
 
 def test_a_notebook_shows_the_table_and_findings():

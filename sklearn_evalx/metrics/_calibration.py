@@ -143,7 +143,9 @@ def calibration_intercept(
     return compute(calibration_intercept, y_true, y_proba, sample_weight, pos_label=pos_label, labels=labels)
 
 
-@measure(_observed_expected, "probabilities", range=(0.0, np.inf), best=1.0, **_NO_DIRECTION)
+@measure(
+    _observed_expected, "probabilities", range=(0.0, np.inf), best=1.0, intervals=("poisson", "t"), **_NO_DIRECTION
+)
 def observed_expected_ratio(
     y_true: Data, y_proba: Data, *, pos_label: Label = None, labels: Data = None, sample_weight: Data = None
 ) -> float:

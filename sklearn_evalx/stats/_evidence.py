@@ -154,14 +154,17 @@ class Evidence:
         """Averaging over repeats, and estimating the censoring, can make the variance less than a formula's."""
         return self.known_variance is not None or self.censored
 
-    def design_effect(self, observed: float, independent: float, n_errors: float, level: float) -> float:
+    def design_effect(
+        self, observed: float, independent: float, n_errors: float, level: float, trusted: bool = False
+    ) -> float:
         """The factor on the variance of independent rows (Korn and Graubard, 1998)."""
         ratio = observed / independent if independent > 0 and observed > 0 else 0.0
-        if not (self.grouped or self.trusts_variance):
+        trusted = trusted or self.trusts_variance
+        if not (self.grouped or trusted):
             return max(ratio, self.inflation)
         worst, widened = self.inflation, ratio
         if self.grouped:
             worst *= max(self.n_rows / self.n_units, 1) if self.n_units else 1
             widened *= (critical_value(level, self.df) / critical_value(level)) ** 2
         ratio = min((n_errors * widened + _CAUTION * worst) / (n_errors + _CAUTION), max(worst, ratio))
-        return ratio if self.trusts_variance and observed > 0 else max(ratio, self.inflation)
+        return ratio if trusted and observed > 0 else max(ratio, self.inflation)

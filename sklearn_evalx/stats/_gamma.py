@@ -53,3 +53,20 @@ class Gamma(IntervalMethod):
         if measure.range[1] < math.inf and rows.prediction.ndim == 1:
             high = min(high, 1.0)
         return scale * low**measure.power, scale * high**measure.power, slope * math.sqrt(variance)
+
+
+class CountRatio(IntervalMethod):
+    """Jeffreys' interval for a Poisson count, on as many events as the variance implies. It holds with none, too."""
+
+    name, description, source, needs_two_rows = "poisson", "Poisson interval", "Fay and Feuer, 1997", True
+
+    def obstacle(self, evidence: Evidence) -> str | None:
+        return None if isinstance(evidence.rows, ClassSample) else "it is for one event"
+
+    def bounds(self, evidence: Evidence, estimate: float, level: float) -> Bounds:
+        e, tail = evidence, (1 - level) / 2
+        expected = float(e.sample.weights @ e.sample.prediction) * e.worth()
+        error, count = math.sqrt(e.observed_variance(always=True)), estimate * expected
+        scale = expected / e.design_effect(error**2, estimate / expected, count, level, trusted=True)
+        low, high = gammaincinv(estimate * scale + 0.5, [tail, 1 - tail]) / scale
+        return float(low) if estimate else 0.0, float(high), math.sqrt(estimate / scale)

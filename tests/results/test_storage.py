@@ -21,6 +21,7 @@ from sklearn_evalx.exceptions import EvalxWarning, FileFormatError
 from tests.helpers import ROOT, Scripted, numbered, patients
 
 VERSION_1 = ROOT / "tests" / "data" / "version1.evalx"
+VERSION_2 = VERSION_1.with_name("version2.evalx")
 PICKLED = VERSION_1.with_name("pickled_by_0_1_0.pickle")
 
 
@@ -106,6 +107,21 @@ def test_a_version_1_file_opens_whole():
     assert result.chosen_params("tuned")["estimator__C"] == expected["chosen"]
     assert result.selected_features("tuned")["feature"] == expected["features"]
     assert "failed_fits" in repr(result) and "24 groups" in repr(result)
+
+
+def test_a_version_2_file_opens_whole():
+    """Competing events under a bootstrap, with groups, weights, an index, a user's function and a leak."""
+    result, expected = ex.Evaluation.load(VERSION_2), json.loads(VERSION_2.with_suffix(".json").read_text())
+    for name, scores in expected["scores"].items():
+        assert result.scores(name, "first") == pytest.approx(scores)
+        assert result.compare(name)["low"] < result.compare(name)["high"]
+    assert result.summary("harrell_c")["training"] == pytest.approx(expected["training"])
+    assert [train.tolist() for train, _ in result.splits] == expected["trains"] and len(result.timings()) == 6
+    assert result.worst_rows(3, "first")["index"] == expected["worst"]
+    assert all(
+        (code, columns) in [(f.code, f.columns) for f in result.findings]
+        for code, columns in expected["findings"].items()
+    )
 
 
 def test_a_version_1_file_goes_on_in_the_present_format(tmp_path):

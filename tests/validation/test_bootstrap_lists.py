@@ -41,3 +41,14 @@ def test_no_information_of_several_labels_pairs_whole_rows():
     pairs = y.repeat(len(y), axis=0), np.tile(predicted, (len(y), 1))
     assert result["accuracy"].no_information == pytest.approx(sk.accuracy_score(*pairs), abs=0.015)
     assert result["f1_micro"].no_information == pytest.approx(sk.f1_score(*pairs, average="micro"), abs=0.015)
+
+
+def test_with_skewed_errors_the_interval_holds_the_spread_of_the_apparent_score_and_of_the_optimism():
+    y = X[:, 0] + np.random.default_rng(1).lognormal(sigma=1.5, size=120)
+    losses = [(y - LinearRegression().fit(X[train], y[train]).predict(X)) ** 2 for train, _ in RESAMPLES]
+    apparent = np.array([loss[train].mean() for loss, (train, _) in zip(losses, RESAMPLES)])
+    (row,) = ex.bootstrap_validate(LinearRegression(), X, y, scoring=["mse"], cv=RESAMPLES).summary(level=0.5)
+    for draws in (apparent, np.mean(losses, axis=1) - apparent):
+        off = draws - draws.mean()
+        assert row["corrected"] - row["low"] > 0.674 * np.mean(off[off < 0] ** 2) ** 0.5
+        assert row["high"] - row["corrected"] > 0.674 * np.mean(off[off > 0] ** 2) ** 0.5

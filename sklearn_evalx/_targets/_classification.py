@@ -18,7 +18,18 @@ from ._response import Predictions
 from ._target import BestConstant, Given, Hints, Reading, Target
 
 TWO_CLASS_MEASURES = ["accuracy", "balanced_accuracy", "sensitivity", "specificity", "ppv", "npv", "f1", "mcc"]
-RISK_PICTURES = ("roc", "pr", "lift", "gain", "cost", "calibration", "decision", "threshold", "risk", "confusion")
+RISK_PICTURES: tuple[str, ...] = (
+    "roc",
+    "pr",
+    "lift",
+    "gain",
+    "cost",
+    "calibration",
+    "decision",
+    "threshold",
+    "risk",
+    "confusion",
+)
 _MOST_DRAWN_CLASSES = 1000
 
 

@@ -251,4 +251,10 @@ class MultiLabel(_Table):
 
     def merged_predictions(self, predictions: Predictions, merger: Any, how: str, cuts: Any) -> Predictions:
         merged = super().merged_predictions(predictions, merger, "mean" if how == "vote" else how, cuts)
-        return {name: table >= 0.5 if name == "predicted" else table for name, table in merged.items()}
+        if "predicted" not in merged:
+            return merged
+        votes, by_mean = merged["predicted"], merged["proba"] > 0.5 if "proba" in merged else False
+        if how == "mean" and self.usual_labels(predictions):
+            return {**merged, "predicted": np.asarray(by_mean)}
+        labels = np.where(np.isclose(votes, 0.5), by_mean, votes > 0.5)  # a tie goes by the mean probability
+        return {"predicted": labels, "proba": votes} if how == "vote" else {**merged, "predicted": labels}

@@ -159,7 +159,11 @@ def _distrust(name: str, corrected: float, out_of_bag: float, room: float, direc
 
 def needs_shuffles(item: Item, study: Study) -> bool:
     """For its no-information value. A sample of whole rows of labels keeps only whether each was right."""
-    return isinstance(item, BesideModel) or item.reading.raw or (item.reading.whole_rows and np.ndim(study.y) > 1)
+    return (
+        isinstance(item, BesideModel)
+        or item.reading.raw
+        or (item.reading.whole_rows and np.ndim(study.target.values) > 1)
+    )
 
 
 def estimates_of(

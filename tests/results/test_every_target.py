@@ -113,6 +113,30 @@ def test_the_error_by_split_is_drawn_beside_the_last_value():
     assert lines["a"] == pytest.approx(result.scores("mae", "a")) and "Last value" in lines
 
 
+def test_the_report_states_a_chosen_threshold_and_ranks_many_models(tmp_path, rng):
+    risks = {name: (Y + rng.random(90) * 3) / 4 for name in "abcdef"}
+    one = ex.Evaluation.from_predictions(Y, y_proba=risks["a"]).at_threshold(0.2)
+    many, benefit = ex.Evaluation.from_predictions(Y, y_proba=risks), ex.metrics.net_benefit(Y, risks["a"], 0.2)
+    for result, words in ((one, ["net_benefit(threshold=0.2)", f"{benefit:.3f} ["]), (many, ["could be best", "Hsu"])):
+        result.to_html(tmp_path / "page.html")
+        assert all(word in (tmp_path / "page.html").read_text(encoding="utf-8") for word in words)
+
+
+def test_tables_by_group_and_by_row():
+    _, y, proba = several_labels(60)
+    groups, given = np.arange(60) // 2, ex.Evaluation.from_predictions
+    y, means = y[::2], proba.reshape(30, 2, 3).mean(axis=1)
+    merged = given(y[groups], y_proba=proba, groups=groups).per_group()
+    assert merged.estimate("brier").estimate == pytest.approx(np.mean((y - means) ** 2))
+    assert merged.estimate("hamming_loss").estimate == pytest.approx(np.mean(y != (means > 0.5)))
+    assert merged.worst_rows(1)["row"] == [abs(y - means).mean(axis=1).argmax()]
+    rows, called = given(y[groups], y_proba=proba, groups=groups), (proba > 0.5).reshape(30, 2, 3)
+    assert rows.per_group("max").estimate("hamming_loss").estimate == pytest.approx(np.mean(y != called.any(axis=1)))
+    assert rows.per_group("vote").estimate("brier").estimate == pytest.approx(np.mean((y - called.mean(axis=1)) ** 2))
+    truth = X[:, :2] * [1, 100]
+    assert given(truth, y_pred=truth + np.eye(90, 2) * [3, 30]).worst_rows(2)["row"] == [0, 1]
+
+
 def test_many_rows_are_drawn_as_a_density(rng):
     y = rng.normal(size=20_000)
     ax = ex.Evaluation.from_predictions(y, y_pred=y + rng.normal(size=20_000)).plot("residuals").axes[0]
@@ -120,6 +144,9 @@ def test_many_rows_are_drawn_as_a_density(rng):
 
 
 def test_what_a_kind_cannot_answer_is_said():
+    for y, message in ((np.ones(90), "only the label 1"), (SITES, "outlier or not")):
+        with pytest.raises(ValueError, match=message):
+            ex.evaluate(OneClassSVM(), X, y)
     with pytest.raises(ValueError, match="contamination"):
         evaluated("outliers").at_threshold(0.2)
     with pytest.raises(ValueError, match="scored during the run"):

@@ -209,17 +209,15 @@ def winner(rng, run):
 
 def optimism(rng, run):
     def draw(n):
-        X = rng.normal(size=(n, 8))
-        return X, rng.random(n) < expit(X[:, :3] @ [0.8, 0.5, 0.3] - 1)
+        X = rng.normal(size=(n, k))
+        return X, rng.random(n) < expit(X[:, : len(effects)] @ effects + offset)
 
-    if run % 3 == 0:  # it refits, and so takes longer
-        (X, y), (X_new, y_new), model = draw(250), draw(20_000), LogisticRegression(C=1e6, solver="newton-cholesky")
-        table = ex.bootstrap_validate(
-            model, X, y, scoring=["roc_auc", "brier", "calibration_slope"], cv=60, random_state=run
-        ).summary()
-        for row in table:
-            truth = getattr(ex.metrics, row["measure"])(y_new, model.fit(X, y).predict_proba(X_new))
-            yield "250 rows, 8 columns", "coverage", row["measure"], row["low"] <= truth <= row["high"]
+    n, k, effects, offset = [(250, 8, [0.8, 0.5, 0.3], -1), (150, 5, [1.2, 0.6], 0), (600, 12, [0.5] * 4, -2)][run % 3]
+    (X, y), (X_new, y_new), model = draw(n), draw(20_000), LogisticRegression(C=1e6, solver="newton-cholesky")
+    measures, risks = ["roc_auc", "brier", "calibration_slope"], model.fit(X, y).predict_proba(X_new)
+    for row in ex.bootstrap_validate(model, X, y, scoring=measures, cv=60, random_state=run).summary():
+        truth = getattr(ex.metrics, row["measure"])(y_new, risks)
+        yield f"{n} rows, {k} columns", "coverage", row["measure"], row["low"] <= truth <= row["high"]
 
 
 def _run(part, run):

@@ -138,7 +138,7 @@ def rank_table(
     notes = [*footnotes.notes(), *failure_notes(record), *threshold_notes(record, [quantity])]
     notes += ["The order is that on the folds in which no model failed."] if failure_notes(record) else []
     notes.append(
-        f"The models that could be best include the true best {_text.percent(level)} of the time. The first one's "
+        f"A model could be best unless another beats it at the {_text.percent(level)} level. The first one's "
         "estimate is flattered by its place: best() corrects it."
     )
     return Table(records, _caption=caption(record), _notes=notes, _layout=layout)

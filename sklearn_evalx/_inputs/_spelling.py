@@ -16,11 +16,12 @@ _INVISIBLE = re.compile("[\ufeff\u200b]")  # a file's byte order mark, and the s
 
 
 def spelling(label: Label) -> Any:
-    """What a label is, once case, spaces and the way a number or a truth value is written are set aside."""
+    """What a label is, once case, spaces, a full stop and the way a number or a truth value is written are set aside."""
     if not isinstance(label, str):
         return label
     text = label if label.isascii() else _INVISIBLE.sub("", unicodedata.normalize("NFKC", label))
     text = _LEADING_ZEROS.sub("", " ".join(text.split()).casefold())
+    text = text[:-1] if len(text) > 1 and text.endswith(".") else text
     if text.removeprefix("-")[:1].isdigit() and text.endswith((".0", ",0")):
         return text[:-2]
     return _TRUTH_VALUES.get(text, text)

@@ -41,8 +41,8 @@ class BootstrapValidation(Mapping[str, BootstrapEstimates]):
     def summary(self, *, level: float = 0.95) -> Table:
         """Each measure's ``apparent`` value, ``optimism`` and ``corrected`` value, with ``low`` and ``high``.
 
-        The interval is for the corrected value: Noma et al.'s (2021) location-shifted bootstrap, and never narrower
-        than the optimism's own spread.
+        The interval is for the corrected value: Noma et al.'s (2021) location-shifted bootstrap, never narrower
+        than the optimism's own spread, and widened by a quarter.
         """
         records, layout = [], [["measure", "apparent", "optimism", "corrected", "out of bag"]]
         for name, own in self.items():

@@ -22,6 +22,7 @@ from ..stats._results import critical_value
 
 # Of the way from no information to the ideal. A model that does not memorise stays well inside it.
 _TOO_FAR_APART = 0.15
+_WIDER = 1.25  # resamples understate how much the fitted model itself varies: without it, coverage is near 88%
 
 
 @dataclass(frozen=True, repr=False)
@@ -201,7 +202,7 @@ def estimates_of(
     room = abs((known.sign * known.measure.ideal if known else apparent) - no_skill)
     # Noma et al. (2021) shift the apparent score's bootstrap interval. That has no width where fitting pins the
     # apparent score, as it does a calibration slope, so the spread of what is subtracted from it is the least.
-    below, above = np.fmax(_sides(by_resample[:, 1]), _sides(-optimism)).tolist()
+    below, above = (_WIDER * np.fmax(_sides(by_resample[:, 1]), _sides(-optimism))).tolist()
     more = {
         "note": _distrust(name, values[5], out_of_bag, room, direction if known else way),
         "_errors": (below, above),

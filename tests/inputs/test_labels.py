@@ -150,3 +150,8 @@ def test_several_levels_of_an_index_make_one_group():
 def test_a_list_in_each_row_is_named():
     with pytest.raises(ValueError, match="y_proba must hold numbers.*np.stack"):
         m.log_loss([0, 1], pa.array([[0.5, 0.5], [0.2, 0.8]]))
+
+
+def test_a_full_stop_does_not_make_another_site_unnoticed():
+    with pytest.warns(ex.exceptions.InputWarning, match="'north' and 'north.'"):
+        ex.Evaluation.from_predictions([0, 1, 1], y_pred=[0, 1, 1], groups=["north", "north.", "south"])

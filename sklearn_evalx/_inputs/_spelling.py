@@ -16,7 +16,7 @@ _INVISIBLE = re.compile("[\ufeff\u200b]")  # a file's byte order mark, and the s
 
 
 def spelling(label: Label) -> Any:
-    """What a label is, once case, spaces, a full stop and the way a number or a truth value is written are set aside."""
+    """What a label is, without its case, spaces, full stop and way of writing a number or a truth value."""
     if not isinstance(label, str):
         return label
     text = label if label.isascii() else _INVISIBLE.sub("", unicodedata.normalize("NFKC", label))

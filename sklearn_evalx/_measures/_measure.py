@@ -53,6 +53,7 @@ class Measure:
     fraction: Callable[..., tuple[FloatArray, FloatArray] | None] | None = None  # successes and trials
     loss: Callable[..., FloatArray] | None = None  # the measure is the mean of this, to `power`
     power: float = 1.0
+    slow: bool = False  # too slow to resample, so its variance always comes from the gradient
     smooth: bool = True  # it has a useful derivative by the weights, as an order statistic has not
     gradient: Callable[..., FloatArray | None] | None = None  # (sample, **options) -> derivative by each row's weight
 

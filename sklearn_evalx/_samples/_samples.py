@@ -170,7 +170,8 @@ class ScoreSample(_CountedSample):
 
     @cached_property
     def _layout(self) -> tuple[IntArray, int, bool]:
-        order, scores = (array[::-1] for array in ascending(self.prediction))
+        order, scores = ascending(self.prediction)
+        order, scores = order[::-1], scores[::-1]
         positive = self.truth[order]
         new_score = np.append(True, scores[1:] != scores[:-1])
         if new_score.all():

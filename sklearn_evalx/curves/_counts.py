@@ -54,7 +54,8 @@ def counts_by_threshold(sample: Sample) -> tuple[FloatArray, FloatArray, FloatAr
     """The distinct scores from the highest down, with the positives and negatives at or above each."""
     if sample.weight is not None:
         sample = sample.take(sample.weight > 0)
-    order, scores = (array[::-1] for array in ascending(sample.prediction))
+    order, scores = ascending(sample.prediction)
+    order, scores = order[::-1], scores[::-1]
     positive, weight = sample.truth[order], 1.0 if sample.weight is None else sample.weight[order]
     last = np.append(scores[1:] != scores[:-1], True)
     return scores[last], (weight * positive).cumsum()[last], (weight * ~positive).cumsum()[last]

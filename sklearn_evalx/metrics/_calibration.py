@@ -170,6 +170,7 @@ def observed_expected_ratio(
     several_classes=False,
     fewest=NO_FOLD,
     intervals=("distance",),
+    slow=True,
     gradient=_distance_gradient,
 )
 def calibration_error(

@@ -133,7 +133,7 @@ class Evidence:
 
     @property
     def prefers_influence(self) -> bool:
-        return self.censored or len(self.sample) > _MOST_RESAMPLED
+        return self.censored or self.quantity.measure.slow or len(self.sample) > _MOST_RESAMPLED
 
     def variance_of(self, draws: FloatArray) -> float:
         return bootstrap_variance(draws, self.df, self.inflation)

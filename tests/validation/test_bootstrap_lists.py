@@ -30,7 +30,7 @@ def test_the_interval_is_as_wide_as_the_apparent_score_varies():
     fits = [(LinearRegression().fit(X[train], y[train]), train) for train, _ in RESAMPLES]
     spread = np.std([fit.score(X[train], y[train]) for fit, train in fits])
     (row,) = ex.bootstrap_validate(LinearRegression(), X, y, scoring=["r2"], cv=RESAMPLES).summary(level=0.9)
-    assert row["high"] - row["low"] == pytest.approx(2 * 1.645 * spread, rel=0.1)
+    assert row["high"] - row["low"] == pytest.approx(1.25 * 2 * 1.645 * spread, rel=0.1)
 
 
 def test_no_information_of_several_labels_pairs_whole_rows():

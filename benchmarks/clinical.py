@@ -1,6 +1,6 @@
 """The coverage of what a clinical paper quotes: survival measures, bands, the next site, and the winner among many.
 
-python benchmarks/clinical.py [--part survival,bands,sites,winner,optimism] [--runs 400]
+python benchmarks/clinical.py [--part survival,bands,sites,winner,noise,optimism] [--runs 400]
 """
 
 import argparse
@@ -207,6 +207,22 @@ def winner(rng, run):
         yield cell, "coverage", "could be best", ranks["could_be_best"][ranks["model"].index(str(gaps.argmax()))]
 
 
+def noise(rng, run):
+    """Near chance, rows sway each other's predictions most. The constants of the variance were set here too."""
+    for cell, learner, n, k in (
+        ("linear, 100 × 5", real.linear, 100, 5),
+        ("selection, 80 × 200", real.selection, 80, 200),
+    ):
+        y, tables = np.arange(n) % 2, {name: rng.normal(size=(n, k)) for name in "ab"}
+        pairs = list(ex.RepeatedStratifiedCV(random_state=run).split(y, y))
+        outputs = {name: np.concatenate([learner(X[a], y[a], X[b], 2) for a, b in pairs]) for name, X in tables.items()}
+        result = evaluation_of(outputs, y, 2, Splits.of(pairs, n), None, run, learner is real.selection)
+        for name in ("accuracy", "roc_auc"):
+            own = result.estimate(name, "a")
+            yield cell, "coverage", name, own.low <= 0.5 <= own.high
+            yield cell, "false alarms", name, result.compare(name)["pvalue"][0] < 0.05
+
+
 def optimism(rng, run):
     def draw(n):
         X = rng.normal(size=(n, k))
@@ -226,7 +242,7 @@ def _run(part, run):
 
 
 def main():
-    parts = {part.__name__: part for part in (survival, bands, sites, winner, optimism)}
+    parts = {part.__name__: part for part in (survival, bands, sites, winner, noise, optimism)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--part", default=",".join(parts))
     parser.add_argument("--runs", type=int, default=400)

@@ -47,11 +47,14 @@ SIZES = ((real.linear, 100), (real.linear, 1000), (real.tree, 150), (real.neighb
 FEWEST_ROWS_IF_RARE = 300
 
 
-def evaluation_of(outputs, y, k, splits, groups, seed):
+def evaluation_of(outputs, y, k, splits, groups, seed, selects=False):
     """An Evaluation of predictions that the lean learners made, without the cost of estimators and checks."""
     target = kind_for_user(y, "classification" if k else "regression").read(y, Hints(known=list(range(k)) or None))
     models = {
-        name: Model({"proba": out, "predicted": out.argmax(axis=1)} if k else {"predicted": out})
+        name: Model(
+            {"proba": out, "predicted": out.argmax(axis=1)} if k else {"predicted": out},
+            selected=[["some"]] if selects else [],
+        )
         for name, out in outputs.items()
     }
     return ex.Evaluation(
@@ -116,7 +119,7 @@ def study(population, learner, n_rows, designs, run):
         outputs = {
             name: np.concatenate([learner(own[a], y[a], own[b], k) for a, b in pairs]) for name, own in seen.items()
         }
-        result = evaluation_of(outputs, y, k, Splits.of(pairs, len(y)), groups, run)
+        result = evaluation_of(outputs, y, k, Splits.of(pairs, len(y)), groups, run, learner is real.selection)
         cell = {"set": population.source, "learner": learner.__name__, "rows": n_rows, "design": design}
         results += [{**cell, **_judge(result, measure, truth)} for measure, truth in truths.items()]
     return results

@@ -217,6 +217,7 @@ class HeldOut:
         depth = len(self.rows) / len(passes) / np.count_nonzero(np.bincount(self.rows))
         # A split that is given twice is no new repeat.
         n_passes = max(1, round(len(passes) * design.n_different / design.n_splits))
+        strong_sway = any(self.model.selected) or design.kind == "leave-one-out"
         factor, small_fits = None if self.reuses_rows else design.inflation, design.test_to_train > _SMALL_FITS
         return Spread(
             spread.by_pass * scale * (quantity.sign if signed else 1),
@@ -224,6 +225,7 @@ class HeldOut:
             n_passes,
             factor,
             small_fits,
+            strong_sway,
         )
 
     def spread(self, quantity: Quantity) -> Spread:

@@ -24,7 +24,7 @@ _RECORD = ("weight", "seed", "notes", "splitter", "unit", "index", "versions")
 _ENCODED = ("groups", "merged")
 _MODEL = ("predictions", "description", "silhouettes", "chosen", "selected", "n_candidates", "threshold", "timings")
 _FIXED = ("scores", "estimate", "variance", "df", "range", "direction", "note")
-_SPREAD = ("by_pass", "depth", "n_passes", "factor", "small_fits")
+_SPREAD = ("by_pass", "depth", "n_passes", "factor", "small_fits", "strong_sway")
 _DESIGN = ("kind", "repeats", "n_different", "test_to_train", "inflation")
 _FINDING = ("code", "message", "remedy", "rows", "columns", "groups")
 

@@ -20,11 +20,14 @@ from .._samples._summaries import sum_by
 from .._typing import FloatArray, IntArray
 
 # The variance that refitting adds: so many times the part that changes with the split, but at most so many times what
-# the rows show. An interval needs more than a test, because the final model is itself one draw, and is fitted on more
-# rows than any fold's. All were set on the tuning half of `benchmarks/populations.py`.
-_FOR_AN_INTERVAL, _FOR_A_TEST = (2.0, 1.4), (1.25, 1.25)
-_FOR_AN_INTERVAL_OF_SMALL_FITS, _FOR_A_TEST_OF_SMALL_FITS = (2.5, 3.0), (0.75, 1.0)  # as in 5×2 and the bootstrap
-ONE_PASS = 1.4  # on the rows' variance, where each is tested once and the two parts cannot be told apart
+# the rows show. These were set on the tuning half of `benchmarks/populations.py`, and on pure noise.
+_USUAL = 2.5, 1.25
+_STRONG_SWAY = 3.0, 2.5  # every row has a say in which of many columns are selected
+# Fits on far fewer rows, as in 5×2, change more with the split. They also fall short of the final model, which matters
+# to an interval, and hardly to a difference.
+_SMALL_FITS, _SMALL_FITS_PAIRED = (2.5, 3.0), (1.0, 1.1)
+# On the rows' variance, where each is tested once and the two parts cannot be told apart.
+ONE_PASS, _ONE_PASS_PAIRED, _ONE_PASS_STRONG_SWAY = 1.4, 1.7, 2.25
 
 _N_DRAWS, _MOST_DRAWN_PASSES, _BATCH_CELLS = 200, 2, 2**18
 
@@ -38,10 +41,13 @@ class Spread:
     n_passes: int = 1  # behind the estimate; a bootstrap looks at the first few only
     factor: float | None = None  # on the plain variance, where the design gives one
     small_fits: bool = False  # the fits see much less than all the rows
+    strong_sway: bool = False  # the fits select their columns, or leave out a single row
     paired: bool = False
 
     def __sub__(self, other: "Spread") -> "Spread":
-        return replace(self, by_pass=self.by_pass - other.by_pass, paired=True)
+        return replace(
+            self, by_pass=self.by_pass - other.by_pass, paired=True, strong_sway=self.strong_sway or other.strong_sway
+        )
 
     def pairs_with(self, other: "Spread") -> bool:
         return self.by_pass.shape == other.by_pass.shape and self.factor == other.factor
@@ -55,12 +61,12 @@ class Spread:
     def variance(self) -> float:
         lasting, changing = self.components()
         if self.factor is not None or min(len(self.by_pass), self.n_passes) == 1:  # or one pass, given again
-            return lasting * (ONE_PASS if self.factor is None else self.factor)
+            usual = _ONE_PASS_STRONG_SWAY if self.strong_sway else _ONE_PASS_PAIRED if self.paired else ONE_PASS
+            return lasting * (usual if self.factor is None else self.factor)
         seen = lasting + changing / (self.depth * self.n_passes)
-        if self.paired:
-            times, most = _FOR_A_TEST_OF_SMALL_FITS if self.small_fits else _FOR_A_TEST
-        else:
-            times, most = _FOR_AN_INTERVAL_OF_SMALL_FITS if self.small_fits else _FOR_AN_INTERVAL
+        times, most = (_SMALL_FITS_PAIRED if self.paired else _SMALL_FITS) if self.small_fits else _USUAL
+        if self.strong_sway:
+            times, most = max(times, _STRONG_SWAY[0]), max(most, _STRONG_SWAY[1])
         return seen + min(times * changing, most * seen)
 
     def df(self) -> float:

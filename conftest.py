@@ -8,6 +8,11 @@ def pytest_addoption(parser):
     parser.addoption("--seed", type=int, default=0, help="seed for everything left at random_state=None")
 
 
+def pytest_configure(config):
+    # In pyproject.toml, this would import the package before coverage starts to watch.
+    config.addinivalue_line("filterwarnings", "error::sklearn_evalx.exceptions.EvalxWarning")
+
+
 def reseed(node):
     np.random.seed(node.config.getoption("seed"))  # noqa: NPY002
 

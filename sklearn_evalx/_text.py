@@ -80,3 +80,7 @@ def latex(text: str) -> str:
 def spreadsheet(text: str) -> str:
     """A leading apostrophe stops a spreadsheet from running the cell as a formula."""
     return "'" + text if text.lstrip().startswith(("=", "+", "-", "@")) or text.startswith(("\t", "\r")) else text
+
+
+def joined(*notes: str) -> str:
+    return " ".join(filter(None, notes))

@@ -14,6 +14,7 @@ from scipy.special import expit, logit
 
 from .._measures._quantity import Quantity
 from .._samples._samples import Sample
+from .._text import joined
 from .._typing import BoolArray, FloatArray
 
 if TYPE_CHECKING:
@@ -47,10 +48,6 @@ def ranks(quantity: Quantity) -> bool:
     return quantity.measure.needs in ("scores", "risks") and not quantity.measure.row_mean
 
 
-def _sentence(*parts: str) -> str:
-    return " ".join(filter(None, parts))
-
-
 def _ranking_shares(sample: Sample, held: "HeldOut", scores: FloatArray) -> FloatArray | None:
     """Each fold by m n / (m + n) of its classes, which is its precision without skill (van Elteren, 1960)."""
     sizes, known = sample.sizes(held.bounds, sample.weight), ~np.isnan(scores)
@@ -60,13 +57,12 @@ def _ranking_shares(sample: Sample, held: "HeldOut", scores: FloatArray) -> Floa
     return shares / shares.sum() if shares.max() > 1e-200 else None
 
 
-def _for_scales(held: "HeldOut", quantity: Quantity, point: Point, pooled: float) -> float:
+def _for_scales(held: "HeldOut", quantity: Quantity, scores: FloatArray, shares: FloatArray, pooled: float) -> float:
     """The pooled value, moved by as much as the real folds outscore folds of the same size drawn from the pool.
 
     Both sets of folds are flattered alike by their size, so what remains is the harm of pooling unlike scales.
     """
-    sample, rng, shares = held.sample(quantity), np.random.default_rng(held.record.seed), point.shares
-    assert shares is not None
+    sample, rng = held.sample(quantity), np.random.default_rng(held.record.seed)
     blocks = held.repeat_of * (int(sample.strata.max()) + 1) + sample.strata
     places, means = np.argsort(blocks, kind="stable"), []
     wanted = math.ceil(_FEWEST_SHUFFLES / (len(held.repeat_bounds) - 1))
@@ -77,7 +73,7 @@ def _for_scales(held: "HeldOut", quantity: Quantity, point: Point, pooled: float
         if (known := ~np.isnan(drawn) & (shares > 0)).any():
             means.append(np.average(drawn[known], weights=shares[known]))
     low, high = quantity.measure.range
-    values = (np.array([pooled, np.nansum(point.scores * shares), np.mean(means or np.nan)]) - low) / (high - low)
+    values = (np.array([pooled, np.nansum(scores * shares), np.mean(means or np.nan)]) - low) / (high - low)
     if np.isnan(values).any() or math.isclose(values[1], values[2], abs_tol=1e-12):
         return pooled
     odds = logit(values.clip(1e-9, 1 - 1e-9))
@@ -156,9 +152,9 @@ def combine(held: "HeldOut", quantity: Quantity) -> Point:
     if math.isnan(value):
         return Point(value, scores, POOLED, remarks)
     if shares is None or not np.isfinite(measure.range).all() or (quantity.reading.raw and why):
-        return Point(value, scores, POOLED, _sentence(f"{reason}, so the estimate is from {source}.", remarks))
-    note = _sentence(f"{reason}, so the estimate is from {source}, allowing for the fits' different scales.", remarks)
-    return Point(_for_scales(held, quantity, Point(value, scores, shares=shares), value), scores, ADJUSTED, note)
+        return Point(value, scores, POOLED, joined(f"{reason}, so the estimate is from {source}.", remarks))
+    note = joined(f"{reason}, so the estimate is from {source}, allowing for the fits' different scales.", remarks)
+    return Point(_for_scales(held, quantity, scores, shares, value), scores, ADJUSTED, note)
 
 
 def by_rows(held: "HeldOut", scores: FloatArray) -> Point:

@@ -8,15 +8,12 @@ import numpy as np
 from .._measures._own import OwnQuantity
 from .._measures._quantity import Quantity
 from .._record._record import FixedScores
+from .._text import joined
 from ..stats._method import NO_SPREAD, default_interval, few_groups_note, signed
 from ..stats._results import Estimate, critical_value
 from ..stats._spread import ONE_PASS, Spread
 from ._across_folds import MEAN, Point
 from ._held_out import HeldOut
-
-
-def _joined(*notes: str) -> str:
-    return " ".join(filter(None, notes))
 
 
 def fixed_from_folds(held: HeldOut, point: Point, bounds: tuple[float, float], direction: int) -> FixedScores:
@@ -38,7 +35,7 @@ def fixed_from_rows(held: HeldOut, quantity: Quantity) -> FixedScores:
         f"{quantity.name} was given the predicted labels. For other input, name its second parameter y_score or "
         "y_proba."
     )
-    note = _joined(point.note, given if isinstance(quantity, OwnQuantity) and quantity.guessed else "")
+    note = joined(point.note, given if isinstance(quantity, OwnQuantity) and quantity.guessed else "")
     numbers = sign * held.by_split(point.scores), sign * point.value, spread.variance(), held.df(quantity)
     return FixedScores(
         *numbers, quantity.range, replace(spread, by_pass=sign * spread.by_pass), quantity.direction, note
@@ -61,7 +58,7 @@ def fixed_estimate(name: str, fixed: FixedScores, n_failures: int, level: float)
         notes.append(NO_SPREAD)
     elif crosses and np.isinf(fixed.range).all():
         notes.append(f"The range of {name} is not known, so its interval may reach beyond it.")
-    return Estimate(name, fixed.estimate, low, high, error, "corrected_t", level, n_undefined, _joined(*notes))
+    return Estimate(name, fixed.estimate, low, high, error, "corrected_t", level, n_undefined, joined(*notes))
 
 
 def _of_quantity(held: HeldOut, quantity: Quantity, level: float) -> Estimate:
@@ -74,7 +71,7 @@ def _of_quantity(held: HeldOut, quantity: Quantity, level: float) -> Estimate:
         evidence = replace(evidence, fold_variance=held.fold_spread(point, credit=True).variance())
     result = default_interval(evidence, point.value, level)
     method = f"corrected_{result.method}" if design.refits else result.method
-    note = _joined(point.note, result.note, few_groups_note(evidence) if result.high > result.low else "")
+    note = joined(point.note, result.note, few_groups_note(evidence) if result.high > result.low else "")
     return signed(replace(result, method=method, n_undefined=point.n_undefined, note=note), quantity.sign)
 
 

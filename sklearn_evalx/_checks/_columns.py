@@ -164,3 +164,7 @@ def read_columns(X: Data) -> Columns | None:
         frame = None
     columns = _read_frame(frame) if isinstance(frame, nw.DataFrame) else _read_table(X)
     return columns if columns is not None and columns.n_columns else None
+
+
+def codes_of(values: Array) -> IntArray:
+    return np.unique(values, return_inverse=True)[1]

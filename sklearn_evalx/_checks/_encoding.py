@@ -15,7 +15,7 @@ from .._record._record import Finding
 from .._targets._outcome import Outcome
 from .._typing import Array, BoolArray, FloatArray, IntArray
 from ._check import Case, _ColumnCheck
-from ._columns import Columns
+from ._columns import Columns, codes_of
 
 _FEWEST_VALUES, _MOST_CLASSES = 5, 10
 _MOST_DISTINCT = 0.9  # of the rows: a column with more values has no categories to compare
@@ -103,15 +103,11 @@ def _targets(outcome: Outcome) -> Iterator[FloatArray]:
         yield (outcome.values == label).astype(float)
 
 
-def _codes(values: FloatArray) -> IntArray:
-    return np.unique(values, return_inverse=True)[1]
-
-
 def _category(case: Case, columns: Columns, encoded: int, values: FloatArray, n_values: int) -> int | None:
     """The coarsest other column that settles this one's value."""
     for profile in sorted(case.profiles, key=lambda profile: profile.n_values):
         if profile.column != encoded and n_values - 1 <= profile.n_values <= _MOST_DISTINCT * case.n_rows:
-            codes = _codes(columns.column(profile.column))
+            codes = codes_of(columns.column(profile.column))
             by_category = np.empty(codes.max() + 1)
             by_category[codes] = values
             if np.array_equal(by_category[codes], values, equal_nan=True):
@@ -134,7 +130,7 @@ class EncodedTarget(_ColumnCheck):
                 continue
             values = columns.column(column)
             known = np.flatnonzero(np.isfinite(values))
-            codes = _codes(values[known])
+            codes = codes_of(values[known])
             for target in _targets(outcome):
                 means = _Means.of(codes, values[known], target[known])
                 if not (means.variance > 0 and means.has_two_sides()):
@@ -144,7 +140,7 @@ class EncodedTarget(_ColumnCheck):
                 luck, n_categories = means.luck(), means.n_categories()
                 category = _category(case, columns, column, values, profile.n_values)
                 if category is not None:
-                    finer = _Means.of(_codes(columns.column(category)[known]), values[known], target[known])
+                    finer = _Means.of(codes_of(columns.column(category)[known]), values[known], target[known])
                     if finer.variance > 0 and finer.has_two_sides():
                         luck, n_categories = min(luck, finer.luck()), len(finer.sizes)
                     else:
@@ -158,7 +154,7 @@ class EncodedTarget(_ColumnCheck):
         rows = np.flatnonzero(~case.tested & np.isfinite(values))
         if len(rows) < case.n_rows / 2:
             return False
-        own = _Means.of(_codes(values[rows]), values[rows], target[rows])
+        own = _Means.of(codes_of(values[rows]), values[rows], target[rows])
         return own.has_two_sides() and own.scatter() <= means.scatter()
 
     def _report(self, columns: Columns, outcome: Outcome, column: int, category: int | None, n_values: int) -> Finding:

@@ -8,7 +8,7 @@ import numpy as np
 from .._typing import Array, BoolArray, FloatArray, IntArray
 from ._check import Case
 from ._clusters import clustered
-from ._columns import Columns, mixed_bits
+from ._columns import Columns, codes_of, mixed_bits
 from ._neighbours import distances
 from ._pairs import Differences, pairs_with_equal
 from ._profiles import is_named_as_id
@@ -69,13 +69,9 @@ def _hash(columns: Columns, column: int) -> Array:
     return mixed_bits(np.where(np.isnan(values), np.inf, values), np.uint64(2 * column + 0x9E3779B97F4A7C15))
 
 
-def _codes(hashes: Array) -> IntArray:
-    return np.unique(hashes, return_inverse=True)[1]
-
-
 def _by_values(case: Case, columns: Columns, key: list[int]) -> Guess | None:
     hashes = [_hash(columns, column) for column in key]
-    groups = _codes(np.sum(hashes, axis=0))
+    groups = codes_of(np.sum(hashes, axis=0))
     if len(key) > 1:
         by_chance = len(np.unique(sum(np.roll(h[case.shuffled], i) for i, h in enumerate(hashes))))
         if groups.max() + 1 > _MOST_COMBINATIONS * by_chance:
@@ -106,7 +102,7 @@ def widened(case: Case, columns: Columns, guess: Guess, differences: Differences
     best, most = guess, differences(first, second).mean() + _SLACK
     for column in guess.key if len(key) > 1 else ():
         fewer = hashes - _hash(columns, column)
-        groups = _codes(fewer)
+        groups = codes_of(fewer)
         if groups.max() < best.groups.max() and differences(*pairs_with_equal(groups, case.shuffled)).mean() <= most:
             key.remove(column)
             best, hashes = Guess(groups, "values", key.copy()), fewer

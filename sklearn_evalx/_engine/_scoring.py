@@ -1,6 +1,5 @@
 """`scoring` becomes measures of the stored predictions, and scorers that must run beside the model."""
 
-import inspect
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -14,7 +13,7 @@ from .._compat import is_sklearn_scorer, routing_enabled, scorer_takes_weights, 
 from .._estimators import parts
 from .._inputs import read_classes
 from .._measures._no_skill import best_constant
-from .._measures._own import bound_to, is_scorer_function, name_of
+from .._measures._own import bound_to, is_scorer_function, name_of, positional
 from .._measures._quantity import Quantity, find_quantity, parse_name, registered
 from .._scorer import Scorer
 from .._targets import Target
@@ -76,8 +75,7 @@ def _of_callable(function: Callable[..., Any], study: Study, name: str) -> Item:
             function = with_pos_label(function, classes.labels[classes.positive])
         twin = bound_to(target, function, name) if plain and not requests and target.values is not None else None
         return BesideModel(function, requests=requests, twin=twin)
-    parameters = [p for p in inspect.signature(function).parameters.values() if p.kind <= p.POSITIONAL_OR_KEYWORD]
-    if len(parameters) < 2 or target.values is None:
+    if len(positional(function)) < 2 or target.values is None:
         raise TypeError(
             f"scoring holds {name}, which is no scorer (estimator, X, y), nor a function (y_true, y_pred) with a y."
         )

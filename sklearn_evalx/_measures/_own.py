@@ -29,9 +29,13 @@ def name_of(function: Any) -> str:
     return "score" if name == "<lambda>" else name
 
 
+def positional(function: Callable[..., Any]) -> list[inspect.Parameter]:
+    return [p for p in inspect.signature(function).parameters.values() if p.kind <= p.POSITIONAL_OR_KEYWORD]
+
+
 def is_scorer_function(function: Callable[..., Any]) -> bool:
     """Whether it is called as `(estimator, X, y)`."""
-    parameters = [p for p in inspect.signature(function).parameters.values() if p.kind <= p.POSITIONAL_OR_KEYWORD]
+    parameters = positional(function)
     n_required = sum(p.default is p.empty for p in parameters)
     return n_required > 2 or bool(parameters and parameters[0].name in _ESTIMATOR_NAMES)
 

@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from .._files import replacing
+from .._files import PathLike, replacing
 from .._inputs import plain
 from .._typing import Array
 from ..exceptions import FileFormatError
@@ -19,7 +19,6 @@ from ._document import FORMAT, VERSION, document_of, record_of
 from ._migrations import from_version_1
 from ._record import Record
 
-PathLike = str | os.PathLike[str]
 _DOCUMENT, _ARRAY, _FLOAT = "evaluation.json", "$array", "$float"
 _DAMAGE = (
     zipfile.BadZipFile,

@@ -265,3 +265,6 @@ class RawSample(Sample):
 
     def take(self, rows: Any) -> "RawSample":
         return replace(super().take(rows), codes=self.codes[rows])
+
+
+BINARY_SAMPLES: dict[str, Any] = {"labels": LabelSample, "scores": ScoreSample, "probabilities": ClassSample}

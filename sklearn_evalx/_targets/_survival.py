@@ -9,7 +9,7 @@ import numpy as np
 
 from .._inputs import Classes, check_number, read_classes, read_numbers, read_probabilities
 from .._samples._censoring import CENSORED, COMPETING, EVENT, CensoredSample, FollowedSample, Timeline, follow_up
-from .._samples._samples import ClassSample, LabelSample, Sample, ScoreSample
+from .._samples._samples import BINARY, BINARY_SAMPLES, ClassSample, LabelSample, Sample
 from .._text import counted, listing
 from .._typing import Array, Data, FloatArray, IntArray, Label
 from ._classification import RISK_PICTURES
@@ -20,7 +20,6 @@ from ._survival_responses import RiskByHorizon, RiskCurves, RiskScores
 from ._target import BestConstant, Given, Hints, Reading, Target
 
 _USUAL_THRESHOLD = 0.5
-_BINARY: dict[str, Any] = {"labels": LabelSample, "scores": ScoreSample, "probabilities": ClassSample}
 _CURVES = "predict_survival_function or, with competing events, predict_cumulative_incidence"
 
 
@@ -223,13 +222,13 @@ class Survival(Target):
             return Sample(self.values[rows], prediction, weight)
         if reading.horizon != self.horizon:
             self.check_horizon(reading.horizon)
-        if reading.needs not in _BINARY and not reading.timed:
+        if reading.needs not in BINARY_SAMPLES and not reading.timed:
             return FollowedSample(self.follow_up[rows], prediction, weight)
         horizon = self._require_horizon(self.seen_by(reading).horizon, reading.name)
-        if reading.needs not in _BINARY:
+        if reading.needs not in BINARY_SAMPLES:
             return FollowedSample(self.follow_up[rows], prediction, weight, horizon=horizon)
         classes = Classes((f"clear at {horizon:g}", self._event_name(horizon)), 1, (0, 1), 2)
-        binary = partial(_binary, _BINARY[reading.needs], classes)
+        binary = partial(_binary, BINARY_SAMPLES[reading.needs], classes)
         return CensoredSample(self.follow_up[rows], prediction, weight, horizon=horizon, binary=binary)
 
     def constant(self, reading: Reading, rows: Any, weight: FloatArray | None, best: BestConstant) -> Any:
@@ -238,7 +237,7 @@ class Survival(Target):
         risk = curve[line.times.searchsorted(reading.times or reading.horizon or self.horizon or np.inf, "right")]
         if reading.needs != "labels":
             return risk
-        return np.intp(risk > 0.5) if best is None else best(np.array([1 - risk, risk]), Classes((0, 1), 1, (0, 1), 2))
+        return np.intp(risk > 0.5) if best is None else best(np.array([1 - risk, risk]), BINARY)
 
     def labelled(self, predictions: Predictions, threshold: float) -> Predictions:
         return {**predictions, "predicted": (predictions["proba"] >= threshold).astype(np.intp)}

@@ -9,7 +9,7 @@ from scipy.sparse import issparse
 
 from .._inputs import as_array, column_names, plain, read_numbers, read_probabilities
 from .._samples._columns import ColumnSample, LabelColumnSample
-from .._samples._samples import BINARY, ClassSample, LabelSample, Sample, ScoreSample
+from .._samples._samples import BINARY, BINARY_SAMPLES, LabelSample, Sample
 from .._text import counted, listing
 from .._typing import Array, Data, FloatArray, IntArray, Label
 from ._classification import Classification
@@ -219,7 +219,7 @@ class MultiLabel(_Table):
         if reading.whole_rows:
             right = (truth == prediction).all(axis=1).astype(np.intp)
             return LabelSample(np.ones_like(right), right, weight)
-        single = {"labels": LabelSample, "scores": ScoreSample, "probabilities": ClassSample}[reading.needs]
+        single = BINARY_SAMPLES[reading.needs]
         return LabelColumnSample(truth, prediction, weight, names=self.names, single=single)
 
     def constant(self, reading: Reading, rows: Any, weight: FloatArray | None, best: BestConstant) -> Any:

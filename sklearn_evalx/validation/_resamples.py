@@ -116,10 +116,9 @@ class _Scores:
 
     def leave_one_out(self, fits: Sequence[Fit], tests: Sequence[IntArray], out_of_bag: float) -> tuple[float, str]:
         item = self.item
-        poolable = isinstance(item, Quantity) and not item.reading.raw
         if not (
-            poolable
-            and isinstance(item, Quantity)
+            isinstance(item, Quantity)
+            and not item.reading.raw
             and (item.measure.needs in ("labels", "values") or item.measure.row_mean)
         ):
             return out_of_bag, "the mean out-of-bag score stands in, as the measure has no loss per row"

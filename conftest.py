@@ -14,6 +14,8 @@ def pytest_addoption(parser):
 def pytest_configure(config):
     # In pyproject.toml, this would import the package before coverage starts to watch.
     config.addinivalue_line("filterwarnings", "error::sklearn_evalx.exceptions.EvalxWarning")
+    # Many tests use toy data in which a column is the target. Those about leaks assert the warning or the findings.
+    config.addinivalue_line("filterwarnings", "ignore::sklearn_evalx.exceptions.LeakWarning")
 
 
 def reseed(node):

@@ -1,6 +1,6 @@
 """The leak checks on real tables: what they find, whom they accuse, and what they cost.
 
-    python benchmarks/leaks.py [--part found,clean,cost] [--half held-out]
+    python benchmarks/leaks.py [--part found,clean,stopped,cost] [--half held-out]
 
 Tune on `--half tuning` only. The output is the reStructuredText of `doc/coverage.rst`'s tables.
 """
@@ -9,6 +9,7 @@ import argparse
 import time
 import tracemalloc
 import warnings
+from collections import Counter
 from dataclasses import replace
 from zlib import crc32
 
@@ -18,6 +19,7 @@ import planted
 from imblearn.over_sampling import SMOTE
 from real_sets import real_sets
 from scipy.sparse import random_array
+from sklearn.dummy import DummyClassifier, DummyRegressor
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import KFold, TimeSeriesSplit
 from sklearn.preprocessing import StandardScaler
@@ -83,6 +85,30 @@ def report_clean(sets):
     print_table("Tables taken for clean, with any finding", ["tables", "accused", "%"], rows)
 
 
+def report_stopped(sets):
+    """What `evaluate` does by default on clean tables of 100 to 5,000 rows."""
+    outcomes = Counter()
+    for data in (data for data in sets["clean"] if 100 <= len(data.y) <= 5000):
+        try:
+            result = ex.evaluate(
+                DummyClassifier() if data.has_classes else DummyRegressor(), data.X, data.y, random_state=0
+            )
+        except ValueError as error:
+            outcome, detail = "refused", error
+        else:
+            cured = [finding for finding in result.findings if finding.status == "cured"]
+            outcome = "open leak" if result.leaks else "rows kept together" if cured else "nothing"
+            detail = " ".join(f"[{finding.code}] {finding.message}" for finding in result.leaks or cured)
+        outcomes[outcome] += 1
+        if detail:
+            print(f".. {data.name}, {outcome}: {detail}")
+    rows = [
+        [name, f"{outcomes[name]} of {outcomes.total()}"]
+        for name in ("nothing", "rows kept together", "open leak", "refused")
+    ]
+    print_table("Clean tables under evaluate's defaults", ["outcome", "tables"], rows)
+
+
 def seconds(call):
     """The least processor time of a few runs, or of one long one."""
     times = []
@@ -144,7 +170,7 @@ def cost(kind, n_rows, n_columns):
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--part", default="found,clean,cost")
+    parser.add_argument("--part", default="found,clean,stopped,cost")
     parser.add_argument("--half", default="held-out", choices=["held-out", "tuning"])
     options = parser.parse_args()
     warnings.simplefilter("ignore")
@@ -153,6 +179,8 @@ if __name__ == "__main__":
         report_found(tables)
     if "clean" in options.part:
         report_clean(tables)
+    if "stopped" in options.part:
+        report_stopped(tables)
     if "cost" in options.part:
         header = ["table", "size", "seconds", "logistic fits", "peak MB"]
         print_table("The cost of all the checks", header, [cost(*table) for table in TIMED])

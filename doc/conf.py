@@ -48,7 +48,8 @@ def write_table_of_measures(_):
 
 
 def write_list_of_findings(_):
-    entries = [f"``{check.code}``\n{indent(getdoc(check), '   ')}\n" for check in CHECKS]
+    texts = {check.code: " ".join(getdoc(each) for each in CHECKS if each.code == check.code) for check in CHECKS}
+    entries = [f"``{code}``\n{indent(text, '   ')}\n" for code, text in texts.items()]
     (HERE / "generated" / "findings.inc").write_text("".join(entries), encoding="utf-8")
 
 

@@ -10,14 +10,15 @@ from sklearn.base import BaseEstimator, MetaEstimatorMixin, clone, is_classifier
 from sklearn.model_selection import check_cv
 from sklearn.pipeline import Pipeline
 from sklearn.utils import Tags, check_array, get_tags, indexable
-from sklearn.utils.metadata_routing import UNUSED, MetadataRouter, MethodMapping
+from sklearn.utils.metadata_routing import UNUSED, MetadataRouter, MethodMapping, process_routing
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, column_or_1d
 
 from ._inputs import check_aligned, count_rows
+from ._inputs._arrays import has_rows
 from ._models._structure import transformed
-from ._utils._compat import safe_indexing
+from ._utils._compat import routing_enabled, safe_indexing
 from ._utils._typing import Array, Data, Seed, Split
 from .splitters._holdout import HoldOut
 
@@ -27,11 +28,11 @@ def _estimator_has(method: str) -> Any:
     return available_if(lambda self: hasattr(getattr(self, "estimator_", self.estimator), method))
 
 
-def _validation_arguments(model: Any, X: Data, y: Data, weight: Data) -> dict[str, Any]:
-    """The arguments by which this model's `fit` takes a validation set."""
+def _validation_arguments(model: Any, X: Data, y: Data, params: dict[str, Any]) -> dict[str, Any]:
+    """The arguments by which this model's `fit` takes a validation set, whose rows have these `params`."""
     accepted = signature(model.fit).parameters
     if "X_val" in accepted:  # scikit-learn's histogram boosting
-        return {"X_val": X, "y_val": y, "sample_weight_val": weight}
+        return {"X_val": X, "y_val": y, "sample_weight_val": params.get("sample_weight")}
     # LightGBM 4.7 deprecates eval_set, and yet encodes the classes only there, not in eval_y.
     if "eval_set" in accepted:
         arguments = {"eval_set": [(X, y)]}
@@ -42,28 +43,32 @@ def _validation_arguments(model: Any, X: Data, y: Data, weight: Data) -> dict[st
             f"estimator must take a validation set in fit, and {type(model).__name__} has neither eval_set nor X_val. "
             "Pass a model of XGBoost or LightGBM, or HistGradientBoosting of scikit-learn 1.7 or later."
         )
-    for name in ("sample_weight_eval_set", "eval_sample_weight"):
-        if weight is not None and name in accepted:
-            arguments[name] = [weight]
+    for key in ("sample_weight", "base_margin", "init_score"):
+        for name in (f"{key}_eval_set", f"eval_{key}"):  # XGBoost's and LightGBM's
+            if params.get(key) is not None and name in accepted:
+                arguments[name] = [params[key]]
     return {**arguments, "verbose": False} if "verbose" in accepted else arguments
 
 
 def _for_rows(params: dict[str, Any], rows: Array, n_rows: int) -> dict[str, Any]:
     """The fit parameters, with those that have a value for each row cut to `rows`."""
-
-    def has_rows(key: str, value: Any) -> bool:
-        return (
-            hasattr(value, "__len__")
-            and not isinstance(value, str | dict)
-            and key != "callbacks"
-            and len(value) == n_rows
-        )
-
-    return {key: safe_indexing(value, rows) if has_rows(key, value) else value for key, value in params.items()}
+    return {
+        key: safe_indexing(value, rows) if has_rows(value, n_rows) and key != "callbacks" else value
+        for key, value in params.items()
+    }
 
 
-def _without_prefix(params: dict[str, Any], step_name: str) -> dict[str, Any]:
-    return {key.removeprefix(f"{step_name}__"): value for key, value in params.items()}
+def _by_step(pipeline: Pipeline, params: dict[str, Any]) -> dict[str, dict[str, Any]]:
+    """The fit parameters of each step: as it has requested them or, without metadata routing, by their prefix."""
+    if routing_enabled():
+        routed = process_routing(pipeline, "fit", **params)
+        return {name: {**routed[name].get("fit", {})} if name in routed else {} for name, _ in pipeline.steps}
+    by_step: dict[str, dict[str, Any]] = {name: {} for name, _ in pipeline.steps}
+    for key, value in params.items():
+        name, _, argument = key.partition("__")
+        is_prefixed = name in by_step and bool(argument)
+        by_step[name if is_prefixed else pipeline.steps[-1][0]][argument if is_prefixed else key] = value
+    return by_step
 
 
 class WithValidationSet(MetaEstimatorMixin, BaseEstimator):
@@ -160,6 +165,8 @@ class WithValidationSet(MetaEstimatorMixin, BaseEstimator):
         n_rows = check_aligned({"X": X, "y": y, "groups": groups})
         if count_rows(y, "y") < 2:
             raise ValueError("X has 1 sample, which leaves none to hold out. Pass more rows.")
+        if routing_enabled():
+            params = {**process_routing(self, "fit", **params).get("estimator", {}).get("fit", {})}
         train, validation = next(self._splitter().split(X, y, groups))
         self.estimator_ = self._fitted(clone(self.estimator), X, y, (train, validation), params, n_rows)
         self.validation_rows_ = np.sort(validation)
@@ -173,23 +180,21 @@ class WithValidationSet(MetaEstimatorMixin, BaseEstimator):
         y_train = y[train]
         X_validation = safe_indexing(X, validation)
         while isinstance(model, Pipeline):
+            by_step = _by_step(model, params)
             for name, step in model.steps[:-1]:
-                step_params = {key: value for key, value in params.items() if key.startswith(f"{name}__")}
-                params = {key: value for key, value in params.items() if key not in step_params}
-                step_params = _for_rows(_without_prefix(step_params, name), train, n_rows)
+                step_params = _for_rows(by_step[name], train, n_rows)
                 if hasattr(step, "fit_resample"):  # only the training rows are resampled
                     X_train, y_train = step.fit_resample(X_train, y_train, **step_params)
                 elif hasattr(step, "fit_transform"):
                     X_train = step.fit_transform(X_train, y_train, **step_params)
                 elif hasattr(step, "transform"):
                     X_train = step.fit(X_train, y_train, **step_params).transform(X_train)
-            params = _without_prefix(params, model.steps[-1][0])
+            params = by_step[model.steps[-1][0]]
             X_validation = transformed(model, X_validation)
             model = model[-1]
         if getattr(model, "early_stopping", None) == "auto":  # that would mean: only beyond 10,000 rows
             model.early_stopping = True
-        weight = _for_rows(params, validation, n_rows).get("sample_weight")
-        arguments = _validation_arguments(model, X_validation, y[validation], weight)
+        arguments = _validation_arguments(model, X_validation, y[validation], _for_rows(params, validation, n_rows))
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", ".*eval_set.* deprecated")  # the user did not choose it
             model.fit(X_train, y_train, **{**arguments, **_for_rows(params, train, n_rows)})
@@ -202,16 +207,20 @@ class WithValidationSet(MetaEstimatorMixin, BaseEstimator):
 
     def _delegate(self, method: str, *arguments: Any, **params: Any) -> Any:
         check_is_fitted(self)
+        if params and routing_enabled():
+            params = process_routing(self, method, **params).estimator[method]
         return getattr(self.estimator_, method)(*arguments, **params)
 
     @_estimator_has("predict")
-    def predict(self, X: Data) -> Array:
+    def predict(self, X: Data, **params: Any) -> Array:
         """Predict with the fitted estimator.
 
         Parameters
         ----------
         X : array-like of shape (n, n_features)
             The features.
+        **params : dict
+            Passed on to the estimator, such as XGBoost's ``base_margin``.
 
         Returns
         -------
@@ -225,16 +234,18 @@ class WithValidationSet(MetaEstimatorMixin, BaseEstimator):
         >>> WithValidationSet(LGBMClassifier(early_stopping_rounds=5, verbose=-1)).fit(X, y).predict([[0], [199]])
         array([0, 1])
         """
-        return self._delegate("predict", X)
+        return self._delegate("predict", X, **params)
 
     @_estimator_has("predict_proba")
-    def predict_proba(self, X: Data) -> Array:
+    def predict_proba(self, X: Data, **params: Any) -> Array:
         """Give the fitted estimator's probabilities.
 
         Parameters
         ----------
         X : array-like of shape (n, n_features)
             The features.
+        **params : dict
+            Passed on to the estimator, such as XGBoost's ``base_margin``.
 
         Returns
         -------
@@ -248,7 +259,7 @@ class WithValidationSet(MetaEstimatorMixin, BaseEstimator):
         >>> WithValidationSet(LGBMClassifier(early_stopping_rounds=5, verbose=-1)).fit(X, y).predict_proba(X).shape
         (200, 2)
         """
-        return self._delegate("predict_proba", X)
+        return self._delegate("predict_proba", X, **params)
 
     @_estimator_has("decision_function")
     def decision_function(self, X: Data) -> Array:
@@ -273,7 +284,7 @@ class WithValidationSet(MetaEstimatorMixin, BaseEstimator):
         return self._delegate("decision_function", X)
 
     @_estimator_has("score")
-    def score(self, X: Data, y: Data, sample_weight: Data = None) -> float:
+    def score(self, X: Data, y: Data, sample_weight: Data = None, **params: Any) -> float:
         """Give the fitted estimator's own score.
 
         Parameters
@@ -284,6 +295,8 @@ class WithValidationSet(MetaEstimatorMixin, BaseEstimator):
             The target.
         sample_weight : array-like of shape (n,), optional
             A weight for each row.
+        **params : dict
+            Under metadata routing, what the estimator's ``score`` requests.
 
         Returns
         -------
@@ -297,7 +310,8 @@ class WithValidationSet(MetaEstimatorMixin, BaseEstimator):
         >>> WithValidationSet(LGBMClassifier(early_stopping_rounds=5, verbose=-1)).fit(X, y).score(X, y) > 0.95
         True
         """
-        return self._delegate("score", X, y, **({} if sample_weight is None else {"sample_weight": sample_weight}))
+        params |= {} if sample_weight is None else {"sample_weight": sample_weight}
+        return self._delegate("score", X, y, **params)
 
     @property
     def classes_(self) -> Array:
@@ -330,6 +344,7 @@ class WithValidationSet(MetaEstimatorMixin, BaseEstimator):
         """
         router = MetadataRouter(owner=type(self).__name__)
         mapping = MethodMapping().add(caller="fit", callee="fit").add(caller="score", callee="score")
+        mapping.add(caller="predict", callee="predict").add(caller="predict_proba", callee="predict_proba")
         router.add(estimator=self.estimator, method_mapping=mapping)
         if self.size is not None:
             router.add(splitter=self._splitter(), method_mapping=MethodMapping().add(caller="fit", callee="split"))

@@ -1,7 +1,9 @@
 """A measure as a scikit-learn scorer."""
 
 import math
+import warnings
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -9,7 +11,8 @@ import numpy as np
 from ._inputs import check_aligned, read_weights
 from ._measures._measure import Measure
 from ._models._outputs import clustering_of, proximity_options
-from ._samples._samples import Sample
+from ._samples._samples import ClassSample, LabelSample, Sample
+from ._samples._summaries import Confusion
 from ._targets import Hints, kind_for_scorer
 from ._targets._response import Query, Unavailable
 from ._utils._compat import ScorerBase
@@ -22,7 +25,7 @@ Limits = Sequence[tuple[Measure, float]]
 def _worst(measure: Measure) -> float:
     """The lowest signed value or, where there is none, one that no useful model falls below."""
     highest_cost = float(np.max(np.asarray(measure.options.get("costs", 0))))
-    return max(measure.range[0], -max(1e6, highest_cost))
+    return max(measure.range[0], -max(1e6 if measure.needs.depends_on_threshold else 1e100, highest_cost))
 
 
 def _limited(measure: Measure, value: float, limits: Limits, sample: Sample) -> float:
@@ -51,6 +54,42 @@ def at_threshold(
     sample = measure.read(y_true, y_pred, sample_weight)
     value = measure.sign * float(measure.value(sample.summary))
     return _limited(measure, _worst(measure) if math.isnan(value) else value, limits, sample)
+
+
+def cluster_score(measure: Measure, estimator: Any, X: Data, y: Data = None) -> float:
+    """A measure that needs X, such as the silhouette, in the space that the clusterer saw."""
+    options = measure.options or proximity_options(estimator)
+    return float(measure.definition.function(*clustering_of(estimator, X), **options))
+
+
+def _is_undefined_by_the_truth(measure: Measure, sample: Sample) -> bool:
+    """Whether these rows leave the measure undefined for a reasonable model too: one that is mostly right."""
+    truth, prediction = sample.truth, sample.prediction
+    if truth.dtype.names or (truth.shape != prediction.shape and not isinstance(sample, ClassSample)):
+        return True
+    rows = np.tile(np.arange(len(sample)), 4)
+    guesses = np.concatenate([truth, truth, np.roll(truth, 1, axis=0), truth[::-1]])
+    guesses = guesses if guesses.ndim == prediction.ndim else np.eye(prediction.shape[1])[guesses]
+    return bool(
+        np.isnan(measure.value(replace(sample.take(rows), prediction=guesses.astype(prediction.dtype)).summary))
+    )
+
+
+def _stand_in(measure: Measure, sample: Sample | None) -> float:
+    """The signed score of a candidate whose own predictions leave the measure undefined. A NaN would win `argmax`."""
+    if isinstance(sample, LabelSample) and len(sample.classes) == 2 and np.ptp(sample.prediction):
+        # A ratio is infinite for want of one kind of error, so it gets Haldane's half a row in each cell.
+        cells = np.bincount(2 * sample.truth + sample.prediction, sample.weights / sample.weights.mean(), 4) + 0.5
+        return measure.sign * float(measure.value(Confusion(*np.divmod(np.arange(4), 2), cells, sample.classes)))
+    chance = measure.definition.no_skill.chance
+    is_constant = sample is not None and (sample.prediction == sample.prediction[0]).all()
+    return measure.sign * chance if chance is not None and is_constant else _worst(measure)
+
+
+def _with_stand_in(measure: Measure, sample: Sample | None, cause: str) -> float:
+    value = _stand_in(measure, sample)
+    _warn(f"{measure.name} is undefined: {cause}. In a scorer that counts as {value:g}.", UndefinedMeasureWarning)
+    return value
 
 
 class Scorer(ScorerBase):
@@ -88,8 +127,10 @@ class Scorer(ScorerBase):
         if sample_weight is not None and not self._takes_weights:
             raise ValueError(f"{measure.name} takes no weights. Leave sample_weight out of the scoring.")
         if definition.needs.includes_features:
-            options = measure.options or proximity_options(estimator)
-            return float(definition.function(*clustering_of(estimator, X), **options))
+            with warnings.catch_warnings():
+                warnings.simplefilter("ignore", UndefinedMeasureWarning)
+                value = cluster_score(measure, estimator, X)
+            return _with_stand_in(measure, None, "the clusters are too few or too many") if math.isnan(value) else value
         if y is None:
             raise ValueError(f"{measure.name} compares predictions with the truth, and y is None. Pass y.")
         check_aligned({"X": X, "y": y, "sample_weight": sample_weight})
@@ -100,7 +141,12 @@ class Scorer(ScorerBase):
             return math.nan
         # A class that is never predicted must not drop out of a mean, or a search would learn to avoid hard classes.
         penalty = definition.range[definition.better == "lower"] if np.isfinite(definition.range).all() else None
-        return _limited(measure, measure.sign * measure.score(sample, penalty=penalty), self._limits, sample)
+        values, causes = measure.value_and_causes(sample.summary, penalty=penalty)
+        if np.isnan(values) and measure.fill is None and not _is_undefined_by_the_truth(measure, sample):
+            value = _with_stand_in(measure, sample, str(causes))
+        else:
+            value = measure.sign * measure.reported(values, causes)
+        return _limited(measure, value, self._limits, sample)
 
     def _sample(self, query: Query, y: Any, sample_weight: Any) -> Sample:
         """Ask the model for the kind of prediction that the measure needs, and pair it with the checked `y`."""

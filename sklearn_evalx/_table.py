@@ -5,10 +5,12 @@ import html
 import io
 import json
 import math
+import re
 import textwrap
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
+from itertools import accumulate, groupby
 from typing import Any
 
 import numpy as np
@@ -20,6 +22,8 @@ from ._utils._optional import require
 from ._utils._typing import Array
 
 _MOST_PRINTED = 60
+# In the article class: the characters that fit across at each size of type, and the lines that fit down a page.
+_LATEX_SIZES, _LATEX_LINES = (("", 66), (r"\footnotesize", 84), (r"\scriptsize", 92)), 38
 _Path = PathLike | None
 
 
@@ -109,6 +113,42 @@ def _written(text: str, path: _Path) -> str:
         with replacing(path) as file:
             file.write(text.encode())
     return text
+
+
+def _latex_tables(grid: list[list[str]], caption: str, notes: Sequence[str]) -> str:
+    """The grid as LaTeX tables that each fit on a page: a wide one gets smaller type and wrapped cells."""
+    widths = [max(map(len, column)) + 2 for column in zip(*grid, strict=True)]
+    size, room = next((pair for pair in _LATEX_SIZES if sum(widths) <= pair[1]), _LATEX_SIZES[-1])
+    columns, heights = "l" * len(widths), [1] * len(grid)
+    if sum(widths) > room:
+        shares = [math.sqrt(width) / sum(map(math.sqrt, widths)) for width in widths]
+        columns = "".join(rf"p{{\dimexpr {share - 0.001:.3f}\linewidth-2\tabcolsep}}" for share in shares)
+        heights = [
+            max(math.ceil(1.3 * len(c) / (s * room)) or 1 for c, s in zip(row, shares, strict=True)) for row in grid
+        ]
+    cells = [list(map(_text.latex, row)) for row in grid]
+    if sum(widths) > room:  # a long name may then break after an underscore or a bracket
+        cells = [
+            [r"\raggedright\hspace{0pt}" + re.sub(r"\\_|\{\]\}", r"\g<0>\\allowbreak{}", cell) for cell in row]
+            for row in cells
+        ]
+    header, *rows = (" & ".join(row) + (r" \tabularnewline" if sum(widths) > room else r" \\") for row in cells)
+    lines_free = max(_LATEX_LINES - heights[0] - sum(len(note) // 80 + 1 for note in notes), 10)
+    pages = groupby(zip(accumulate(heights[1:]), rows, strict=True), lambda pair: (pair[0] - 1) // lines_free)
+    parts = [[row for _, row in page] for _, page in pages] or [[]]
+    lines = []
+    for place, part in enumerate(parts):
+        title = [r"\par Continued.\par"] if place else [rf"\caption{{{_text.latex(caption)}}}"] * bool(caption)
+        lines += [
+            r"\begin{table}",
+            r"\centering",
+            *title,
+            *([rf"{size}\setlength{{\tabcolsep}}{{3pt}}"] if size else []),
+        ]
+        lines += [rf"\begin{{tabular}}{{{columns}}}", r"\hline", header, r"\hline", *part, r"\hline", r"\end{tabular}"]
+        lines += [*(rf"\par{{\footnotesize {_text.latex(note)}}}" for note in notes), r"\end{table}"]
+        lines += [r"\clearpage"] * (len(parts) > 1)  # LaTeX holds only a few tables that wait for a page
+    return "\n".join(lines) + "\n"
 
 
 class Table:
@@ -355,15 +395,4 @@ class Table:
         True
         """
         grid = self._grid(digits=_read_digits(digits))
-        header, *rows = (" & ".join(map(_text.latex, row)) + r" \\" for row in grid)
-        lines = [
-            r"\begin{table}",
-            r"\centering",
-            *([rf"\caption{{{_text.latex(self._caption)}}}"] if self._caption else []),
-            rf"\begin{{tabular}}{{{'l' * len(grid[0])}}}",
-            *(r"\hline", header, r"\hline", *rows, r"\hline"),
-            r"\end{tabular}",
-            *(rf"\par{{\footnotesize {_text.latex(note)}}}" for note in self._notes),
-            r"\end{table}",
-        ]
-        return _written("\n".join(lines) + "\n", path)
+        return _written(_latex_tables(grid, self._caption, self._notes), path)

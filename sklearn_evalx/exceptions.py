@@ -4,7 +4,7 @@ import os as _os
 import sys as _sys
 import warnings as _warnings
 
-__all__ = ["EvalxWarning", "FileFormatError", "FitError", "InputWarning", "UndefinedMeasureWarning"]
+__all__ = ["EvalxWarning", "FileFormatError", "FitError", "InputWarning", "LeakWarning", "UndefinedMeasureWarning"]
 
 
 class EvalxWarning(UserWarning):
@@ -57,6 +57,21 @@ class InputWarning(EvalxWarning):
     0.75
     >>> print(caught[0].message)
     y_score holds only the class labels 0 and 1. This measure needs scores or probabilities: ...
+    """
+
+
+class LeakWarning(EvalxWarning):
+    """Warning that a result has an open leak, so its numbers may be far too good.
+
+    It is given once, when the result is made. The result's ``leaks`` lists the findings.
+
+    Examples
+    --------
+    To stop a program at any leak:
+
+    >>> import warnings
+    >>> with warnings.catch_warnings():
+    ...     warnings.simplefilter("error", LeakWarning)
     """
 
 

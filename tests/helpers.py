@@ -81,6 +81,7 @@ def is_timed(measure):
 
 def arguments_for(measure, rng, n=60, k=2, skill=1.5):
     """Truth, predictions, and the options without which this measure has no value."""
+    k = max(k, 3) if measure.name == "top_k_accuracy" else k  # the top two of two classes always hit
     needed = {
         "threshold": 0.3,
         "beta": 2,
@@ -100,8 +101,7 @@ def arguments_for(measure, rng, n=60, k=2, skill=1.5):
         reach = rng.uniform(0.5, 1.5, n) / (skill + 0.3)
         return truth, np.column_stack([middle - reach, middle + reach]), options
     truth, prediction = predictions_for(measure.needs, rng, n, k, skill)
-    if "k" in measure.keywords and k == 2:  # it ranks the classes, so each needs its column
-        prediction = np.column_stack([1 - prediction, prediction])
+
     if measure.needs == "values":  # ratios and logarithms need them positive
         truth, prediction = np.exp(truth / 2), np.exp(np.clip(prediction, -6, 6) / 2)
     return truth, prediction, options

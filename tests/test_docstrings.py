@@ -12,7 +12,7 @@ import pytest
 
 import sklearn_evalx as ex
 from sklearn_evalx._inference import _bibliography
-from sklearn_evalx._measures._parameters import documented
+from sklearn_evalx._measures._docstrings import documented
 
 validate = pytest.importorskip("numpydoc.validate").validate
 NumpyDocString = pytest.importorskip("numpydoc.docscrape").NumpyDocString

@@ -5,8 +5,9 @@ from typing import ClassVar
 
 import numpy as np
 import pytest
+import sklearn
 from sklearn import config_context
-from sklearn.base import BaseEstimator, ClassifierMixin, clone
+from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin, clone
 from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostingRegressor
 from sklearn.model_selection import GridSearchCV, GroupKFold, cross_validate
 from sklearn.naive_bayes import GaussianNB
@@ -193,3 +194,25 @@ def test_a_validation_set_is_known_after_casting_or_scaling(rng):
     assert leaks(X[:80].astype(np.float32)) and leaks(StandardScaler().fit_transform(X))
     assert not leaks(rng.normal(size=X.shape))
     assert not leaks(np.column_stack([X[:, 1:], rng.normal(size=len(X))]))  # as another year with the same calendar
+
+
+def test_an_offset_reaches_the_validation_rows_and_the_predictions():
+    xgboost = pytest.importorskip("xgboost")
+    offset = 30 * np.random.default_rng(0).normal(size=len(X))
+    model = ex.WithValidationSet(xgboost.XGBRegressor(early_stopping_rounds=5, learning_rate=0.1), random_state=0)
+    model.fit(X, offset + 3 * X[:, 0], base_margin=offset)
+    assert model.estimator_.best_iteration > 10
+    assert np.abs(model.predict(X, base_margin=offset) - offset - 3 * X[:, 0]).mean() < 1
+
+
+def test_the_routes_that_it_declares_are_followed():
+    class Weighted(RegressorMixin, BaseEstimator):
+        def fit(self, X, y, sample_weight=None, eval_set=None, eval_sample_weight=None):
+            self.weights_ = np.append(sample_weight, eval_sample_weight[0])
+            return self
+
+    weight = np.arange(len(X), dtype=float)
+    with sklearn.config_context(enable_metadata_routing=True):
+        scaler = StandardScaler().set_fit_request(sample_weight=False)
+        model = ex.WithValidationSet(make_pipeline(scaler, Weighted().set_fit_request(sample_weight="cost")))
+        assert sorted(model.fit(X, X[:, 0], cost=weight).estimator_[-1].weights_) == sorted(weight)

@@ -12,7 +12,8 @@ posix_only = pytest.mark.skipif(os.name != "posix", reason="needs POSIX permissi
 
 
 @each_export
-def test_a_failed_export_leaves_the_old_file(export, tmp_path):
+def test_a_failed_export_leaves_the_old_file(export, tmp_path, monkeypatch):
+    monkeypatch.setattr("sklearn_evalx._utils._text.latex", str)  # which could write any character
     path = tmp_path / "table"
     path.write_text("last week's")
     with pytest.raises(UnicodeEncodeError):

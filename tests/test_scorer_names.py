@@ -52,7 +52,8 @@ def test_each_name_is_tried_somewhere(theirs):
 @ignoring("UndefinedMeasureWarning")  # the samples' precision, where a row has no predicted label
 @pytest.mark.parametrize("case", CASES)
 def test_in_a_scorer_in_scoring_and_afterwards(case, theirs):
-    expected = theirs[case]
+    # Of two classes, the top two always hit, so we refuse what scikit-learn scores as 1.
+    expected = {name: v for name, v in theirs[case].items() if (name, case) != ("top_k_accuracy", "two classes")}
     scorers = cross_validate(*CASES[case], cv=CV, scoring=ex.get_scorers(expected), error_score="raise")
     asked, afterwards = (ex.evaluate(*CASES[case], cv=CV, scoring=scoring) for scoring in (list(expected), None))
     for name, scores in expected.items():

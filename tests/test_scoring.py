@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from sklearn import config_context
 from sklearn import metrics as sk
+from sklearn.base import clone
 from sklearn.cluster import AgglomerativeClustering, KMeans
 from sklearn.datasets import load_iris, load_wine, make_blobs
 from sklearn.feature_selection import RFE
@@ -31,6 +32,9 @@ SCORED = [m for m in COMPARING if m.better and not is_timed(m) and m.needs != "i
 @pytest.mark.parametrize("measure", SCORED, ids=lambda m: m.name)
 def test_every_scorer_reads_the_right_column_and_survives_pickling(measure, positive, rng):
     model, y = (Ridge().fit(X, CODES + 2), CODES + 2) if measure.needs == "values" else (MODEL, Y)
+    if "k" in measure.keywords and "pos_label" not in measure.keywords:  # the top two of three classes
+        y = np.where(np.arange(len(Y)) % 5, Y, "unsure")
+        model = clone(MODEL).fit(X, y)
     options = arguments_for(measure, rng)[2] | ({"pos_label": positive} if "pos_label" in measure.keywords else {})
     scorer = pickle.loads(pickle.dumps(get_scorer(measure.scorer_name, **options)))
     prediction = model.predict(X)

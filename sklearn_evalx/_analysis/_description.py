@@ -1,12 +1,20 @@
 """Summaries of the columns of X, to describe the rows and to set two samples side by side."""
 
 import math
+import re
 from dataclasses import dataclass, replace
 
 import numpy as np
 
+from .._inputs import Encoded
 from .._inputs._features import Feature
 from .._utils._typing import FloatArray
+
+_IDENTIFYING_WORDS = {"id", "uid", "uuid", "mrn", "ssn", "nhs", "dob", "name", "surname", "email", "phone", "address"}
+_IDENTIFYING_WORDS |= {"postcode", "zip", "zipcode", "initials", "accession", "passport"}
+_PERSON_WORDS = {"patient", "subject", "participant", "record", "person", "case", "customer", "user"}
+_NUMBER_WORDS = {"number", "no", "nr", "num", "code", "medical", "hospital"}
+_MOST_KINDS = 20  # text with more values is as likely to be names as kinds, and eight lines would not describe it
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,3 +60,24 @@ def commonest_categories(feature: Feature, most: int) -> list[int]:
 def indicator(feature: Feature, code: int) -> FloatArray:
     """1 in the rows of this category, 0 in the others, and NaN where the value is missing."""
     return np.where(feature.is_missing, np.nan, feature.values == code)
+
+
+def identifies(feature: Feature, groups: Encoded | None) -> bool:
+    """Whether a column may name people: by its heading, by having a value for each row or group, or by its variety."""
+    words = {word.lower() for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", str(feature.name))}
+    is_known = ~feature.is_missing
+    values, codes = np.unique(feature.values[is_known], return_inverse=True)
+    if len(values) > 2 and (
+        words & _IDENTIFYING_WORDS or (words & _PERSON_WORDS and words <= _PERSON_WORDS | _NUMBER_WORDS)
+    ):
+        return True
+    if feature.is_date:
+        return bool(words & {"birth", "born", "birthday", "birthdate"})
+    is_label = feature.categories is not None or (not (values % 1).any() and not feature.unit)
+    may_be_groups = groups is not None and is_label and len(values) == len(groups.labels) > 2
+    if groups and may_be_groups and len(np.unique(groups.codes[is_known] * len(values) + codes)) == len(values):
+        return True
+    if feature.categories is None:  # a record number: whole, never repeated, and counted or all of one length
+        is_alike = len(values) > 2 and (np.ptp(values) < 2 * len(values) or (1e4 <= values[0] > values[-1] / 10))
+        return bool(is_label and len(values) == len(codes) and is_alike)
+    return len(values) > _MOST_KINDS or 2 * len(values) > len(codes)

@@ -31,7 +31,9 @@ def with_sums_recognised(held: HeldOut, measure: Measure) -> Measure:
     """Mark a custom measure as a sum over rows if it doubles when every row counts twice. Others are unchanged."""
     if not isinstance(measure, CustomMeasure) or held.lacks(measure) or not held.record.target.supervised:
         return measure
-    return measure.as_sum_if_so(held.sample(measure).take(slice(0, held.repeat_bounds[1])))
+    sample = held.sample(measure).take(slice(0, held.repeat_bounds[1]))
+    measure.refuse_captured_rows(sample, held.record.n_rows)
+    return measure.as_sum_if_so(sample)
 
 
 def fixed_from_folds(held: HeldOut, point: Pooled, limits: tuple[float, float], direction: int) -> FixedScores:

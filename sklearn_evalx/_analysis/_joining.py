@@ -222,6 +222,11 @@ def _on_periods_of(updated: Record, record: Record) -> Record:
     return with_new_predictions(cut, models, lambda measure: True)
 
 
+def _in_all(lists: list[Any]) -> tuple[str, ...] | None:
+    """The codes that every list holds. None if one is not known."""
+    return None if None in lists else tuple(code for code in lists[0] if all(code in each for each in lists))
+
+
 def _join_models(records: Sequence[Record]) -> Record:
     """Join records of a single run each. They must share their rows and splits, and no model's name."""
     if updated := next((record for record in records if _is_updated_in_time(record)), None):
@@ -246,6 +251,8 @@ def _join_models(records: Sequence[Record]) -> Record:
         models=models,
         shown=shown,
         findings=tuple(dict.fromkeys(finding for record in records for finding in record.findings)),
+        checked=_in_all([record.checked for record in records]),
+        allowed=_in_all([record.allowed for record in records]) or (),
         notes=tuple(dict.fromkeys(notes)),
         index=next((record.index for record in records if record.index), None),
     )

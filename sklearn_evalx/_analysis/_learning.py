@@ -12,7 +12,8 @@ from .._measures._measure import Measure
 from .._record._held_out import HeldOut
 from .._utils._typing import FloatArray
 from ._comparison import direction_of
-from ._differences import weighted_score
+from ._differences import score_of, weighted_score
+from ._fixed import stored_scores
 
 FORECAST = Method(
     "curve_forecast",
@@ -20,7 +21,7 @@ FORECAST = Method(
     "The gain is forecast by a method of our own. The curve a − b / √n is fitted to the estimates at the sizes n by "
     "least squares, weighted by n, and is extended. The forecast is a weighted sum of those estimates, whose variance "
     f"is found as for a difference between models. We add ({CURVE_SHAPE_ERROR:g} × the forecast)² to it, since the "
-    "true curve may have another shape, and use a t interval.",
+    "true curve may have another shape, and use a t interval. The gain stops at the end of the measure's range.",
 )
 
 
@@ -49,11 +50,15 @@ def gain(by_size: Mapping[int, HeldOut], name: str, measure: Measure | None, fac
     variance = forecast.deviations.variance()
     error = math.hypot(variance.standard_error, CURVE_SHAPE_ERROR * forecast.value)
     margin = critical_value(level, variance.df) * error
+    # A gain cannot take the measure out of its range.
+    limits = stored_scores(members[-1], name).range if measure is None else measure.range
+    room = sorted(direction * (np.array(limits) - score_of(members[-1], name, measure).value))
+    value, low, high = np.clip(forecast.value + np.array([0, -margin, margin]), *room).tolist()
     result = Estimate(
         name,
-        forecast.value,
-        forecast.value - margin,
-        forecast.value + margin,
+        value,
+        low,
+        high,
         error,
         FORECAST.name,
         level,

@@ -18,6 +18,7 @@ from .._utils._compat import is_sklearn_scorer
 from .._utils._text import listing
 from .._utils._typing import BoolArray
 from ._fixed import with_sums_recognised
+from ._subgroups import in_order_of_rows
 
 Named = tuple[str, Measure | None]  # None for a measure whose scores were fixed during the run
 
@@ -47,11 +48,13 @@ def resolve(record: Record, measure: Any, options: Mapping[str, Any]) -> Named:
         if measure._limits:
             raise ValueError(f"{measure!r} is a penalty wherever its limit is missed. Name the plain measures here.")
         if isinstance(measure._quantity, CustomMeasure):
-            return measure._quantity.name, measure._quantity
+            return measure._quantity.name, in_order_of_rows(record, measure._quantity)
         measure, options = measure._quantity.base_name, {**measure._quantity.options, **options}
     elif isinstance(measure, DeclaredMeasure):
         first = HeldOut(record, next(iter(record.models)))
-        return measure.__name__, with_sums_recognised(first, measure._bind(record.target, **options))
+        return measure.__name__, with_sums_recognised(
+            first, in_order_of_rows(record, measure._bind(record.target, **options))
+        )
     elif callable(measure) and not registered(measure):
         if not is_sklearn_scorer(measure) and is_scorer_function(measure):
             raise TypeError(
@@ -59,7 +62,7 @@ def resolve(record: Record, measure: Any, options: Mapping[str, Any]) -> Named:
                 "function (y_true, y_pred)."
             )
         custom = bound_to(record.target, measure, **options)
-        return custom.name, custom
+        return custom.name, in_order_of_rows(record, custom)
     elif isinstance(measure, str) and (measure := _shown_name(record, measure)) in record.shown:
         name, shown = measure, record.shown[measure]
         if not options:

@@ -1,19 +1,21 @@
 """Read the `by=` argument into subgroups, and align it, or a later X, with the rows of a record."""
 
+import sys
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
-from .._inputs import Encoded, as_vector, column_names, index_digests, plain, read_groups
-from .._inputs._arrays import count_rows, is_missing
+from .._inputs import Encoded, as_vector, check_aligned, column_names, index_digests, plain, read_groups
+from .._inputs._arrays import count_rows, is_missing, only_counts_rows
 from .._inputs._features import Feature, read_features
+from .._measures._custom import CustomMeasure
 from .._measures._measure import Measure
 from .._record._record import Record
+from .._samples._summaries import options_of_rows
 from .._utils._text import listing
 from .._utils._typing import BoolArray, Data, IntArray
-from ..exceptions import _warn
 
 _MOST_SUBGROUPS = 1000
 
@@ -44,6 +46,10 @@ def _check_index(record: Record, values: Data, name: str) -> None:
             f"{name} has the same pandas index as the data, in a different order, and rows are paired by position. "
             f"Pass {name}.loc[y.index] to pair them by index, or {name}.to_numpy() to keep their present order."
         )
+    is_indexed = record.row_names is not None and record.frame_rows is None and record.merged is None
+    if is_indexed and index and record.index and index != record.index and not only_counts_rows(values.index):
+        pandas = sys.modules["pandas"]
+        check_aligned({"y": pandas.Series(0, pandas.Index(list(record.row_names))), name: values})  # type: ignore[arg-type]
 
 
 def _by_index(record: Record, groups: Encoded, by: Data, codes: IntArray) -> IntArray | None:
@@ -69,9 +75,9 @@ def _by_index(record: Record, groups: Encoded, by: Data, codes: IntArray) -> Int
             return None
     by_group = np.array([named[label] for label in groups.labels])
     if has_data_index and len(codes) == len(groups.codes) and (by_group[groups.codes] != codes).any():
-        _warn(
-            f"The index {by.index.name!r} is read as the IDs of the rows or groups, though it could also count the "
-            "lines of the data. To pair by position, pass the values without their index."
+        raise ValueError(
+            f"The index {by.index.name!r} could hold the IDs of the rows or groups, or count the lines of the data. "
+            "To pair by position, pass the values without their index; to pair by ID, pass a value for each line."
         )
     return by_group
 
@@ -83,15 +89,15 @@ def divisible_measure(name: str, measure: Measure | None) -> Measure:
     return measure
 
 
-def _warn_of_unused_index(groups: Encoded, values: Data, name: str) -> None:
-    """Warn if the index of the argument `name` holds only some of the groups, since it is then read by position."""
+def _refuse_partial_index(groups: Encoded, values: Data, name: str) -> None:
+    """Raise if the index of the argument `name` holds only some of the groups."""
     names = list(map(plain, values.index)) if hasattr(values, "iloc") else []
     known = set(names)
     missing = [label for label in groups.labels if label not in known]
     if names != list(range(len(names))) and len(missing) < len(groups.labels):
-        _warn(
-            f"The index of {name} names some of the groups, but not {listing(missing, most=4)}, so it is paired with "
-            "the groups by position. Give it an entry for each group."
+        raise ValueError(
+            f"The index of {name} names some of the groups, but not {listing(missing, most=4)}. Give it an entry for "
+            "each group, or pass its values alone, in the order of the groups."
         )
 
 
@@ -104,7 +110,7 @@ def _of_groups(record: Record, groups: Encoded, by: Data, codes: IntArray, unit:
     if (named := _by_index(record, groups, by, codes)) is not None:
         return named
     if len(codes) == len(first) < len(groups.codes) and (np.diff(first) > 0).all():
-        _warn_of_unused_index(groups, by, "by")
+        _refuse_partial_index(groups, by, "by")
         return codes  # the groups are in the same order, whether they are sorted or taken as they appear
     _check_rows(record, by, len(codes), len(groups.codes))
     if (mixed := codes[first][groups.codes] != codes).any():
@@ -139,7 +145,9 @@ def _one_column(record: Record, by: Data) -> tuple[list[Any], IntArray]:
         else np.zeros(len(values), bool)
     )
     encoded = (
-        read_groups(values[~missing] if missing.any() else by, "by") if not missing.all() else Encoded(values[:0], [])
+        read_groups(values[~missing] if missing.any() else by, "by", may_be_missing=True)
+        if not missing.all()
+        else Encoded(values[:0], [])
     )
     assert encoded is not None
     declared = {plain(c): place for place, c in enumerate(getattr(getattr(by, "dtype", None), "categories", ()))}
@@ -219,7 +227,7 @@ def features_by_row(record: Record, X: Data) -> tuple[list[Feature], IntArray]:
     if (lines := _lines_by_index(record, X)) is not None:
         return [replace(feature, values=feature.values[lines]) for feature in features], np.argsort(lines)
     if record.merged is not None and not _has_row_numbers(X):
-        _warn_of_unused_index(record.merged, X, "X")
+        _refuse_partial_index(record.merged, X, "X")
     _check_index(record, X, "X")
     if record.frame_rows is None or record.merged is not None:
         return features, rows
@@ -227,3 +235,21 @@ def features_by_row(record: Record, X: Data) -> tuple[list[Feature], IntArray]:
     if varying := [f.name for f in features if not np.array_equal(f.values[first][rows], f.values, equal_nan=True)]:
         raise ValueError(f"X must be the same in all the lines of a row, and varies in {listing(varying)}. Drop those.")
     return [replace(feature, values=feature.values[first]) for feature in features], rows
+
+
+def in_order_of_rows(record: Record, measure: CustomMeasure) -> CustomMeasure:
+    """The measure, with any option that has a value for each row of the data put in the order of the record's rows."""
+    if record.merged is not None and (by_row := measure.options_by_row(len(record.merged.codes))):
+        raise ValueError(
+            f"{next(iter(by_row))} has a value for each row, and per_group has merged the rows. Pass one for each "
+            "group, in the sorted order of the groups."
+        )
+    lines = None if record.merged else record.frame_rows
+    if lines is not None and len(lines) != record.n_rows and (by_id := measure.options_by_row(record.n_rows)):
+        raise ValueError(f"{next(iter(by_id))} must have a value for each of the frame's {len(lines):,} lines.")
+    by_row = measure.options_by_row(record.n_rows if lines is None else len(lines))
+    for name, values in by_row.items():
+        _check_index(record, values, name)
+    if lines is None or not by_row:
+        return measure
+    return replace(measure, options=measure.options | options_of_rows(by_row, np.unique(lines, return_index=True)[1]))

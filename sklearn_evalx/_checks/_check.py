@@ -10,8 +10,9 @@ import numpy as np
 from .._analysis._measures import headline_value
 from .._inputs import Encoded, Times
 from .._models._structure import is_pairwise
+from .._record._findings import Finding
 from .._record._held_out import HeldOut
-from .._record._record import Finding, Record
+from .._record._record import Record
 from .._targets._outcome import Outcome
 from .._utils import _text
 from .._utils._typing import Array, BoolArray, Data, IntArray, Split
@@ -38,6 +39,8 @@ class Case:
     predictions: Mapping[str, HeldOut] = field(default_factory=dict)
     time: Times | None = None
     params: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)  # by model, the arguments for `fit`
+    series: Encoded | None = None
+    prefit: Mapping[str, Any] = field(default_factory=dict)  # the models, if they came fitted
     has_given_folds: bool = False  # the splits came with predictions that were made elsewhere, so there is no `cv`
 
     @property
@@ -118,7 +121,7 @@ class Case:
 
         It is empty if too few rows remain, or if the score is undefined.
         """
-        if np.count_nonzero(self.tested & ~rows) < _FEWEST_ROWS_TO_SCORE:
+        if np.count_nonzero(~rows[self.record.tested]) < _FEWEST_ROWS_TO_SCORE:
             return ""
         parts = []
         for model, held in self.predictions.items():
@@ -135,6 +138,8 @@ class Check:
     needs: ClassVar[tuple[str, ...]]  # the attributes of `Case` without which it does not run
     order: ClassVar[int] = 50  # findings print from the lowest up
     unless: ClassVar[tuple[str, ...]] = ()  # the codes of earlier findings that would explain its evidence
+
+    travels: ClassVar[bool] = False  # it needs only the predictions, and its finding is a note on each number
 
     def find(self, case: Case) -> Iterator[Finding]:
         """Yield a finding for each fault that the case shows."""

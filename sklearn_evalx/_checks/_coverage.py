@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from .._analysis._estimates import estimate
 from .._measures._measure import find_measure
-from .._record._record import Finding
+from .._record._findings import Finding
 from .._utils import _text
 from .._utils._typing import Array
 from ._check import Case, Check

@@ -7,7 +7,7 @@ import numpy as np
 
 from .._inputs import count_rows, plain
 from .._measures._custom import name_of
-from .._record._record import Finding
+from .._record._findings import Finding
 from .._utils._typing import Data, IntArray, Split
 from ._failure import FailedCheck
 
@@ -58,6 +58,7 @@ def _saveable(finding: Any, n_rows: int) -> Finding:
         rows=None if finding.rows is None else _positions(finding.rows, n_rows),
         columns=None if finding.columns is None else _column_labels(finding.columns),
         groups=None if finding.groups is None else _group_codes(finding.groups, n_rows),
+        is_leak=finding.is_leak,
     )
 
 

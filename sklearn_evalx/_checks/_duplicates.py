@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from scipy.sparse import issparse
 
-from .._record._record import Finding
+from .._record._findings import Finding
 from .._utils import _text
 from .._utils._typing import Array, BoolArray, IntArray
 from ._check import Case, Check
@@ -123,12 +123,13 @@ class DuplicateRows(Check):
             yield self.finding(
                 f"{leaked.sum():,} of {case.tested.sum():,} tested rows have "
                 f"{_kind_of_copy(case, groups, leaked)} among the training rows, as after oversampling before "
-                f"the split.{ignored}{case.scores_without(leaked)}",
+                f"the split.{ignored}",
                 "Oversample inside the model's Pipeline, or use class weights. If the copies are real, drop them, or "
                 "pass groups=finding.groups to keep them together.",
                 rows=np.flatnonzero(leaked),
                 columns=labels or None,
                 groups=case.with_declared(groups),
+                _spares_other_rows=True,
             )
             return
 

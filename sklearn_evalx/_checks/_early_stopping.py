@@ -7,7 +7,7 @@ import numpy as np
 
 from .._inputs._frames import to_numpy
 from .._models._structure import parts
-from .._record._record import Finding
+from .._record._findings import Finding
 from .._utils._typing import BoolArray, Data
 from ._check import Case, Check
 from ._columns import Columns, mixed_bits, read_columns

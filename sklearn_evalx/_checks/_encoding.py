@@ -11,7 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import expit, fdtr
 
-from .._record._record import Finding
+from .._record._findings import Finding
 from .._targets._outcome import Outcome
 from .._utils._typing import Array, BoolArray, FloatArray, IntArray
 from ._check import Case, _ColumnCheck

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 
-from .._record._record import Finding
+from .._record._findings import Finding
 from .._utils import _text
 from ._check import Case, Check
 

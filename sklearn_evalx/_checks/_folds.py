@@ -9,8 +9,8 @@ from scipy.stats import rankdata
 from .._inference._defaults import pooled
 from .._inference._pooling import POOLED, Pooled, is_ranking
 from .._measures._measure import Measure
+from .._record._findings import Finding
 from .._record._held_out import HeldOut
-from .._record._record import Finding
 from .._utils import _text
 from ._check import Case, Check
 
@@ -50,7 +50,7 @@ class FailedFits(Check):
 class SortedRows(Check):
     """The folds are unshuffled stretches of rows, as ``cv=5`` makes them, and the rows are sorted by the target."""
 
-    code, needs, order = "sorted_rows", ("predictions",), 61
+    code, needs, order, travels = "sorted_rows", ("predictions",), 61, True
 
     def find(self, case: Case) -> Iterator[Finding]:
         record = case.record

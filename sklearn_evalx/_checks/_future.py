@@ -1,34 +1,16 @@
 """Splits that train on the future, by the declared time or by dates in the data."""
 
 from collections.abc import Iterator
-from contextlib import suppress
 
 import numpy as np
 
-from .._inputs import read_times
 from .._record._design import run_forward
-from .._record._record import Finding
+from .._record._findings import Finding
 from .._utils._typing import Array
 from ._check import Case, Check
+from ._time_order import dates_in
 
 _LEAST_ORDERLY = 0.75  # of a column's steps that go one way. Dates of birth, in no order, have half.
-
-
-def _dates(case: Case) -> Iterator[tuple[str, object, Array]]:
-    """Yield (words for a message, column label, sortable numbers) for each column or index level of dates in X.
-
-    The label is None for the index.
-    """
-    columns = case.columns
-    for column in np.flatnonzero(columns.kinds == "date").tolist() if columns else ():
-        assert columns is not None
-        yield f"column {columns.name(column)}", columns.label(column), columns.column(column)
-    index = case.X.index if hasattr(case.X, "iloc") else None
-    for level in range(index.nlevels if index is not None else 0):
-        values = index.get_level_values(level)  # type: ignore[union-attr]
-        if values.dtype.kind not in "biuf":
-            with suppress(TypeError, ValueError):  # it holds something else
-                yield "the index", None, read_times(values).codes.astype(float)  # type: ignore[union-attr]
 
 
 def _is_orderly(dates: Array) -> bool:
@@ -63,7 +45,7 @@ class TrainsOnTheFuture(Check):
             return
         if case.X is None or not run_forward(case.splits):
             return
-        dated = [(name, label, dates) for name, label, dates in _dates(case) if _is_orderly(dates)]
+        dated = [(name, label, dates) for name, label, dates in dates_in(case) if _is_orderly(dates)]
         counts = [_n_training_on_the_future(case, dates, or_same_time=False) for _, _, dates in dated]
         if counts and all(counts):  # if the splits respect one column of dates, that one is the time
             name, label, _ = dated[0]

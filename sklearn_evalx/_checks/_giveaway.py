@@ -8,7 +8,7 @@ from scipy.sparse import issparse
 from scipy.special import bdtr, gammaln
 from scipy.stats import rankdata
 
-from .._record._record import Finding
+from .._record._findings import Finding
 from .._targets._outcome import Outcome
 from .._utils._typing import Array, FloatArray, IntArray
 from ._check import Case, _ColumnCheck
@@ -129,7 +129,7 @@ def _is_earlier_value(case: Case, columns: Columns, column: int, target: Array) 
     values = columns.column(column)
     if np.mean(values == target) < 0.5 and np.isin(values, target).mean() > _MIN_REUSED:
         return len(np.unique(target)) > len(target) / 4  # other rows' targets, whatever the order of the rows
-    for order, _ in timelines(case, columns):
+    for order, *_ in timelines(case, columns):
         steps = np.diff(target[order][:_MAX_STEPS])
         column_steps = np.diff(values[order][:_MAX_STEPS])
         is_series = steps.var() < _SLOW_SERIES * target.var() and steps.min() < 0 < steps.max()
@@ -208,7 +208,7 @@ class TargetInFeatures(_ColumnCheck):
                     column,
                     f"{marker.wording(columns.kinds[column] == 'number')} in {np.sum(marked & inside):,} of the "
                     f"{inside.sum():,} rows of class {outcome.labels[marker.label]!r}, and in "
-                    f"{np.sum(marked & ~inside):,} of the {np.sum(~inside):,} others.{case.scores_without(marked)}",
+                    f"{np.sum(marked & ~inside):,} of the {np.sum(~inside):,} others.",
                     np.flatnonzero(marked),
                 )
         return None
@@ -219,4 +219,5 @@ class TargetInFeatures(_ColumnCheck):
             "Check that it is known before the outcome and not derived from it. If not, drop it.",
             rows=rows,
             columns=[columns.label(column)],
+            _spares_other_rows=rows is not None,
         )

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .._record._record import Finding
+from .._record._findings import Finding
 from .._targets._outcome import Outcome
 from .._utils import _text
 from .._utils._typing import BoolArray, FloatArray, IntArray
@@ -130,7 +130,7 @@ class HiddenGroups(_ColumnCheck):
     unless = ("duplicate_rows", "synthetic_rows", "group_overlap")
 
     def examine(self, case: Case, columns: Columns, outcome: Outcome) -> Finding | None:
-        found = list(_confirmed(case, columns, outcome))
+        found = [] if case.series else list(_confirmed(case, columns, outcome))  # a panel's series recur on purpose
         if not found:
             return None
         # The coarsest grouping is the least likely to leave a subject divided.
@@ -141,10 +141,11 @@ class HiddenGroups(_ColumnCheck):
             f"The rows seem to come from about {guess.groups.max() + 1:,} subjects, whose rows "
             f"{_DESCRIPTIONS[guess.sign].format(named)}. Within one, {outcome.name} differs {within:.0%} as "
             f"much as between random rows, against {outside:.0%} for the most similar rows of others. "
-            f"{leaked.sum():,} of {case.tested.sum():,} tested rows have their subject among the training "
-            f"rows.{case.scores_without(leaked)}",
-            "If the model is for new subjects, pass their IDs as groups=, or else groups=finding.groups.",
+            f"{leaked.sum():,} of {case.tested.sum():,} tested rows have their subject among the training rows.",
+            "If the model is for new subjects, pass their IDs as groups=, or else groups=finding.groups."
+            + ("" if case.time is None else " If it is to forecast these same ones, pass their IDs as series=."),
             rows=np.flatnonzero(leaked),
             columns=labels or None,
             groups=case.with_declared(guess.groups),
+            _spares_other_rows=True,
         )

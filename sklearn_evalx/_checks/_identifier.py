@@ -4,7 +4,7 @@ import numpy as np
 from scipy.special import fdtrc
 from scipy.stats import rankdata
 
-from .._record._record import Finding
+from .._record._findings import Finding
 from .._targets._outcome import Outcome
 from .._utils._typing import Array
 from ._check import Case, _ColumnCheck

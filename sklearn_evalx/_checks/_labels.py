@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from .._record._record import Finding
+from .._record._findings import Finding
 from .._utils import _text
 from ._check import Case, Check
 

@@ -11,8 +11,9 @@ from .._analysis._ranking import best, ranking
 from .._inference._defaults import pooled
 from .._inference._pooling import POOLED
 from .._measures._measure import Measure, find_measure
+from .._record._findings import Finding
 from .._record._held_out import HeldOut
-from .._record._record import Finding, Record
+from .._record._record import Record
 from .._utils import _text
 from ._check import Case, Check
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from .._models._obstacles import remedy_for
 from .._models._structure import prefitted_parts
-from .._record._record import Finding
+from .._record._findings import Finding
 from .._utils import _text
 from ._check import Case, Check
 from ._future import TrainsOnTheFuture
@@ -64,6 +64,7 @@ class CopiesInInnerSplits(Check):
                     f"{splitters}. The outer estimate stands, but tuning may favour models that "
                     "fill in gaps over those that forecast.",
                     remedy_for(affected[0]),
+                    is_leak=False,
                 )
             elif affected:
                 finding = self.finding(
@@ -72,4 +73,4 @@ class CopiesInInnerSplits(Check):
                     "estimate stands, but tuning may favour models that memorise.",
                     remedy_for(affected[0]),
                 )
-                yield replace(finding, code="group_overlap") if case.groups else finding
+                yield replace(finding, code="group_overlap", is_leak=False) if case.groups else finding

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from .._record._design import read_design
-from .._record._record import Finding
+from .._record._findings import Finding
 from .._record._splits import Splits
 from .._utils import _text
 from .._utils._typing import IntArray

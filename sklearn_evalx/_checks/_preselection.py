@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import fdtrc
 
-from .._record._record import Finding
+from .._record._findings import Finding
 from .._samples._summaries import sum_by
 from .._targets._outcome import Outcome
 from .._utils._typing import Array, FloatArray

@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .._record._record import Finding, Record
+from .._record._findings import Finding
+from .._record._record import Record
 from .._utils import _text
 from .._utils._typing import BoolArray, Label
 from ._check import Case, Check

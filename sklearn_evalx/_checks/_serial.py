@@ -5,8 +5,9 @@ from collections.abc import Iterator
 import numpy as np
 from scipy.stats import rankdata
 
+from .._record._findings import Finding
 from .._record._held_out import HeldOut
-from .._record._record import Finding, Record
+from .._record._record import Record
 from .._targets import Target
 from .._targets._response import Predictions
 from .._utils._typing import Array, IntArray
@@ -90,7 +91,7 @@ class SerialErrors(Check):
     """Neighbouring rows have similar errors, as in a time series or among the rows of one patient, and neither
     ``time=`` nor ``groups=`` was given. The intervals are then too narrow."""
 
-    code, needs, order = "serial_errors", ("predictions",), 26
+    code, needs, order, travels = "serial_errors", ("predictions",), 26, True
 
     def find(self, case: Case) -> Iterator[Finding]:
         record, target = case.record, case.record.target

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .._record._record import Finding
+from .._record._findings import Finding
 from .._targets._outcome import Outcome
 from .._utils import _text
 from .._utils._typing import BoolArray, IntArray
@@ -73,7 +73,8 @@ def _with_spoilt_dummies(case: Case, columns: Columns, target: IntArray, labels:
     for intact in balanced if len(balanced) > 1 else ():
         found = spoilt_dummies(case, columns, target == intact) & case.tested
         n_checked = int(np.sum(case.tested & np.isin(target, target[found])))
-        if found.sum() >= max(_MIN_FOUND, _MIN_SHARE * n_checked):
+        # The class's real rows are valid. If none is, the class is itself a category of those dummies.
+        if max(_MIN_FOUND, _MIN_SHARE * n_checked) <= found.sum() < n_checked:
             return _Evidence(found, n_checked, False, "hold a blend of categories in their dummy columns")
     return None
 
@@ -96,13 +97,13 @@ class SyntheticRows(_ColumnCheck):
         if evidence is None:
             return None
         classes = _text.listing([outcome.labels[label] for label in np.unique(target[evidence.rows])])
-        scores = case.scores_without(evidence.rows) if evidence.is_complete else ""
-        if scores:
-            scores += " That may still be too good, since blends of those rows were trained on."
+
         return self.finding(
             f"Of {evidence.n_checked:,} rows checked in class {classes}, {evidence.rows.sum():,} {evidence.sign}, as "
-            f"after SMOTE before the split.{scores}",
+            "after SMOTE before the split. Even the score on the real rows is too good, since blends of them were "
+            "trained on.",
             "Pass the original rows, and resample inside the model: imblearn.pipeline.make_pipeline(SMOTE(), model). "
             "Or use class weights.",
             rows=np.flatnonzero(evidence.rows),
+            _spares_other_rows=evidence.is_complete,
         )

@@ -6,22 +6,27 @@ find a row's neighbours in time.
 """
 
 from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from .._record._record import Finding
+from .._inputs import read_times
+from .._record._findings import Finding
 from .._targets._outcome import Outcome
-from .._utils._typing import IntArray
+from .._utils._typing import Array, IntArray
 from ._check import Case, _ColumnCheck
 from ._columns import Columns
 from ._pairs import Differences
 
 _FEWEST_ROWS = 40
 _TIME_WORDS = {"date", "time", "timestamp", "datetime", "year", "month", "week", "day", "t"}
-_LEAST_DISTINCT = 0.5  # of the rows: a coarser date does not put them in order
+_LEAST_DISTINCT = 0.5  # of the rows: a coarser number, such as the month, may be a season or a duration
+_FEWEST_DATES = 20  # fewer are batches or waves
 _SEASONS = (1, 7, 12)  # days follow the week before, and months the year before
 _MOST_STEP = 0.5  # the target's difference from one row to the next, as a share of chance: an autocorrelation of 0.5
 _SMALL_STEP = 0.3  # the same, where the fading is not clear: a table that is grouped by maker stayed above it
+_SMOOTH_STEP = 0.08  # the same, in a table that is sorted by a category and may be sorted by size within each
 _LATER_LAGS = (6, 9, 15)  # none is a whole season
 _SOME_FADING, _CLEAR_FADING = 1.5, 3.5  # the difference at those lags over that at one step; sorted tables reached 2.1
 # These exceed what the sorted tables that were tried had:
@@ -37,15 +42,42 @@ _LEAST_BETWEEN = 0.5  # shuffled folds reach 0.9, and blocks stay near 0
 _MOST_PAIRS, _MOST_SPLITS = 20_000, 5  # these bound the time
 
 
-def timelines(case: Case, columns: Columns) -> Iterator[tuple[IntArray, int | None]]:
-    """Yield (order of the rows, column) for each column that may be the time, and last (the present order, None)."""
+def dates_in(case: Case) -> Iterator[tuple[str, Any, Array]]:
+    """Yield (words for a message, column label, sortable numbers) for each column or index level of dates in X.
+
+    The label is None for the index.
+    """
+    if columns := case.columns:
+        for column in np.flatnonzero(columns.kinds == "date").tolist():
+            yield f"column {columns.name(column)}", columns.label(column), columns.column(column)
+    index: Any = case.X.index if hasattr(case.X, "iloc") else None
+    for level in range(index.nlevels if index is not None else 0):
+        if (values := index.get_level_values(level)).dtype.kind not in "biuf":
+            with suppress(TypeError, ValueError):  # it holds something else
+                yield "the index", None, read_times(values).codes.astype(float)  # type: ignore[union-attr]
+
+
+class Timeline(NamedTuple):
+    order: IntArray  # of the rows
+    place: IntArray  # the rank of each row's time
+    name: str = "the rows"
+    column: Any = None
+    is_dated: bool = False
+
+
+def timelines(case: Case, columns: Columns) -> Iterator[Timeline]:
+    """The order of the rows by each column or index that may be the time, and last their present order."""
+    clocks = [dates for dates in dates_in(case) if len(np.unique(dates[2])) >= _FEWEST_DATES]
     for profile in case.profiles:
-        column = profile.column
-        is_even = profile.n_steps >= profile.n_values / 3 and not columns.is_text[column]  # as a duration is not
-        is_dated = columns.kinds[column] == "date" or (is_even and columns.words(column) & _TIME_WORDS)
-        if is_dated and profile.n_known == case.n_rows and profile.n_values >= _LEAST_DISTINCT * case.n_rows:
-            yield np.argsort(columns.column(column), kind="stable"), column
-    yield np.arange(case.n_rows), None
+        column, is_even = profile.column, profile.n_steps >= profile.n_values / 3  # as a duration is not
+        is_fine = profile.n_values >= _LEAST_DISTINCT * case.n_rows
+        if is_even and is_fine and columns.kinds[column] == "number" and columns.words(column) & _TIME_WORDS:
+            clocks.append((f"column {columns.name(column)}", columns.label(column), columns.column(column)))
+    for name, label, values in clocks:
+        if not np.isnan(values).any():  # the rows of one date have no order
+            place = np.unique(values, return_inverse=True)[1]
+            yield Timeline(case.shuffled[np.argsort(place[case.shuffled], kind="stable")], place, name, label, True)
+    yield Timeline(np.arange(case.n_rows), np.arange(case.n_rows))
 
 
 def _difference_at(lag: int, order: IntArray, differences: Differences) -> float:
@@ -76,6 +108,15 @@ def _wanders(outcome: Outcome) -> bool:
     return bool(np.count_nonzero(np.diff(changes)) >= max(_FEWEST_TURNS, _LEAST_TURNS * len(changes)))
 
 
+def _is_sorted_by_category(case: Case, columns: Columns) -> bool:
+    """Whether the rows come in one block for each value of some text, such as the maker or the species."""
+    return any(
+        np.count_nonzero(np.diff(columns.column(p.column))) == p.n_values - 1 <= case.n_rows / 5
+        for p in case.profiles
+        if columns.is_text[p.column] and not columns.words(p.column) & _TIME_WORDS
+    )
+
+
 def _looks_like_time(case: Case, columns: Columns, outcome: Outcome, differences: Differences) -> bool:
     """Whether the order of the rows is that of a series, rather than of a sorted table."""
     if not _wanders(outcome) or not any(
@@ -85,6 +126,8 @@ def _looks_like_time(case: Case, columns: Columns, outcome: Outcome, differences
     rows = np.arange(case.n_rows)
     later = np.mean([_difference_at(lag, rows, differences) for lag in _LATER_LAGS])
     step = _difference_at(1, rows, differences)
+    if step > _SMOOTH_STEP and _is_sorted_by_category(case, columns):
+        return False
     fading = later / step
     near = case.neighbours
     finds_its_period = np.mean(np.abs(near.nearest[:, 0] - near.rows) <= _PERIOD * case.n_rows) >= _LEAST_NEAR
@@ -112,18 +155,18 @@ class TimeOrder(_ColumnCheck):
         if case.n_rows < _FEWEST_ROWS or case.time is not None:
             return None
         differences = Differences(outcome)
-        for order, column in timelines(case, columns):
-            step = min(_difference_at(lag, order, differences) for lag in ((1,) if column is None else _SEASONS))
-            if step > _MOST_STEP or (between := _share_between(case, np.argsort(order))) < _LEAST_BETWEEN:
+        for order, place, name, column, is_dated in timelines(case, columns):
+            rows_a_time = round(case.n_rows / (place.max() + 1))
+            lags = [season * rows_a_time for season in (_SEASONS if is_dated else (1,))]
+            step = min(_difference_at(lag, order, differences) for lag in lags)
+            if step > _MOST_STEP or (between := _share_between(case, place)) < _LEAST_BETWEEN:
                 continue
-            if column is None and not _looks_like_time(case, columns, outcome, differences):
-                continue
-            by = "the rows" if column is None else f"column {columns.name(column)}"
-            return self.finding(
-                f"In the order of {by}, {outcome.name} looks like a time series, with an autocorrelation of "
-                f"{1 - step:.2f}, and {between:.0%} of the tested rows lie between training rows. The score is for "
-                "filling in gaps, and a forecast may be far worse.",
-                "Pass each row's time as time=, with cv=None or RollingOriginCV.",
-                columns=None if column is None else [columns.label(column)],
-            )
+            if is_dated or _looks_like_time(case, columns, outcome, differences):
+                return self.finding(
+                    f"In the order of {name}, {outcome.name} looks like a time series, with an autocorrelation of "
+                    f"{1 - step:.2f}, and {between:.0%} of the tested rows lie between training rows. The score is for "
+                    "filling in gaps, and a forecast may be far worse.",
+                    "Pass each row's time to evaluate as time=, with cv=None or RollingOriginCV.",
+                    columns=([] if column is None else [column]) if is_dated else None,  # no column names the index
+                )
         return None

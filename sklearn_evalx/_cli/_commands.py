@@ -7,6 +7,7 @@ from dataclasses import replace
 from typing import Any
 
 from .._analysis._measures import headline_of, resolve_all
+from .._checks import read_allowed
 from ..exceptions import _warn
 from ..results import Evaluation
 from ._evaluations import evaluation_of, old_and_new
@@ -25,7 +26,12 @@ def _check_output(options: Namespace, *inputs: str) -> None:
         raise CommandError(f"--html would overwrite the predictions in {options.html}. Pass another name.")
 
 
-def _at_threshold(result: Evaluation, options: Namespace) -> Evaluation:
+def _as_asked(result: Evaluation, options: Namespace) -> Evaluation:
+    """The evaluation with the findings of --allow overruled, and its labels at any --threshold."""
+    allowed = read_allowed(
+        options.allow or (), has_own_checks=bool({*(options.allow or ())} & {f.code for f in result._record.findings})
+    )
+    result = result._changed(lambda record: record.allowing(allowed))
     return result if options.threshold is None else result.at_threshold(options.threshold)
 
 
@@ -41,7 +47,7 @@ def report(options: Namespace) -> int:
     """Print the measures and findings for one file, and return the exit status 0."""
     _check_output(options, options.file)
     result, by = evaluation_of(options.file, options)
-    result = _at_threshold(result, options)
+    result = _as_asked(result, options)
     measures = options.measure and list(map(read_measure, options.measure))
     table = result.summary(measures, by=by, level=options.level)
     result = _showing(result, measures)
@@ -54,7 +60,7 @@ def report(options: Namespace) -> int:
 def compare(options: Namespace) -> int:
     """Print the test of the new model against the old. Return the exit status: 0 if it passes, and 1 if not."""
     _check_output(options, options.old, options.new)
-    result = _at_threshold(old_and_new(options), options)
+    result = _as_asked(old_and_new(options), options)
     measure = options.measure or headline_of(result._record, result._held_out)[0]
     table = result.compare(read_measure(measure), reference="old", margin=options.margin, level=options.level)
     is_defined = not any(math.isnan(row[key]) for row in table for key in ("difference", "low", "high"))

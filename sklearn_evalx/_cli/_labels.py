@@ -9,8 +9,7 @@ import numpy as np
 
 from .._inputs._spelling import spelling
 from .._utils._typing import Array, Label
-from ..exceptions import _warn
-from ._cells import WORDS_FOR_MISSING, Cells, cells_of, stored_as
+from ._cells import FILL_IT_IN, WORDS_FOR_MISSING, Cells, cells_of, stored_as
 from ._numbers import looks_like_number, numbers_in
 from ._sheet import Column, tidy
 from ._words import CommandError
@@ -110,7 +109,7 @@ def read_labels(columns: Sequence[Column], options: Namespace) -> list[Array]:
     if not _are_numbers(all_cells, options):
         for cells in all_cells:
             if "NA" in cells.values and not options.labels:
-                _warn(f"'NA' in the column {cells.column.name!r} counts as a label. If it is missing, fill it in.")
+                raise cells.error("NA", f"holds 'NA'. {FILL_IT_IN} If it is a class, list the classes with --labels.")
         return [cells.by_row(list(map(str, cells.values)), object) for cells in all_cells]
     try:
         numbers = [numbers_in(cells, options.decimal, _BOOLEANS) for cells in all_cells]

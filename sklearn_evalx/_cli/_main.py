@@ -5,7 +5,7 @@ import warnings
 from collections.abc import Sequence
 
 from .._utils._text import one_line
-from ..exceptions import EvalxWarning
+from ..exceptions import EvalxWarning, LeakWarning
 from ._parser import build_parser
 from ._words import CommandError, reworded
 
@@ -35,6 +35,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 
         with warnings.catch_warnings(record=True) as caught:
             warnings.simplefilter("always", EvalxWarning)
+            warnings.simplefilter("ignore", LeakWarning)  # the findings are printed
             status = _commands.report(options) if options.command == "report" else _commands.compare(options)
     except SystemExit:  # argparse has printed the help or the version
         return 0

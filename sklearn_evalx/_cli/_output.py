@@ -6,9 +6,9 @@ import sys
 import textwrap
 from argparse import Namespace
 
+from .._record._findings import Finding
 from .._table import Table
 from .._utils._text import one_line
-from ..results import Finding
 from ._words import reworded
 
 

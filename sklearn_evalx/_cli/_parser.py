@@ -28,6 +28,7 @@ SETTINGS: dict[str, dict[str, Any]] = {
     "task": {"choices": ["auto", "classification", "regression"], "help": "by default, it is told from the truth"},
     "missing_score": {"metavar": "NUMBER", "type": float, "help": "the mark of an item that has none"},
     "horizon": {"metavar": "TIME", "type": float, "action": "append", "help": "for survival, when the risks apply"},
+    "censored": {"metavar": "VALUE", "help": "for survival, the value of the event's column that means censored"},
     "cause": {"metavar": "CODE", "type": int, "help": "among competing risks, the event of interest"},
 }
 READING: dict[str, dict[str, Any]] = {
@@ -68,6 +69,7 @@ class _Parser(argparse.ArgumentParser):
 def _add_shared_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--threshold", type=float, metavar="P", help="predict the positive class from this probability")
     parser.add_argument("--level", type=float, default=0.95, metavar="P", help="of the intervals (default: 0.95)")
+    parser.add_argument("--allow", action="append", metavar="CODE", help="accept a finding, such as group_overlap")
     parser.add_argument("--html", metavar="PATH", help="also write the full report as one page")
     formats = ["text", "json", "csv", "markdown", "latex"]
     parser.add_argument("--format", choices=formats, help="of standard output (default: text)")

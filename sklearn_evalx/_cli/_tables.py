@@ -80,6 +80,9 @@ def evaluate_arrays(arrays: dict[str, Any], uses: list[Use], options: Namespace)
 
     if options.pos_label is not None:
         arguments["pos_label"] = typed(options.pos_label)
+    if options.censored is not None:
+        event = [arrays[use.name] for use in uses if use.argument == "y_true"]
+        arguments["censored"] = typed_label(options.censored, min(event, key=lambda values: len(set(values.tolist()))))
     if options.labels:
         arguments["labels"] = list(map(typed, options.labels))
     return Evaluation.from_frame(require("pandas", "Reading a table").DataFrame(arrays, copy=False), **arguments)

@@ -9,7 +9,9 @@ class CommandError(ValueError):
 
 # Argument names that are always replaced, and those that are ordinary words too, and so only in some contexts:
 _NEVER_PROSE = "y_true|y_pred|y_score|y_proba|y_quantiles|item_score|missing_score|pos_label|sample_weight"
-_ALSO_PROSE = "model|row|run|fold|groups|time|series|labels|task|horizon|cause|by|margin|level|threshold|digits"
+_ALSO_PROSE = (
+    "model|row|run|fold|groups|time|series|labels|task|horizon|cause|censored|by|margin|level|threshold|digits"
+)
 _REMEDIES = {
     r"Clean them, for example with \.str\.strip\(\)\.str\.lower\(\)\.": "Write each in one way.",
     r", for example with \.replace\(.*?\)\.": ".",

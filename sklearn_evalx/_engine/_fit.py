@@ -120,6 +120,11 @@ class Fit:
     later_horizons: list["Fit"] = field(default_factory=list)
     failure: str | None = None
 
+    @property
+    def status(self) -> "Fit":
+        """What the checks ask of a fit, without its predictions."""
+        return Fit(failure=self.failure, dividing=self.dividing, blind=self.blind)
+
 
 def _feature_names(X: Data) -> list[str]:
     return [str(name) for name in column_names(X)] or [f"x{i}" for i in range(count_columns(X))]

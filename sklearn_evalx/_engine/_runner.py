@@ -14,7 +14,6 @@ import sklearn
 
 from .._inputs import draw_seed
 from .._models._fingerprint import Fingerprinter
-from .._models._obstacles import remedy_for
 from .._record._record import current_versions
 from .._utils._typing import Seed
 from ..exceptions import EvalxWarning, FitError, _warn
@@ -160,19 +159,3 @@ def require_success(name: str, fits: Sequence[Fit]) -> None:
     """Raise FitError if all of these fits failed."""
     if all(fit.failure for fit in fits):
         raise FitError(f"The model {name!r} failed in all {len(fits):,} folds. The first: {fits[0].failure}")
-
-
-def warn_of(name: str, fits: Sequence[Fit], *, in_time: bool = False) -> None:
-    """Warn of failed fits and of inner splits that divide groups, for results that have no list of findings."""
-    if failures := [fit.failure for fit in fits if fit.failure]:
-        _warn(
-            f"{len(failures):,} of {len(fits):,} fits of {name} failed and are left out. The first: {failures[0]}",
-            EvalxWarning,
-        )
-    if dividing := next((fit.dividing for fit in fits if fit.dividing), None):
-        fault = "Time could not be followed" if in_time else "Groups, or copies of a row, could not be kept together"
-        _warn(
-            f"{fault} in the inner splits of {dividing[0]}. Tuning may "
-            f"favour models that memorise. {remedy_for(dividing[:1])}",
-            EvalxWarning,
-        )

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -9,14 +10,14 @@ import sklearn.metrics
 from sklearn.utils.metadata_routing import get_routing_for_object
 
 from .._analysis._measures import default_measures
-from .._inputs import read_classes
+from .._inputs import check_aligned, read_classes
 from .._measures._custom import bound_to, is_scorer_function, name_of, positional
 from .._measures._declared import DeclaredMeasure
 from .._measures._measure import Measure, measure_for, parse_name, registered
 from .._measures._no_skill import best_constant
 from .._models._fingerprint import definition_of
 from .._models._structure import parts
-from .._scorer import Scorer
+from .._scorer import Scorer, cluster_score
 from .._targets import Target
 from .._targets._needs import Need
 from .._utils._compat import is_sklearn_scorer, routing_enabled, scorer_takes_weights, with_pos_label
@@ -70,7 +71,9 @@ def _of_measure(measure: Measure, study: Study) -> Item:
         return measure
     if measure.direction == 0:
         raise ValueError(f"{measure.name} has a value for each cluster, so it is no score. Use 'silhouette'.")
-    return EstimatorScorer(Scorer(measure), measure.definition.range, gives_silhouettes=not measure.options)
+    return EstimatorScorer(
+        partial(cluster_score, measure), measure.definition.range, gives_silhouettes=not measure.options
+    )
 
 
 def _of_callable(function: Callable[..., Any], study: Study, name: str) -> Item:
@@ -83,7 +86,8 @@ def _of_callable(function: Callable[..., Any], study: Study, name: str) -> Item:
         if plain and (classes := target.two_classes) and classes.positive is not None:
             function = with_pos_label(function, classes.labels[classes.positive])
         twin = bound_to(target, function, name) if plain and not requests and target.values is not None else None
-        if twin and Need.INTERVALS in target.sources:  # the scorer itself would be handed every quantile's column
+        # The scorer itself would be handed every quantile's column, or an option's values for all the rows.
+        if twin and (Need.INTERVALS in target.sources or twin.options_by_row(study.n_rows)):
             return twin
         return EstimatorScorer(function, requests=requests, twin=twin)
     if len(positional(function)) < 2 or target.values is None:
@@ -189,7 +193,10 @@ def _check_inner_scorers(name: str, model: Any, target: Target) -> None:
     A model is evaluated as it would be fitted alone, so `pos_label` is not passed into it.
     """
     classes = target.fitted_classes
-    if not classes or classes.positive in (None, read_classes({"y": list(classes.labels)})[1].positive):
+    if not classes or classes.positive in (
+        None,
+        read_classes({"y": list(classes.labels)}, as_spelled=True)[1].positive,
+    ):
         return
     for part, _ in parts(model):
         scoring = vars(part).get("scoring")
@@ -204,6 +211,7 @@ def _check_inner_scorers(name: str, model: Any, target: Target) -> None:
 def _rehearse(name: str, measure: Measure, study: Study) -> None:
     """Score a constant on a few rows, so that a missing pos_label, average or horizon fails before the first fit."""
     target, rows = study.target, np.arange(min(study.n_rows, 2))
+    check_aligned({"X": study.X, "y": study.pandas_y, **measure.options_by_row(study.n_rows)})
     if target.values is None:
         raise ValueError(f"{name} compares clusters with the true classes, and y is None. Pass y.")
     if study.weight is not None and not measure.takes_weights:

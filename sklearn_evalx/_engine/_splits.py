@@ -4,6 +4,7 @@ import copy
 import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from numbers import Integral
 from typing import Any
 
@@ -34,12 +35,10 @@ def seeded(cv: Any, seed: int, task: str) -> Any:
     return cv
 
 
-def splitter_for(cv: Any, study: Study, seed: int, n_repeats: int = 10) -> Any:
-    """The user's `cv` as a seeded splitter, a list of (train, test) or Splits. `n_repeats` is for the default cv."""
+def splitter_for(cv: Any, study: Study, seed: int) -> Any:
+    """The user's `cv` as a seeded splitter, a list of (train, test) or Splits. None is for a backtest only."""
     if study.time is not None and isinstance(cv, Integral | None):
         cv = RollingOriginCV(5 if cv is None else check_count(cv, "cv"))
-    elif cv is None:
-        cv = RepeatedStratifiedCV(5, n_repeats)
     elif isinstance(cv, Integral):
         n_splits = check_count(cv, "cv", 2)
         if study.groups is not None:
@@ -58,7 +57,7 @@ def splitter_for(cv: Any, study: Study, seed: int, n_repeats: int = 10) -> Any:
 @contextmanager
 def _no_warning_on_groups() -> Iterator[None]:
     with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "The groups parameter is ignored")  # a finding says it better
+        warnings.filterwarnings("ignore", "The groups parameter is ignored")  # our own error says it better
         yield
 
 
@@ -116,7 +115,7 @@ def draw_splits(splitter: Any, study: Study, targets: IntArray | None = None) ->
             raise ValueError(
                 f"cv holds splits of {splitter.n_rows:,} rows, and X has {study.n_rows:,}. Pass the same rows."
             )
-        return splitter
+        return replace(splitter, cures=())
     if isinstance(splitter, RollingOriginCV):
         if study.time is None:
             raise ValueError("cv is RollingOriginCV, which splits by time, and there is none. Pass time= to evaluate.")

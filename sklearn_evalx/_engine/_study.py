@@ -2,8 +2,9 @@
 
 import math
 import sys
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from inspect import signature
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,7 @@ from scipy.sparse import issparse
 from sklearn.exceptions import NotFittedError
 from sklearn.utils.validation import check_is_fitted
 
+from .._checks._check import Case
 from .._inputs import (
     Encoded,
     Times,
@@ -24,14 +26,17 @@ from .._inputs import (
     read_times,
     read_weights,
 )
-from .._models._structure import is_estimator, is_pairwise
+from .._inputs._arrays import has_rows
+from .._models._structure import final_step, is_estimator, is_pairwise
 from .._record._design import Design, read_design
 from .._record._splits import Splits
 from .._targets import Hints, Target, kind_for_models
 from .._utils._compat import safe_indexing
 from .._utils._text import listing
-from .._utils._typing import Array, Data, FloatArray, IntArray
-from ..exceptions import _warn
+from .._utils._typing import Array, Data, FloatArray, IntArray, Split
+
+BY_ROW = ("groups", "sample_weight", "time", "series")
+_OFFSETS = ("base_margin", "init_score", "baseline")  # of XGBoost, LightGBM and CatBoost
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,6 +60,14 @@ class Study:
 
     def design_of(self, splits: Splits) -> Design:
         return read_design(splits, self.group_codes, None if self.time is None else self.time.codes)
+
+    def case(
+        self, splits: Sequence[Split], models: Mapping[str, Any], params: Any = None, *, prefit: bool = False
+    ) -> Case:
+        """The study as the checks take it. `params` are the arguments for `fit` of the models that have their own."""
+        by_model = dict.fromkeys(models, self.params) | (params or {})
+        more: Any = {"time": self.time, "series": self.series, "params": by_model, "prefit": models if prefit else {}}
+        return Case(self.n_rows, self.target.outcomes(), self.groups, self.X, splits, models, **more)
 
     def features(self, rows: IntArray, columns: IntArray | None = None) -> Data:
         """A fresh copy of these rows; of a kernel, only the columns of the training rows."""
@@ -87,7 +100,7 @@ class Study:
         """`params`, with each value that has an entry per row cut to `rows`. Weights are as in `weights_of`."""
         result = dict(params)
         for key, value in params.items():
-            if _has_rows(value, self.n_rows):
+            if has_rows(value, self.n_rows):
                 is_weight = key.endswith("sample_weight")
                 result[key] = self.weights_of(value, rows, labelled_by) if is_weight else take(value, rows)
         return result
@@ -103,12 +116,6 @@ def count_columns(X: Data) -> int:
 
 def take(values: Data, rows: IntArray) -> Data:
     return values.take(rows, axis=0) if isinstance(values, np.ndarray) else safe_indexing(values, rows)
-
-
-def _has_rows(value: Any, n_rows: int) -> bool:
-    if isinstance(value, list | tuple):
-        return len(value) == n_rows
-    return tuple(getattr(value, "shape", ()))[:1] == (n_rows,)
 
 
 def read_models(models: Any, argument: str = "models") -> dict[str, Any]:
@@ -156,7 +163,7 @@ def fitted_columns(name: str, model: Any, X: Data) -> tuple[str, ...] | None:
         return tuple(wanted) if wanted and wanted != column_names(X) else None
     is_moved = any(column in given and column != other for column, other in zip(wanted, given, strict=False))
     if is_moved and len(wanted) == len(given):
-        _warn(
+        raise ValueError(
             f"{name} was fitted on {listing([column for column in wanted if column not in given])}, which X lacks, and "
             "on other columns that X has in another place. A model that goes by position gets the wrong ones. Give "
             "the columns the names that they had in fitting."
@@ -177,15 +184,29 @@ def _as_series(y: Data, target: Any) -> Any:
     return sys.modules["pandas"].Series(target, y.index, np.asarray(target).dtype, y.name)
 
 
-def read_params(params: Any, X: Data, name: str = "params") -> dict[str, Any]:
+def _refuse_offsets(by_row: Iterable[str], models: Iterable[Any], name: str) -> None:
+    """Raise for an argument of `fit` that the predictions need too. They would be made without it."""
+    methods = (getattr(final_step(model), "predict", None) for model in models)
+    of_predict = {parameter for method in methods if method for parameter in signature(method).parameters}
+    for key in by_row:
+        if key.rpartition("__")[2] in {*_OFFSETS, *of_predict} - {"sample_weight", "groups"}:
+            raise ValueError(
+                f"{name}[{key!r}] would reach fit alone, and the predictions would lack it. Make it a column of X, "
+                "which a subclass of your model hands to both fit and predict. For an exposure, predict the rate, with "
+                "the exposure as the weight."
+            )
+
+
+def read_params(params: Any, X: Data, models: Iterable[Any], name: str = "params") -> dict[str, Any]:
     """The arguments for `fit` as a dictionary, after a check that those with a value per row line up with X."""
     if not isinstance(params, Mapping | None):
         raise TypeError(f"{name} must be a dictionary of arguments for fit, and is a {type(params).__name__}.")
     pyarrow, n_rows = get_pyarrow(), check_aligned({"X": X})
     arrow_columns = (pyarrow.Array, pyarrow.ChunkedArray) if pyarrow else ()  # they have no shape
     params = {key: np.asarray(v) if isinstance(v, arrow_columns) else v for key, v in (params or {}).items()}
-    by_row = {f"{name}[{k!r}]": v for k, v in params.items() if k.endswith("sample_weight") or _has_rows(v, n_rows)}
-    check_aligned({"X": X, **by_row})
+    by_row = {key: v for key, v in params.items() if key.endswith("sample_weight") or has_rows(v, n_rows)}
+    check_aligned({"X": X, **{f"{name}[{key!r}]": value for key, value in by_row.items()}})
+    _refuse_offsets(by_row, models, name)
     return params
 
 
@@ -193,20 +214,17 @@ def read_study(
     models: Mapping[str, Any],
     X: Data,
     y: Data,
-    groups: Data,
     hints: Hints,
-    sample_weight: Data,
-    params: Any,
+    by_row: Mapping[str, Data],
+    params: Any = None,
     *,
     prefit: bool = False,
     kind: type[Target] | None = None,
-    time: Data = None,
-    series: Data = None,
 ) -> Study:
     """Check and convert the data of one call. `kind` is the Target subclass, if the models are not to decide it."""
-    by_row = {"groups": groups, "sample_weight": sample_weight, "time": time, "series": series}
+    groups, sample_weight, time, series = map(by_row.get, BY_ROW)
     n_rows = check_aligned({"X": X, "y": y, **by_row})
-    params, kind = read_params(params, X), kind or kind_for_models(models, y, hints)
+    params, kind = read_params(params, X, models.values()), kind or kind_for_models(models, y, hints)
     if not kind.supervised and sample_weight is not None:
         raise ValueError("Clustering measures take no weights. Leave sample_weight out; fitting weights go in params.")
     if not prefit and any(map(is_pairwise, models.values())):

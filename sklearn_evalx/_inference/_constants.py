@@ -9,7 +9,7 @@ from .._measures._definition import FoldSize
 ROWS_PER_FOLD = {
     FoldSize.ANY: 0,
     FoldSize.BOTH_CLASSES: 1,
-    FoldSize.UNKNOWN: 3,
+    FoldSize.UNKNOWN: 100,  # as for a ratio of ours; smaller folds are tried
     FoldSize.SMOOTH_RATIO: 25,
     FoldSize.BEST_CUT: 60,
     FoldSize.LARGE: 100,

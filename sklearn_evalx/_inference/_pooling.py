@@ -19,6 +19,7 @@ from .._utils._text import joined
 from .._utils._typing import FloatArray
 from ._bibliography import FORMAN_2010, VAN_ELTEREN_1960
 from ._constants import ROWS_PER_FOLD
+from ._left_out import shifted_by_leaving_out
 from ._method import Method, Methods, merged
 from ._scales import Scale
 
@@ -49,11 +50,13 @@ POOLED_AND_RESCALED = Method(
     "sizes that are drawn from the pool.",
 )
 
-_FEWEST_ROWS = ROWS_PER_FOLD[FoldSize.UNKNOWN]
+_FEWEST_ROWS = 3  # on fewer, a custom function may fail
 _FEWEST_SHUFFLES, _MOST_SHUFFLED_ROWS = 20, 100_000
+_NEGLIGIBLE = 0.01  # as a share of the value
 
 
 MEAN_OF_RUNS = Method("mean_of_runs", "pooling", "That is done for each run, and the runs' values are averaged.")
+WITHHELD = Method("withheld", "pooling", "No estimate is given, because the splits themselves would decide it.")
 
 
 @dataclass(frozen=True, eq=False)
@@ -169,22 +172,23 @@ def _shares_by_classes(held: HeldOut, measure: Measure, scores: FloatArray) -> F
     return shares / shares.sum() if shares.max() > 1e-200 else None
 
 
-def _mean_of_shuffled_folds(held: HeldOut, measure: Measure, shares: FloatArray) -> float:
-    """The mean score of folds whose rows are drawn from the whole repeat, within classes."""
+def _means_of_shuffled_folds(held: HeldOut, measure: Measure, shares: FloatArray) -> FloatArray:
+    """For each shuffle of each repeat, the mean score of folds whose rows are drawn from all of it, within classes."""
     sample, rng = held.sample(measure), np.random.default_rng(0)
     blocks = held.repeat_of * (int(sample.strata.max()) + 1) + sample.strata
     places = np.argsort(blocks, kind="stable")
     canonical = sample.canonical_order()  # so that the draws do not depend on the order of the rows
     rank = np.argsort(canonical[np.argsort(held.repeat_of[canonical], kind="stable")])
     n_shuffles = min(math.ceil(_FEWEST_SHUFFLES / (len(held.repeat_bounds) - 1)), _MOST_SHUFFLED_ROWS // len(sample))
-    means = []
+    repeats, means = held.repeat_of[held.bounds[:-1]], []
     for _ in range(max(1, n_shuffles)):
         order = np.empty(len(sample), dtype=np.intp)
         order[places] = np.argsort(blocks + rng.random(len(sample))[rank] / 2)
         scores = np.concatenate([measure.value(s) for s in sample.take(order).summaries(held.bounds)])
-        if (counted := ~np.isnan(scores) & (shares > 0)).any():
-            means.append(np.average(scores[counted], weights=shares[counted]))
-    return float(np.mean(means or np.nan))
+        weights = np.where(np.isnan(scores), 0.0, shares)
+        totals = np.bincount(repeats, weights)
+        means += (np.bincount(repeats, np.nan_to_num(scores) * weights)[totals > 0] / totals[totals > 0]).tolist()
+    return np.array(means or [np.nan])
 
 
 def _rescaled(held: HeldOut, measure: Measure, value: float, scores: FloatArray, shares: FloatArray) -> float:
@@ -194,7 +198,7 @@ def _rescaled(held: HeldOut, measure: Measure, value: float, scores: FloatArray,
     their gap is what pooling loses.
     """
     low, high = measure.definition.range
-    values = np.array([value, np.nansum(scores * shares), _mean_of_shuffled_folds(held, measure, shares)])
+    values = np.array([value, np.nansum(scores * shares), _means_of_shuffled_folds(held, measure, shares).mean()])
     values = (values - low) / (high - low)
     if np.isnan(values).any() or math.isclose(values[1], values[2], abs_tol=1e-12):
         return value
@@ -226,9 +230,16 @@ def _smallest_fold(held: HeldOut, measure: Measure, scores: FloatArray) -> float
 def _has_large_folds(held: HeldOut, measure: Measure, scores: FloatArray) -> bool:
     """Whether every fold that has a score is large enough for the mean of the scores to be unbiased."""
     size = measure.structure.fold_size
-    if size is FoldSize.UNKNOWN and held.sample(measure).strata.any():
-        size = FoldSize.BOTH_CLASSES
-    return size is FoldSize.ANY or _smallest_fold(held, measure, scores) >= ROWS_PER_FOLD[size]
+    if size is FoldSize.ANY or _smallest_fold(held, measure, scores) >= ROWS_PER_FOLD[size]:
+        return True
+    if size is not FoldSize.UNKNOWN or np.isnan(scores).any():
+        return False
+    # Of a user's function it is not known, so it is tried: folds that are drawn from the pool must score as that does.
+    shuffled = _means_of_shuffled_folds(held, measure, np.ones(len(scores)))
+    bias = abs(shuffled.mean() - held.values_by("repeat", measure, strict=False)[0].mean())
+    noise = 3 * shuffled.std() / math.sqrt(len(shuffled))
+    is_telling = is_ranking(measure) or noise <= _NEGLIGIBLE * abs(shuffled.mean())  # else pooling is the safer
+    return bool(is_telling and bias <= noise + 1e-12 * np.abs(scores).max())
 
 
 def _without_choice(held: HeldOut, measure: Measure) -> Pooled | None:
@@ -245,6 +256,14 @@ def _without_choice(held: HeldOut, measure: Measure) -> Pooled | None:
 
 
 def pool_folds(held: HeldOut, measure: Measure) -> Pooled:
+    """The estimate from folds in no order of time. It is withheld if leaving rows out has made it what it is."""
+    point = _pool_folds(held, measure)
+    if len(held.used) > 1 and (reason := shifted_by_leaving_out(held, measure, point.value)):
+        return Pooled(math.nan, point.scores, WITHHELD, reason)
+    return point
+
+
+def _pool_folds(held: HeldOut, measure: Measure) -> Pooled:
     """The mean of the folds' scores if the folds are equal and large, and otherwise the pooled predictions' score.
 
     A measure of ranking takes a weighted mean of large folds. With small ones, its pooled value is corrected for scale.
@@ -308,7 +327,7 @@ def pool_in_time(held: HeldOut, measure: Measure) -> Pooled:
         and _smallest_fold(held, measure, folds.values) >= _FEWEST_ROWS
     ):
         return weighted_by_rows(held, folds.values)
-    return pool_folds(held, measure)
+    return _pool_folds(held, measure)
 
 
 def _of_replicates(value: float, parts: list[Pooled], method: Method) -> Pooled:

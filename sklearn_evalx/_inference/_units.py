@@ -6,11 +6,12 @@ from typing import Any
 
 import numpy as np
 
+from .._inputs._classes import BINARY
 from .._measures._influence import influence
 from .._measures._measure import Measure
 from .._record._held_out import HeldOut
 from .._samples._censoring import FollowedSample
-from .._samples._samples import BINARY, ClassSample, LabelSample, Sample
+from .._samples._samples import ClassSample, LabelSample, Sample
 from .._samples._summaries import Confusion
 from .._utils._typing import BoolArray, FloatArray, IntArray
 from ._bibliography import GRAF_1999, KISH_1965

@@ -3,12 +3,13 @@
 import hashlib
 import sys
 from collections.abc import Mapping, Set
+from itertools import combinations, product
 from typing import Any, NoReturn
 
 import numpy as np
 from scipy.sparse import issparse
 
-from .._utils._text import counted
+from .._utils._text import counted, listing
 from .._utils._typing import Array, BoolArray, Data
 from ._frames import to_numpy
 
@@ -127,20 +128,45 @@ def check_aligned(arguments: Mapping[str, Data]) -> int:
                 "They must describe the same rows, so pass the same number of each."
             )
     indexed = [(name, v.index) for name, v in arguments.items() if hasattr(v, "iloc")]
-    for name, index in indexed[1:]:
-        _check_index(*indexed[0], name, index)
+    for one, other in combinations(indexed, 2):
+        _check_index(*one, *other)
     return n_rows
 
 
+def only_counts_rows(index: Any) -> bool:
+    """Whether a pandas index is 0, 1, 2 and so on without a name, as on fresh predictions. It identifies no row."""
+    return index.name is None and index.dtype.kind in "iu" and np.array_equal(index, np.arange(len(index)))
+
+
+def _name_the_same_rows(first: Any, second: Any) -> bool:
+    """Whether some level of one index is a level of the other, perhaps as text or as periods, and tells rows apart."""
+    levels = [[index.get_level_values(i).astype(str) for i in range(index.nlevels)] for index in (first, second)]
+    return any(a.equals(b) and (a.is_unique or 1 in map(len, levels)) for a, b in product(*levels))
+
+
 def _check_index(first_name: str, first: Any, name: str, index: Any) -> None:
-    """Raise if two pandas indexes hold the same entries in a different order."""
-    # Indexes with other entries, such as a fresh one on predictions, say nothing about the order.
-    if not first.equals(index) and first.isin(index).all() and index.isin(first).all():
+    """Raise if two pandas indexes pair the rows otherwise than their positions do."""
+    if first.equals(index):
+        return
+    if first.nlevels == index.nlevels and first.isin(index).all() and index.isin(first).all():
         raise ValueError(
             f"{first_name} and {name} have the same pandas index in a different order, and rows are paired by "
             f"position. Pass {name}.loc[{first_name}.index] to pair them by index, or {name}.to_numpy() to keep "
             "their present order."
         )
+    if not (only_counts_rows(first) or only_counts_rows(index) or _name_the_same_rows(first, index)):
+        raise ValueError(
+            f"{first_name} and {name} have different pandas indexes, which start with {listing(first[:3].tolist())} "
+            f"and with {listing(index[:3].tolist())}, so they may describe different rows. Give both the same IDs, or "
+            f"pass {name}.to_numpy() to pair the rows by position."
+        )
+
+
+def has_rows(value: Any, n_rows: int) -> bool:
+    """Whether an option holds a value for each of so many rows."""
+    if isinstance(value, list | tuple):
+        return len(value) == n_rows
+    return isinstance(shape := getattr(value, "shape", None), tuple) and shape[:1] == (n_rows,)
 
 
 def index_digests(*candidates: Data) -> tuple[str, str] | None:

@@ -9,11 +9,12 @@ import numpy as np
 
 from .._utils._text import listing, sentence
 from .._utils._typing import Array, Data, IntArray, Label
-from ..exceptions import _warn
 from ._labels import Column, by_value, encode, plain, read_column, refuse_mixed, sort_labels, values_behind
 from ._spelling import check_spellings, spelling
 
 MAX_CLASSES = 25_000
+_FEWEST_TO_SHOW_A_SHIFT = 20  # rows
+_IF_MEANT = "If they are meant as they are, list the classes in labels=, or make them an ordered Categorical."
 
 
 @dataclass(frozen=True)
@@ -71,11 +72,12 @@ def read_classes(
     known: Sequence[Label] | None = None,
     allow_subset: bool = False,
     if_continuous: str = "",
+    as_spelled: bool = False,
 ) -> tuple[list[IntArray], Classes]:
     """Each column's integer codes, and the classes that they share. `columns` are by their names in errors.
 
     `known` are a model's classes, which these rows may lack. With `allow_subset`, `labels` may omit classes, which then
-    come last. `if_continuous` is added to the error for fractions.
+    come last. `if_continuous` is added to the error for fractions. With `as_spelled`, no label is questioned.
     """
     encoded = {name: read_column(values, name) for name, values in columns.items()}
     if labels is None and pos_label is None and known is None and all(map(_is_zero_and_one, encoded.values())):
@@ -97,12 +99,12 @@ def read_classes(
             raise ValueError(f"labels lacks {listing(others)}, which the data hold. List every class in labels.")
         order, n_reported, scale = declared + others, len(declared), list(range(len(declared) + len(others)))
     else:
-        if isinstance(present[0], str):
-            check_spellings(present, sentence(list(seen)), " If this is meant, list the classes in labels=.")
+        if not (as_spelled or known is not None or any(column.categories for column in encoded.values())):
+            check_spellings(present, sentence(list(seen)), _IF_MEANT)
+        if known is None:
+            _refuse_other_coding(encoded)
         order, scale = _natural_order(present, encoded, values)
         n_reported = len(order)
-    _warn_if_disjoint(encoded)
-
     if pos_label is None and (set(order) <= {0, 1} or set(order) <= {-1, 1}):
         pos_label = True if isinstance(order[0], bool) else 1
     if _is_absent_class(order, pos_label):
@@ -156,9 +158,9 @@ def _natural_order(
         order = _among(categories, present)
         for name, other in others:
             if _among(other, present) != order:
-                _warn(
+                raise ValueError(
                     f"{first_name} orders its categories as {listing(order)}, and {name} as "
-                    f"{listing(_among(other, present))}. The order of {first_name} is used. Declare one order for both."
+                    f"{listing(_among(other, present))}. Declare one order for both."
                 )
         place = {label: index for index, label in enumerate(categories)}
         return order, [place[label] for label in order]
@@ -175,13 +177,18 @@ def _among(categories: list[Label], present: list[Label]) -> list[Label]:
     return [label for label in categories if label in wanted]
 
 
-def _warn_if_disjoint(encoded: dict[str, Column]) -> None:
+def _refuse_other_coding(encoded: dict[str, Column]) -> None:
+    """Raise if predictions share no label with the truth, or if they count the same classes from another start."""
     (first_name, first), *others = encoded.items()
-    for name, column in others:
-        if min(len(first.labels), len(column.labels)) > 1 and set(first.labels).isdisjoint(column.labels):
-            _warn(
-                f"{first_name} holds {listing(first.labels)} and {name} holds {listing(column.labels)}, so no "
-                "prediction can be right. Write both with the same labels."
+    for name, column in others if len(first.labels) > 1 else ():
+        is_text = isinstance(first.labels[0], str)
+        is_disjoint = set(first.labels).isdisjoint(column.labels) and (is_text or len(column.labels) > 1)
+        shifts = [] if is_text else [[label + step for label in first.labels] for step in (-1, 1)]
+        if is_disjoint or (column.labels in shifts and len(first.codes) >= _FEWEST_TO_SHOW_A_SHIFT):
+            raise ValueError(
+                f"{first_name} holds {listing(first.labels)} and {name} holds {listing(column.labels)}, so they seem "
+                "to be coded differently. Write both with the same labels or, if all of these are classes, list them "
+                "in labels=."
             )
 
 

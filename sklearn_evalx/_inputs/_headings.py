@@ -7,10 +7,10 @@ from typing import Any
 
 from .._utils._text import listing
 from .._utils._typing import Label
-from ..exceptions import _warn
 from ._labels import plain
 
-_PROBABILITY = re.compile(r"(y_)?(pred_)?(p|prob|proba|probability)[\W_]+(class_)?(?P<label>.+?)\)?")
+_PROBABILITY = r"(y_)?(pred_)?(p|prob|probs|proba|probability)"
+_PREDICTION = rf"({_PROBABILITY}|(y_)?(pred|score|risk))"
 
 
 def is_unnamed(headings: Sequence[Any]) -> bool:
@@ -79,7 +79,7 @@ def _labels_in(headings: Sequence[Any], labels: Sequence[Label]) -> list[Label]:
 def match_columns(
     headings: Sequence[Any], labels: Sequence[Label], what: str, *, declared: bool = False, numbered: bool = False
 ) -> list[Label]:
-    """The label of each column, from its heading if possible. `what` names the columns in warnings.
+    """The label of each column, from its heading if possible. `what` names the columns in errors.
 
     `labels` are in the order that unnamed columns are taken to have; `declared` says that the user gave that order.
     `numbered` says that the labels are only the positions of the truth's columns, so headings need not name them.
@@ -92,30 +92,35 @@ def match_columns(
     found = _labels_in(headings, labels)
     if None not in found:
         if numbered and found != list(labels):
-            _warn(
-                f"{what}, {listing(headings)}, are read by their numbers, as {listing(found)}, because the truth's "
-                "columns have no names. To settle it, give both tables the same names."
+            raise ValueError(
+                f"{what}, {listing(headings)}, are not in the order of their numbers, and the truth's columns have no "
+                "names. Give both tables the same names, or pass an array."
             )
         return found
     agrees = all(label in (None, due) for label, due in zip(found, labels, strict=True))
     if numbered or is_unnamed(headings) or (declared and agrees):
         return list(labels)
-    if not isinstance(labels[0], str):  # numbers that fit in part may only count from another start
-        found = [None] * len(found)
-    rest = iter(label for label in labels if label not in found)
-    columns = [next(rest) if label is None else label for label in found]
-    fit = "do not name the classes or outputs" if found.count(None) == len(found) else "name only some of"
-    _warn(
-        f"{what}, {listing(headings)}, {fit} {listing(labels)}, so they are read as {listing(columns)}. "
-        "Give each the name of what it predicts. If they are different models, pass each on its own."
+    fit = "do not name" if found.count(None) == len(found) else "name only some of"
+    raise ValueError(
+        f"{what}, {listing(headings)}, {fit} the classes or outputs {listing(labels)}. Give each the name of what it "
+        "predicts, or list the classes in the columns' order in labels=. If they are different models, pass each on "
+        "its own."
     )
-    return columns
 
 
 def class_named_by(heading: Any, labels: Sequence[Label]) -> Label:
     """The class that a lone column says it is about, as 'proba_0' or 'p_ill' does, or None.
 
-    It must be a word for a probability and then the label alone: 'model_0' and 'proba_seed_0' say nothing.
+    It must be the label, alone or with a word for a prediction: 'model_0' and 'proba_seed_0' say nothing.
     """
-    match = _PROBABILITY.fullmatch(heading.strip().casefold()) if isinstance(heading, str) else None
-    return match and next((label for label in labels if str(label).casefold() == match["label"]), None)
+    if not isinstance(heading, str):
+        return None
+    for label in labels:
+        name = rf"(class_?)?{re.escape(str(label).casefold())}"
+        if isinstance(label, str):
+            pattern = rf"\W*({_PREDICTION}[\W_]*)?{name}([\W_]*{_PREDICTION})?\)?"
+        else:  # 'pred_0' and '0' may only count the models or the columns
+            pattern = rf"{_PROBABILITY}[\W_]*{name}\)?|{name}[\W_]+{_PROBABILITY}"
+        if re.fullmatch(pattern, heading.strip().casefold()):
+            return label
+    return None

@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 
 from .._utils._text import listing
-from ..exceptions import _warn
 from ._headings import is_unnamed
 from ._options import check_number
 
@@ -38,8 +37,8 @@ def columns_by_horizon(headings: Sequence[Any], n_columns: int, horizons: list[f
     counts_columns = any(written == [{start + place} for place in range(n_columns)] for start in (0, 1))
     names_other_times = all(written) and len(set(map(frozenset, written))) > 1 and not counts_columns
     if (any(numbers) or names_other_times) and not is_unnamed(headings):
-        _warn(
+        raise ValueError(
             f"The columns of {name}, {listing(headings)}, name {'only some' if any(numbers) else 'none'} of the "
-            f"horizons, so they are read in order as {listing(horizons)}. Give each the number of its horizon."
+            f"horizons, {listing(horizons)}. Give each the number of its horizon, or pass an array in that order."
         )
     return list(range(n_columns))

@@ -152,9 +152,11 @@ def refuse_mixed(labels_by_name: dict[str, Any]) -> None:
         )
 
 
-def read_groups(groups: Data, name: str = "groups") -> Encoded | None:
+def read_groups(groups: Data, name: str = "groups", *, may_be_missing: bool = False) -> Encoded | None:
     if groups is None:
         return None
-    encoded = encode(groups, name)
-    check_spellings(encoded.labels, name)
-    return Encoded(encoded.codes.copy(), encoded.labels)  # results keep it, and the caller may change theirs
+    column = read_column(groups, name)
+    if not column.categories:
+        remedy = "If they are meant as they are, number them, or make them an ordered Categorical."
+        check_spellings(column.labels, name, remedy, may_be_missing=may_be_missing)
+    return Encoded(column.codes.copy(), column.labels)  # results keep it, and the caller may change theirs

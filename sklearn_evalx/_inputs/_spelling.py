@@ -1,4 +1,4 @@
-"""Labels that are probably one label written in several ways. They are reported, and never merged."""
+"""Labels that are probably one label written in several ways. They are refused, and never merged."""
 
 import re
 import unicodedata
@@ -7,7 +7,6 @@ from typing import Any
 
 from .._utils._text import listing
 from .._utils._typing import Label
-from ..exceptions import _warn
 
 _WORDS_FOR_MISSING = {"nan", "n/a", "#n/a", "<na>", "null", "?", "-", "."}
 _TRUTH_VALUES = {"true": "1", "yes": "1", "false": "0", "no": "0"}
@@ -27,11 +26,11 @@ def spelling(label: Label) -> Any:
     return _TRUTH_VALUES.get(text, text)
 
 
-def check_spellings(labels: Iterable[Label], where: str, remedy: str = "") -> None:
-    """Warn of labels that look like variants of each other or like missing values. Raise for stray spaces.
+def check_spellings(labels: Iterable[Label], where: str, remedy: str, *, may_be_missing: bool = False) -> None:
+    """Raise for labels that look like variants of each other or, unless they `may_be_missing`, like missing values.
 
-    Other differences may be meant, as in the genotypes 'Aa' and 'aa'. `where` names the arguments in the message, and
-    `remedy` is added to it.
+    The difference may be meant, as in the genotypes 'Aa' and 'aa', so `remedy` says how to declare that. `where` names
+    the arguments in the message.
     """
     alike: dict[Any, list[str]] = {}
     for label in labels:
@@ -43,15 +42,14 @@ def check_spellings(labels: Iterable[Label], where: str, remedy: str = "") -> No
         else:
             replacement = {clashes[0][1]: clashes[0][0]}
             cleaning = f"Write each in one way, for example with .replace({replacement!a})."
-        message = (
+        raise ValueError(
             f"The same label seems to be spelled in several ways in {where}: {'; '.join(map(listing, clashes[:4]))}. "
-            f"They count as different. {cleaning}{remedy}"
+            f"{cleaning} {remedy}"
         )
-        if any(label != " ".join(label.split()) for variants in clashes for label in variants):
-            raise ValueError(message)
-        _warn(message)
-    if stand_ins := [alike[word][0] for word in sorted(_WORDS_FOR_MISSING & alike.keys())]:
-        _warn(
-            f"{listing(stand_ins)} in {where} counts as a label, but looks like a missing value. "
-            f"If it is one, read the file with na_values={stand_ins}.{remedy}"
+    stand_ins = _WORDS_FOR_MISSING & alike.keys() - ({"-"} if "+" in alike else set())
+    if stand_ins and not may_be_missing:
+        written = [alike[word][0] for word in sorted(stand_ins)]
+        raise ValueError(
+            f"{listing(written)} in {where} looks like a missing value. If it is one, read the file with "
+            f"na_values={written}. {remedy}"
         )

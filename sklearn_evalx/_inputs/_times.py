@@ -115,11 +115,13 @@ def _as_array(time: Data, name: str) -> Array:
     values = as_vector(time, name)
     if values.dtype.kind in "iufmM":
         return refuse_any_missing(values, name)
-    places: dict[Any, int] = {}  # each different value is converted once
-    codes = np.array([places.setdefault(value, len(places)) for value in values.tolist()])
-    if (missing := np.array([is_missing(value) for value in places])).any():
+    # Each different value is converted once. Python takes the two passes of an autumn's repeated hour for equal.
+    places: dict[Any, int] = {}
+    codes = np.array([places.setdefault((v, getattr(v, "fold", 0)), len(places)) for v in values.tolist()])
+    distinct = [value for value, _ in places]
+    if (missing := np.array(list(map(is_missing, distinct)))).any():
         refuse_missing(missing[codes], name)
-    return _from_objects(list(places), name)[codes]
+    return _from_objects(distinct, name)[codes]
 
 
 def read_times(time: Data, name: str = "time") -> Times | None:
@@ -128,6 +130,8 @@ def read_times(time: Data, name: str = "time") -> Times | None:
     values = _as_array(time, name)
     if values.dtype.kind == "f" and np.isinf(values).any():
         raise ValueError(f"{name} holds an infinite value at position {np.isinf(values).argmax()}. Pass finite times.")
+    if values.dtype.kind in "iuf" and values.itemsize < 8:  # their differences would overflow
+        values = values.astype(float if values.dtype.kind == "f" else np.int64)
     if values.dtype.kind == "M" and np.datetime_data(values.dtype)[0] != "ns":
         values = values.astype("datetime64[us]")  # months and years are no fixed length of time
     return Times.of(values)

@@ -8,15 +8,17 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
+import joblib
 import numpy as np
 
 from .._inputs import as_array, check_aligned, read_weights, refuse_any_missing
+from .._inputs._arrays import has_rows
 from .._samples._samples import Sample
+from .._samples._summaries import options_of_rows
 from .._targets import Reading, Target
 from .._targets._needs import Need
 from .._utils._compat import is_sklearn_scorer, scorer_parts
 from .._utils._typing import Array, Data, FloatArray, Label
-from ..exceptions import _warn
 from ._definition import MEASURES, Definition, FoldSize, Structure
 from ._measure import Measure, parse_name, registered
 
@@ -75,7 +77,43 @@ class CustomMeasure(Measure):
         columns = {"y_true": truth, name or "prediction": prediction}
         check_aligned({**columns, "sample_weight": sample_weight})
         first, second = (refuse_any_missing(as_array(values, key), key) for key, values in columns.items())
-        return Sample(first, second, read_weights(sample_weight))
+        check_aligned({"y_true": truth, **self.options_by_row(len(first))})
+        return self._with_options(Sample(first, second, read_weights(sample_weight)), len(first), slice(None))
+
+    @cached_property
+    def array_options(self) -> dict[str, Any]:
+        """The options that could have a value for each row."""
+        given = {**getattr(self.definition.function, "keywords", {}), **self.definition.formula.options, **self.options}
+        is_array = {name: isinstance(v, list | tuple) or bool(getattr(v, "shape", ())) for name, v in given.items()}
+        return {name: value for name, value in given.items() if is_array[name] and name not in ("labels", "y_train")}
+
+    def options_by_row(self, n_rows: int) -> dict[str, Any]:
+        return {name: value for name, value in self.array_options.items() if has_rows(value, n_rows)}
+
+    def _with_options(self, sample: Sample, n_rows: int, rows: Any) -> Sample:
+        by_row = self.options_by_row(n_rows)
+        return replace(sample, row_options=options_of_rows(by_row, rows)) if by_row else sample
+
+    def sample(self, target: Target, rows: Any, prediction: Array, weight: FloatArray | None) -> Sample:
+        return self._with_options(super().sample(target, rows, prediction, weight), len(target.values), rows)
+
+    def refuse_captured_rows(self, sample: Sample, n_rows: int) -> None:
+        """Raise if the function pairs the rows with an array from outside, which cannot follow them."""
+        function = getattr(self.definition.function, "func", self.definition.function)
+        if not inspect.isfunction(function) or len(sample) != n_rows:
+            return
+        scope = inspect.getclosurevars(function)
+        defaults = {name: p.default for name, p in inspect.signature(function).parameters.items()}
+        outside = {**scope.globals, **scope.nonlocals, **defaults}
+        captured = [
+            name for name, value in outside.items() if has_rows(value, n_rows) and name not in sample.row_options
+        ]
+        shuffled = sample.take(np.random.default_rng(0).permutation(n_rows)) if captured else None
+        if shuffled and not np.isclose(self.value(sample.summary), self.value(shuffled.summary), equal_nan=True):
+            raise ValueError(
+                f"{self.name} pairs the rows with {captured[0]!r} by position, and folds and resamples change their "
+                f"order. Make it a parameter, and pass functools.partial(function, {captured[0]}=...)."
+            )
 
     @property
     def is_declared(self) -> bool:
@@ -100,6 +138,7 @@ class CustomMeasure(Measure):
             quantile=self.options.get("alpha") if _scores_a_quantile(function) else None,
             raw=True,
             takes_pos_label=takes(function, "pos_label"),
+            array_options=joblib.hash(self.array_options) if self.array_options else None,
         )
 
     @cached_property
@@ -129,10 +168,10 @@ class FunctionFormula:
     function: Callable[..., Any]
     options: dict[str, Any]
 
-    def _call(self, truth: Array, prediction: Array, weight: FloatArray | None = None) -> float:
+    def _call(self, truth: Array, prediction: Array, weight: FloatArray | None = None, /, **by_row: Any) -> float:
         # A weighted median of equal weights need not be the median.
         weights = {} if weight is None or (weight == 1).all() else {"sample_weight": weight}
-        value = self.function(truth, prediction, **self.options, **weights)
+        value = self.function(truth, prediction, **self.options | by_row, **weights)
         if np.ndim(value) or isinstance(value, dict):
             shape = "a dictionary" if isinstance(value, dict) else f"shape {np.shape(value)}"
             raise ValueError(f"{name_of(self.function)} returned {shape}. It must return one number.")
@@ -216,19 +255,17 @@ def _needs_by_name(parameter: str) -> str | None:
 def _needs_of(function: Any, target: Target) -> str | None:
     """The kind of prediction that a plain function takes, from its second parameter's name or else from its code.
 
-    None if neither says. An unclear name gives a warning if the target offers scores.
+    None if neither says. An unclear name is refused if the target offers scores, and the code does not settle it.
     """
     parameter = _second_parameter(function)
     by_name = _needs_by_name(parameter)
     if by_name != "unclear":
         return by_name or _needs_by_use(function)
     by_use = _needs_by_use(function)
-    if "scores" in target.sources:
-        given = by_use if by_use in ("scores", "probabilities") else target.usual_need
-        _warn(
-            f"{name_of(function)} was given the predicted {given}, and the name of its parameter {parameter!r} could "
-            "mean labels or numbers. To choose, name it y_pred for labels, y_score for scores, or y_proba for "
-            "probabilities."
+    if by_use is None and "scores" in target.sources:
+        raise ValueError(
+            f"The parameter {parameter!r} of {name_of(function)} could mean labels or numbers. Name it y_pred for "
+            "labels, y_score for scores, or y_proba for probabilities."
         )
     return by_use or target.usual_need
 

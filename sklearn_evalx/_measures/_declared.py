@@ -63,7 +63,8 @@ class _Declared(CustomMeasure):
         given = {"": {self.needs.argument: (name, prediction)}}
         target, predictions = kind_for_user(truth, "classification", "y_true").read_given(truth, hints, given)
         picked: Any = target.pick(self.reading, predictions[""])
-        return target.sample(self.reading, slice(None), picked, read_weights(sample_weight))
+        check_aligned({"y_true": truth, **self.options_by_row(len(picked))})
+        return self.sample(target, slice(None), picked, read_weights(sample_weight))
 
     def as_sum_if_so(self, sample: Sample) -> CustomMeasure:
         is_bounded = np.isfinite(self.definition.range).all()
@@ -87,9 +88,11 @@ class _RowMean:
     function: Callable[..., Any]
     options: dict[str, Any]
 
-    def by_row(self, truth: Array, prediction: Array) -> FloatArray:
+    def by_row(self, truth: Array, prediction: Array, /, **options_by_row: Any) -> FloatArray:
         # Copies, because a function that works in place would change the evaluation.
-        values = np.asarray(self.function(truth.copy(), prediction.copy(), **self.options), dtype=float)
+        values = np.asarray(
+            self.function(truth.copy(), prediction.copy(), **self.options | options_by_row), dtype=float
+        )
         if values.shape != (len(truth),):
             raise ValueError(
                 f"{self.name} returned shape {values.shape} for {len(truth):,} rows. With per_row=True it must return "
@@ -98,7 +101,7 @@ class _RowMean:
         return values
 
     def __call__(self, rows: Rows) -> FloatArray:
-        values = self.by_row(rows.truth, rows.prediction)
+        values = self.by_row(rows.truth, rows.prediction, **rows.row_options)
         is_finite = np.isfinite(values)
         mean = ratio(rows.sum(np.where(is_finite, values, 0.0)), rows.size, undefined="no row has weight")
         return undefined_where((rows.weight[..., ~is_finite] > 0).any(axis=-1), mean, "a row's value is not finite")

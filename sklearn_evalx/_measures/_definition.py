@@ -10,7 +10,7 @@ from typing import Any
 
 from .._targets._needs import Need
 from .._utils._typing import FloatArray, Function
-from ._parameters import documented
+from ._docstrings import documented
 
 # These say how to read the input, or what to do with NaN. Every other keyword goes to the formula.
 COMMON_OPTIONS = ("pos_label", "labels", "sample_weight", "zero_division", "horizon", "cause", "multilabel")

@@ -62,7 +62,9 @@ def _of_sums(formula: Formula, rows: Rows, sample: Sample) -> FloatArray | None:
 
     Each sum's effect is found by a finite difference. None if the formula is not of that form, or takes too many sums.
     """
-    recorder = _PerturbedRows(rows.truth, rows.prediction, rows.weight, rows.uncensored_weight)
+    recorder = _PerturbedRows(
+        rows.truth, rows.prediction, rows.weight, rows.uncensored_weight, row_options=rows.row_options
+    )
     try:
         value = formula(recorder)
     except _NoDerivative:

@@ -13,7 +13,8 @@ import joblib
 import numpy as np
 
 from .._inputs import check_count, check_number, read_declared, read_numbers, suggestion
-from .._samples._samples import BINARY, ClassRankings, Sample
+from .._inputs._classes import BINARY
+from .._samples._samples import ClassRankings, Sample
 from .._samples._summaries import Compound, Rows
 from .._samples._undefined import Causes
 from .._targets import Classification, Reading, Target, is_continuous, read_arguments
@@ -230,9 +231,11 @@ class Measure:
         """The values in the measure's natural sign. They are NaN where it is undefined, with no warning."""
         return self.value_and_causes(summary)[0]
 
-    def score(self, sample: Sample, *, penalty: float | None = None) -> Any:
+    def score(self, sample: Sample) -> Any:
         """The value as a user gets it, with one warning if it is undefined."""
-        values, causes = self.value_and_causes(sample.summary, penalty=penalty)
+        return self.reported(*self.value_and_causes(sample.summary))
+
+    def reported(self, values: FloatArray, causes: Causes) -> Any:
         if causes.found and self.fill is None:
             _warn(causes.describe(self.name), UndefinedMeasureWarning)
         for remark in causes.remarks:
@@ -262,6 +265,10 @@ class Measure:
     def sample(self, target: Target, rows: Any, prediction: Array, weight: FloatArray | None) -> Sample:
         """A sample of predictions that are already checked and aligned with the target."""
         return target.sample(self.reading_for(target), rows, prediction, weight)
+
+    def options_by_row(self, n_rows: int) -> dict[str, Any]:
+        """The options that hold a value for each row of the data, and must follow their rows."""
+        return {}
 
     def check_single_number(self) -> None:
         """Try the options on a few rows, so that a bad one fails before any model is fitted."""

@@ -23,6 +23,7 @@ from ._structure import grids_of, is_estimator
 # Python's own notes on a class. They come and go, cannot be pickled, or repeat what its methods show.
 _BOOKKEEPING = {
     *("__dict__", "__weakref__", "__doc__", "__firstlineno__", "__slotnames__", "_abc_impl"),
+    *("__annotate__", "__annotate_func__", "__annotations_cache__", "__static_attributes__"),
     *("__annotations__", "__orig_bases__", "__dataclass_fields__", "__dataclass_params__"),
 }
 

@@ -70,7 +70,10 @@ def class_columns(estimator: Any, method: str, X: Data, classes: Classes) -> Flo
     output = _output(estimator, method, X)
     columns = classes.positions(estimator.classes_)
     if method == "predict_proba":
-        numbers = read_probabilities(output, "the output of predict_proba")
+        # In half precision, a model's probabilities add up to 1 only roughly. They are kept as they are.
+        is_rough = getattr(output, "dtype", None) == np.float16 or getattr(X, "dtype", None) == np.float16
+        name = "the output of predict_proba"
+        numbers = read_numbers(output, name, matrix=True) if is_rough else read_probabilities(output, name)
         unseen = 0.0
     else:
         numbers = read_numbers(output, "the output of decision_function", matrix=True)

@@ -1,4 +1,4 @@
-"""A record as plain values and arrays: format version 3. `doc/limits.rst` describes it.
+"""A record as plain values and arrays: format version 4. `doc/limits.rst` describes it.
 
 The fields are spelled out, so that a change to a class cannot change the format unnoticed.
 """
@@ -12,16 +12,17 @@ import numpy as np
 
 from .._inputs import Encoded, Times, plain
 from .._measures._measure import Measure, find_measure
+from .._record._findings import Finding
 from .._targets import TARGETS
 from ..exceptions import EvalxWarning, FileFormatError, _warn
 from ._design import Design
-from ._record import Finding, FixedScores, Model, Record
+from ._record import FixedScores, Model, Record
 from ._splits import Splits
 
-FORMAT, VERSION = "sklearn_evalx.Evaluation", 3
+FORMAT, VERSION = "sklearn_evalx.Evaluation", 4
 Document = dict[str, Any]
 
-_RECORD = ("weight", "seed", "notes", "splitter", "unit", "index", "frame_rows", "versions")
+_RECORD = ("weight", "seed", "notes", "splitter", "unit", "index", "frame_rows", "versions", "checked", "allowed")
 _ENCODED = ("groups", "merged", "series")
 _MODEL = (
     "predictions",
@@ -41,7 +42,7 @@ _FIXED = (
     *("note", "definition", "label", "interval", "bounds", "no_skill", "methods"),
 )
 _DESIGN = ("kind", "repeats", "n_different", "test_to_train", "inflation", "replicate")
-_FINDING = ("code", "message", "remedy", "rows", "columns", "groups")
+_FINDING = ("code", "message", "remedy", "rows", "columns", "groups", "status", "is_leak")
 
 
 def _pick(source: Any, names: tuple[str, ...]) -> Document:

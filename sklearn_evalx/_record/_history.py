@@ -6,7 +6,6 @@ import numpy as np
 
 from .._samples._ties import means_by
 from .._utils._typing import FloatArray, IntArray
-from ..exceptions import _warn
 from ._record import Record
 
 _MOST_UNEVEN = 0.05  # of the seasons; fewer hardly move the scale
@@ -49,17 +48,17 @@ def last_values(record: Record) -> FloatArray:
     return np.concatenate(by_split)
 
 
-def _warn_of_uneven_seasons(record: Record, season: int) -> None:
-    """Warn if rows that are `season` apart in a series often span another time than usual."""
+def _refuse_uneven_seasons(record: Record, season: int) -> None:
+    """Raise if rows that are `season` apart in a series often span another time than usual."""
     if season == 1 or record.time is None:
         return
     *_, rows = _training_rows_in_order(record)
     series, elapsed = _series(record)[rows], record.time.elapsed[record.time.codes[rows]]
     steps, spans = ((elapsed[lag:] - elapsed[:-lag])[series[lag:] == series[:-lag]] for lag in (1, season))
     if len(spans) and (uneven := np.mean(np.abs(spans - np.median(spans)) > np.median(steps) / 2)) > _MOST_UNEVEN:
-        _warn(
+        raise ValueError(
             f"season={season} counts the rows of a series, and {uneven:.0%} of the seasons differ in length "
-            "from the usual one, as when times are missing. The naive forecast is then out of step, and MASE may be "
+            "from the usual one, as when times are missing. The naive forecast would be out of step, and MASE "
             "far too low. Add the missing times, or use season=1."
         )
 
@@ -71,7 +70,7 @@ def naive_errors(record: Record, season: int) -> FloatArray:
     """
     if not has_history(record) or record.timeline is None:
         return np.full(len(record.rows), np.nan)
-    _warn_of_uneven_seasons(record, season)
+    _refuse_uneven_seasons(record, season)
     series, time, values, by_split = _series(record), record.timeline.codes, record.target.values, []
     for train, test in zip(_training_rows_in_order(record), record.splits.tests, strict=True):
         codes, targets = series[train], values[train]

@@ -1,4 +1,4 @@
-"""Convert documents of earlier formats to the present one. A suffix _1 or _2 is the version converted from."""
+"""Convert documents of earlier formats to the present one. A suffix such as _1 is the version converted from."""
 
 import math
 from collections.abc import Callable
@@ -127,8 +127,23 @@ def from_version_2(d: Document) -> Document:
     }
 
 
+def _record_3(d: Document) -> Document:
+    # Faults of a model's inner splits have the codes of leaks, and are none. Version 3 told them apart only in words.
+    findings = [
+        {**f, "status": "open", "is_leak": False if "The outer estimate stands" in f["message"] else None}
+        for f in d["findings"]
+    ]
+    return {**d, "findings": findings, "checked": None, "allowed": []}
+
+
+def from_version_3(d: Document) -> Document:
+    return {**_record_3(d), "version": 4, "later_horizons": list(map(_record_3, d["later_horizons"]))}
+
+
 def migrated(d: Document, fetch: Fetch = lambda array: array) -> Document:
     """A document of any version, converted to the present one."""
     if d["version"] == 1:
         d = from_version_1(d, fetch)
-    return from_version_2(d) if d["version"] == 2 else d
+    if d["version"] == 2:
+        d = from_version_2(d)
+    return from_version_3(d) if d["version"] == 3 else d

@@ -1,7 +1,8 @@
 """Everything that an evaluation keeps. Tables, tests, curves and files are pure functions of it."""
 
 import platform
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -13,49 +14,15 @@ import sklearn
 from .._inputs import Encoded, Times, suggestion
 from .._measures._measure import Measure
 from .._measures._usual_names import usual_name
+from .._record._findings import Finding
 from .._targets import Target
 from .._targets._response import Predictions
 from .._utils._text import listing
 from .._utils._typing import Array, FloatArray, IntArray
 from .._version import __version__
 from ._design import Design, run_forward
+from ._findings import overruled
 from ._splits import Splits
-
-
-@dataclass(frozen=True)
-class Finding:
-    """A reason to doubt an evaluation.
-
-    Attributes
-    ----------
-    code : str
-        A stable name for the kind of finding, such as ``'duplicate_rows'``.
-    message : str
-        What was seen, with the evidence in numbers.
-    remedy : str
-        What to do about it.
-    rows : ndarray or None
-        The positions of the rows that are the evidence.
-    columns : list or None
-        The columns that are the evidence: their names, or their positions if X has no names.
-    groups : ndarray or None
-        A group for each row, as inferred from the data. Pass it as ``groups=`` to keep such rows together.
-
-    Examples
-    --------
-    >>> print(Finding("negative_age", "3 rows have a negative age.", "Correct them."))
-    [negative_age] 3 rows have a negative age. Correct them.
-    """
-
-    code: str
-    message: str
-    remedy: str
-    rows: IntArray | None = field(default=None, compare=False, repr=False)
-    columns: list[Any] | None = field(default=None, compare=False, repr=False)
-    groups: IntArray | None = field(default=None, compare=False, repr=False)
-
-    def __str__(self) -> str:
-        return f"[{self.code}] {self.message} {self.remedy}"
 
 
 @dataclass(frozen=True, eq=False)
@@ -124,6 +91,8 @@ class Record:
     shown: dict[str, Measure | None]  # the default measures by name; None for one in `Model.fixed`
     seed: int = 0
     findings: tuple[Finding, ...] = ()  # those that needed X or the estimators
+    checked: tuple[str, ...] | None = ()  # the codes of the leaks that were looked for; None if a file does not say
+    allowed: tuple[str, ...] = ()  # the codes in `allow=`
     notes: tuple[str, ...] = ()
     splitter: str = ""
     unit: str = "row"
@@ -170,6 +139,11 @@ class Record:
     def knows_training_rows(self) -> bool:
         """False for a fixed model, and for a backtest made elsewhere, whose training rows were not given."""
         return self.design.refits and not (self.splits.trains is None and self.time is not None)
+
+    def allowing(self, codes: Sequence[str]) -> "Record":
+        """The record in which the findings with these codes are overruled too."""
+        allowed = tuple(dict.fromkeys([*self.allowed, *codes]))
+        return replace(self, findings=tuple(overruled(self.findings, allowed)), allowed=allowed)
 
     def training_rows(self, split: int) -> IntArray:
         if self.splits.trains is None and self.is_in_time_by_position:  # a file that kept none

@@ -81,7 +81,9 @@ def stack(records: Sequence[Record], replicate: str) -> Record:
         design=replace(designs[0], repeats=tuple(repeats), replicate=replicate, replicates=designs),
         models={name: _stacked_model(name, records, offsets) for name in records[0].models},
         shown={name: measure for name, measure in records[0].shown.items() if measure is not None},
-        findings=tuple({(f.code, i): f for r in reversed(records) for i, f in enumerate(r.findings)}.values()),
+        findings=tuple(
+            {(f.code, f.status, i): f for r in reversed(records) for i, f in enumerate(r.findings)}.values()
+        ),
     )
 
 

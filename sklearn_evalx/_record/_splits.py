@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from .._record._findings import Finding
 from .._utils._text import counted
 from .._utils._typing import IntArray, Split
 
@@ -27,6 +28,7 @@ class Splits(Sequence[Split]):
     rows: IntArray  # the test rows of every split, one split after another
     bounds: IntArray  # where each split starts in `rows`, and the end
     trains: dict[int, IntArray] | None  # by split, where they are not the rest in order; None if they are not known
+    cures: tuple[Finding, ...] = ()  # for `cv=result.splits`: the findings whose groups these splits keep together
 
     @classmethod
     def of(cls, pairs: Iterable[Split], n_rows: int) -> "Splits":

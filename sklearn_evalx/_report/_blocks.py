@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from .._inference._method import Explanation
-from .._record._record import Finding
+from .._record._findings import Finding
 from .._table import Table
 
 
@@ -28,7 +28,7 @@ class Figure:
     explanation: Explanation
 
 
-Block = str | Finding | Titled | Figure
+Block = str | Finding | Titled | Figure | Explanation  # an explanation is that of a paragraph, for the methods
 
 
 @dataclass(frozen=True)

@@ -15,7 +15,7 @@ from ._blocks import Block, Chapter, Figure, Titled
 from ._figures import figure_of
 from ._page import PageOptions, write_page
 from .pictures._picture import Drawing, pictures
-from .sections._overview import doubts, opening, participants, with_bounds
+from .sections._overview import checks_and_remarks, doubts, opening, participants, with_bounds
 from .sections._section import facts
 
 
@@ -25,7 +25,6 @@ class BootstrapRun:
 
     record: Record  # with no predictions
     risks: BootstrapRisks | None
-    n_failed: int  # resamples
 
 
 def _calibration(record: Record, risks: BootstrapRisks) -> Figure:
@@ -48,13 +47,20 @@ def _calibration(record: Record, risks: BootstrapRisks) -> Figure:
 def _in_short(record: Record, table: Table, design: str, options: PageOptions) -> Iterator[Block]:
     """The opening: what was evaluated, the first measure before and after correction, and what to doubt."""
     yield opening([record], options, design)
-    row = table.to_dicts()[0]
-    yield (
-        f"On the rows that it was fitted on, the model's {record.label(row['measure'], record.shown[row['measure']])} "
-        f"was {_text.number(row['apparent'])}. Corrected for optimism, it is "
-        f"{with_bounds(row['corrected'], row['low'], row['high'], options.level)}."
-    )
-    yield from doubts(record.findings, "The automatic checks, which here cover leaks but not the predictions,")
+    row, findings = table.to_dicts()[0], record.findings
+    label = record.label(row["measure"], record.shown[row["measure"]])
+    yield from doubts(findings)
+    if row["note"]:
+        yield (
+            f"On rows that it was not fitted on, the model's {label} was {_text.number(row['out_of_bag'])}. It "
+            "memorises its training rows, so its value on those cannot be corrected for optimism."
+        )
+    else:
+        yield (
+            f"On the rows that it was fitted on, the model's {label} was {_text.number(row['apparent'])}. Corrected "
+            f"for optimism, it is {with_bounds(row['corrected'], row['low'], row['high'], options.level)}."
+        )
+    yield from checks_and_remarks(record, findings)
 
 
 def write_bootstrap_page(path: PathLike, run: BootstrapRun, table: Table, options: PageOptions) -> None:
@@ -70,4 +76,12 @@ def write_bootstrap_page(path: PathLike, run: BootstrapRun, table: Table, option
     ]
     drawn = "rows" if record.groups is None else "whole groups"
     design = facts(f"The model was fitted on all the rows, and anew on each of {resamples} of {drawn}.")
-    write_page(path, record, [chapter for chapter in chapters if chapter.blocks], design, options, is_validated=True)
+    write_page(
+        path,
+        record,
+        [chapter for chapter in chapters if chapter.blocks],
+        design,
+        options,
+        record.findings,
+        is_validated=True,
+    )

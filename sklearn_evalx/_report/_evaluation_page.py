@@ -6,8 +6,9 @@ from typing import Any
 
 from .._analysis._parts import Part
 from .._inference._method import Explanation
+from .._record._findings import Finding
 from .._record._held_out import HeldOut
-from .._record._record import Finding, Record
+from .._record._record import Record
 from .._utils._discovery import subclasses_in
 from .._utils._files import PathLike
 from .._utils._optional import require
@@ -51,4 +52,4 @@ def write_evaluation_page(
             explanation += section.explanation(reports[0])
     record = reports[0].record
     was_fitted = any(model.description for model in record.models.values()) and bool(record.splitter)
-    write_page(path, record, chapters, explanation, options, is_validated=record.design.refits and was_fitted)
+    write_page(path, record, chapters, explanation, options, findings, is_validated=record.design.refits and was_fitted)

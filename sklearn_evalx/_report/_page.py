@@ -10,14 +10,15 @@ from importlib.resources import files
 from itertools import count, groupby
 from typing import Any
 
-from .._inference._method import Explanation
+from .._inference._method import Explanation, Method
 from .._inputs import check_choice
+from .._record._findings import Finding, open_leaks
 from .._record._record import Record
 from .._utils._files import PathLike, replacing
 from .._utils._optional import require
 from .._utils._text import percent
 from .._utils._typing import Data
-from ._blocks import Chapter, Figure, Titled
+from ._blocks import Block, Chapter, Figure, Titled
 from ._checklist import CHECKLIST, checklist_rows
 from ._markup import with_code, with_usual_names
 from ._page_tables import PageTables
@@ -85,12 +86,17 @@ def _methods_chapter(record: Record, is_validated: bool) -> Chapter:
     return Chapter("Methods", (), tuple(items))
 
 
+def _with_leak_in_title(block: Block) -> Block:
+    return replace(block, title=f"{block.title} (open leak)") if isinstance(block, Titled | Figure) else block
+
+
 def write_page(
     path: PathLike,
     record: Record,
     chapters: Sequence[Chapter],
     explanation: Explanation,
     options: PageOptions,
+    findings: Sequence[Finding],
     *,
     is_validated: bool,
 ) -> None:
@@ -99,8 +105,13 @@ def write_page(
     The methods are those of the tables and figures, after the sentences in `explanation`.
     A model `is_validated` if it was fitted here, and not only tested.
     """
+    if open_leaks(findings):  # tables and figures are copied out of the page
+        chapters = [replace(chapter, blocks=list(map(_with_leak_in_title, chapter.blocks))) for chapter in chapters]
+        explanation += Explanation.of(Method("finding", "design", "The checks found a leak, which is still open."))
     blocks = [block for chapter in chapters for block in chapter.blocks]
     explanation = sum((block.explanation for block in blocks if isinstance(block, Titled | Figure)), explanation)
+    explanation = sum((block for block in blocks if isinstance(block, Explanation)), explanation)
+    chapters = [replace(each, blocks=[b for b in each.blocks if not isinstance(b, Explanation)]) for each in chapters]
     if options.checklist:
         explanation += Explanation.of(CHECKLIST)
     reword = partial(with_usual_names, users_words=record.models)

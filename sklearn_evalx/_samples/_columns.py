@@ -8,8 +8,9 @@ from typing import Any
 import numpy as np
 
 from .._inputs import check_choice
+from .._inputs._classes import BINARY
 from .._utils._typing import Array, FloatArray, IntArray, Label
-from ._samples import BINARY, Sample
+from ._samples import Sample
 from ._summaries import Compound, Confusion, dot
 from ._undefined import averaging_over, over_classes, ratio
 

@@ -4,7 +4,7 @@ Each row falls in one *cell*, and a summary is made from the cells' total weight
 jackknives and folds differ only in those totals.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, NamedTuple, TypeVar
@@ -15,7 +15,7 @@ from .._inputs import Classes
 from .._inputs._classes import BINARY
 from .._utils._typing import Array, FloatArray, IntArray
 from ._sorting import ascending, unweighted_ranking
-from ._summaries import Confusion, Incomplete, Ranking, Rows, sum_by
+from ._summaries import Confusion, Incomplete, Ranking, Rows, options_of_rows, sum_by
 
 _Self = TypeVar("_Self", bound="Sample")
 
@@ -27,6 +27,7 @@ class Sample:
     truth: Array
     prediction: Array
     weight: FloatArray | None = None
+    row_options: Mapping[str, Any] = field(default_factory=dict, kw_only=True)  # a custom function's options, by row
 
     def __len__(self) -> int:
         return len(self.truth)
@@ -37,7 +38,10 @@ class Sample:
 
     def take(self: _Self, rows: Any) -> _Self:
         weight = None if self.weight is None else self.weight[rows]
-        return replace(self, truth=self.truth[rows], prediction=self.prediction[rows], weight=weight)
+        by_row = options_of_rows(self.row_options, rows)
+        return replace(
+            self, truth=self.truth[rows], prediction=self.prediction[rows], weight=weight, row_options=by_row
+        )
 
     def canonical_order(self) -> IntArray:
         """The rows, sorted by their contents, so that what is drawn from them does not depend on their order."""
@@ -88,7 +92,7 @@ class Sample:
 
     def summarize(self, counts: FloatArray) -> Any:
         """What a measure's formula reads, from each cell's total weight. Leading axes of `counts` are a batch."""
-        return Rows(self.truth, self.prediction, counts)
+        return Rows(self.truth, self.prediction, counts, row_options=self.row_options)
 
     def summarize_rows(self, weight: FloatArray) -> Any:
         """The summary under weights by row, with a batch axis or without."""

@@ -1,7 +1,7 @@
 """What formulas work on. Leading axes are a batch: of resamples, of folds, or none."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
@@ -130,6 +130,11 @@ class Ranking:
         return np.add.reduceat(positives, starts), np.add.reduceat(negatives, starts)
 
 
+def options_of_rows(by_row: Mapping[str, Any], rows: Any) -> dict[str, Any]:
+    """Options that have a value for each row, cut to these rows."""
+    return {name: v.iloc[rows] if hasattr(v, "iloc") else np.asarray(v)[rows] for name, v in by_row.items()}
+
+
 @dataclass(frozen=True, eq=False)
 class Rows:
     """The rows themselves, each with a weight."""
@@ -138,6 +143,7 @@ class Rows:
     prediction: Array
     weight: FloatArray
     uncensored_weight: FloatArray | None = None  # before censoring moved it, for sums that need no outcome
+    row_options: Mapping[str, Any] = field(default_factory=dict, kw_only=True)  # a custom function's options
 
     @cached_property
     def size(self) -> FloatArray:
@@ -150,21 +156,22 @@ class Rows:
         """A sum in which censored rows count as any other."""
         return self.sum(values) if self.uncensored_weight is None else dot(self.uncensored_weight, values)
 
-    def each(self, function: Callable[[Array, Array, FloatArray], Any]) -> FloatArray:
+    def each(self, function: Callable[..., Any]) -> FloatArray:
         """Call `function(truth, prediction, weight)` for each weighting in the batch, without rows of weight 0."""
         result = np.full(self.weight.shape[:-1], np.nan)
         for index in np.ndindex(result.shape):
             weight = self.weight[index]
             if (used := weight > 0).any():
-                result[index] = function(self.truth[used], self.prediction[used], weight[used])
+                options = options_of_rows(self.row_options, used)
+                result[index] = function(self.truth[used], self.prediction[used], weight[used], **options)
         return result
 
-    def each_repeated(self, function: Callable[[Array, Array], Any]) -> FloatArray:
+    def each_repeated(self, function: Callable[..., Any]) -> FloatArray:
         """As `each`, for a function that takes no weights: a row of weight 2 is passed twice."""
 
-        def repeated(truth: Array, prediction: Array, weight: FloatArray) -> Any:
-            times = np.rint(weight).astype(np.intp)
-            return function(truth.repeat(times, axis=0), prediction.repeat(times, axis=0))
+        def repeated(truth: Array, prediction: Array, weight: FloatArray, /, **by_row: Any) -> Any:
+            rows = np.arange(len(weight)).repeat(np.rint(weight).astype(np.intp))
+            return function(truth[rows], prediction[rows], **options_of_rows(by_row, rows))
 
         return self.each(repeated)
 

@@ -92,7 +92,9 @@ class Classification(Target):
     def read(cls, y: Data, hints: Hints) -> "Classification":
         hints.refuse(cls.task, "horizon", "cause")
         name, pos_label = hints.name, hints.pos_label
-        (codes,), classes = read_classes({name: y}, labels=hints.labels, pos_label=pos_label, known=hints.known)
+        (codes,), classes = read_classes(
+            {name: y}, labels=hints.labels, pos_label=pos_label, known=hints.known, as_spelled=hints.one_fold
+        )
         if hints.to_fit and codes.min() == codes.max():
             raise ValueError(
                 f"y holds only the class {classes.labels[codes[0]]!r}. A classifier needs two to learn from."
@@ -118,7 +120,9 @@ class Classification(Target):
         classes, coded, models = _with_both_classes(classes), dict(zip(labelled, codes, strict=True)), {}
         for model, arguments in given.items():
             predictions: Predictions = {
-                response: read_columns(needs, *arguments[argument], classes, declared=hints.labels is not None).copy()
+                response: read_columns(
+                    needs, *arguments[argument], classes, truth, declared=hints.labels is not None
+                ).copy()
                 for argument, response, needs in (
                     ("y_score", "scores", "scores"),
                     ("y_proba", "proba", "probabilities"),

@@ -62,7 +62,7 @@ def read_sample(
         if bounds.shape[1:] != (2,):
             raise ValueError(f"{name} has shape {bounds.shape}. Pass two columns: the lower and the upper bound.")
         if (bounds[:, 0] > bounds[:, 1]).all():
-            _warn(f"In every row of {name}, the first bound is above the second. Put the lower bound first.")
+            raise ValueError(f"In every row of {name}, the first bound is above the second. Put the lower bound first.")
         return Sample(read_numbers(truth, truth_name), bounds, weight)
     if needs == "partition":
         return Sample(read_clusters(truth, truth_name), read_clusters(prediction, name))
@@ -76,7 +76,7 @@ def read_sample(
         )
         return LabelSample(true, predicted, weight, classes=classes)
     (true,), classes = read_classes({truth_name: truth}, labels=labels, pos_label=pos_label)
-    numbers = read_scores(needs, prediction, name, classes, declared=labels is not None)
+    numbers = read_scores(needs, prediction, name, classes, true, declared=labels is not None)
     if numbers.ndim == 1 and classes.positive is None and not reading.takes_pos_label:
         raise ValueError(
             f"{name} has one column, and {reading.name} needs one for each of the classes {listing(classes.labels)}. "
@@ -107,7 +107,9 @@ def read_clusters(values: Data, name: str) -> IntArray:
     return encoded.codes
 
 
-def read_scores(needs: str, values: Data, name: str, classes: Classes, *, declared: bool) -> FloatArray:
+def read_scores(
+    needs: str, values: Data, name: str, classes: Classes, truth: IntArray, *, declared: bool
+) -> FloatArray:
     """Scores or probabilities, as `needs` says: one column, or one for each class in the order of `classes`.
 
     `declared` says that the user passed `labels=`, which then gives the order of unnamed columns.
@@ -116,7 +118,7 @@ def read_scores(needs: str, values: Data, name: str, classes: Classes, *, declar
     numbers = read_probabilities(array, name) if needs == "probabilities" else read_numbers(array, name, matrix=True)
     if numbers.ndim == 1:
         _warn_if_labels(array, name, classes)
-        _warn_if_named_for_another_class(values, name, classes)
+        _refuse_if_named_for_another_class(values, name, classes)
         return numbers
     if numbers.shape[1] == 2 and not declared and set(classes.labels) == {1}:
         return numbers[:, 1]  # every row is positive, and the absent class comes first
@@ -125,28 +127,25 @@ def read_scores(needs: str, values: Data, name: str, classes: Classes, *, declar
             f"{name} has shape {numbers.shape}, and y_true has shape ({len(numbers)},) with the classes "
             f"{listing(classes.labels)}. Pass one column per class, and name the columns with labels=model.classes_."
         )
-    columns = _classes_of_columns(column_names(values), name, classes, declared)
-    return numbers if tuple(columns) == classes.labels else numbers[:, np.argsort(classes.positions(columns))]
-
-
-def _classes_of_columns(named: list[Any], name: str, classes: Classes, declared: bool) -> list[Label]:
-    """Each column's class: by its heading in `named`; or else in the order of `labels=`; or else sorted."""
-    order = list(classes.labels) if declared else classes.sorted_labels
+    named, order = column_names(values), list(classes.labels) if declared else classes.sorted_labels
     columns = match_columns(named, order, f"The columns of {name}", declared=declared)
-    shown = list(classes.labels[: classes.n_reported])
-    by_position = is_unnamed(named) and set(map(str, named)) != set(map(str, order))
-    if by_position and not declared and len(shown) == len(columns) and shown != columns:
-        _warn(
-            f"The columns of {name} are read in sorted order, {listing(columns)}, as predict_proba gives them, and not "
-            f"in the categories' declared order, {listing(shown)}. To settle it, name the columns, or pass their "
-            "order as labels=."
+    if tuple(columns) == classes.labels:
+        return numbers
+    aligned, own = numbers[:, np.argsort(classes.positions(columns))], (np.arange(len(truth)), truth)
+    # Columns without names are sorted, as from predict_proba. They may yet follow the order of an ordered Categorical.
+    if is_unnamed(named) and set(map(str, named)) != set(map(str, order)) and numbers[own].sum() > aligned[own].sum():
+        raise ValueError(
+            f"The columns of {name} could be in sorted order, {listing(columns)}, as predict_proba gives them, or in "
+            f"the categories' order, {listing(classes.labels)}. Name the columns, or pass their order as labels=."
         )
-    return columns
+    return aligned
 
 
-def read_columns(needs: str, name: str, values: Data, classes: Classes, *, declared: bool) -> FloatArray:
+def read_columns(
+    needs: str, name: str, values: Data, classes: Classes, truth: IntArray, *, declared: bool
+) -> FloatArray:
     """As `read_scores`, but a single column is taken as the positive class's, and the other class's is added."""
-    numbers = read_scores(needs, values, name, classes, declared=declared)
+    numbers = read_scores(needs, values, name, classes, truth, declared=declared)
     if numbers.ndim == 2:
         return numbers
     if len(classes) > 2:
@@ -155,16 +154,17 @@ def read_columns(needs: str, name: str, values: Data, classes: Classes, *, decla
     return np.column_stack([other, numbers] if classes.require_positive(name) else [numbers, other])
 
 
-def _warn_if_named_for_another_class(values: Data, name: str, classes: Classes) -> None:
-    """One column is about the positive class, whatever its heading says."""
+def _refuse_if_named_for_another_class(values: Data, name: str, classes: Classes) -> None:
+    """One column is about the positive class, so its heading must not name another."""
     if type(values) is np.ndarray or classes.positive is None:
         return
     heading = getattr(values, "name", None) if np.ndim(values) == 1 else next(iter(column_names(values)), None)
     named, positive = class_named_by(heading, classes.labels), classes.labels[classes.positive]
     if named is not None and named != positive:
-        _warn(
-            f"{name} is the column {heading!r}, and is read as being about the positive class, {positive!r}. If it is "
-            f"about {named!r}, pass the column of {positive!r}, or pos_label={named!r}."
+        raise ValueError(
+            f"{name} is the column {heading!r}, which names the class {named!r}, and the positive class is "
+            f"{positive!r}. Pass the column of {positive!r}, or pos_label={named!r}. If it is about {positive!r}, "
+            "rename it."
         )
 
 

@@ -8,9 +8,10 @@ from typing import Any
 import numpy as np
 
 from .._inputs import Classes, check_number, read_classes, read_numbers, read_probabilities
+from .._inputs._classes import BINARY
 from .._models._structure import final_step, grids_of, parts
 from .._samples._censoring import CENSORED, COMPETING, EVENT, CensoredSample, FollowedSample, Timeline, follow_up
-from .._samples._samples import BINARY, BINARY_SAMPLES, ClassSample, LabelSample, Sample
+from .._samples._samples import BINARY_SAMPLES, ClassSample, LabelSample, Sample
 from .._samples._ties import at_least
 from .._table import Advice
 from .._utils._text import counted, duration, listing

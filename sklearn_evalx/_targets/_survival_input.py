@@ -8,7 +8,6 @@ import numpy as np
 from .._inputs import as_array, as_vector, check_aligned, column_names, encode, plain, read_numbers, read_probabilities
 from .._utils._text import listing
 from .._utils._typing import Array, Data, FloatArray, IntArray, Label
-from ..exceptions import _warn
 
 _MOST_CAUSES = 20
 _ONE_CAUSE = np.dtype([("event", bool), ("time", float)])
@@ -21,9 +20,16 @@ _TIME_WORDS = {"time", "times", "duration", "futime", "days", "weeks", "months",
 _EVENT_WORDS = {"event", "events", "status", "fstat", "cause", "death", "died", "dead", "e"}
 
 
+_CENSORING_WORDS = {"censored", "censor", "censoring", "cens", "cnsr", "alive", "survived"}
+
+
+def _words(name: Any) -> set[str]:
+    return {word.casefold() for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]+", str(name))}
+
+
 def _time_and_event(names: Any) -> tuple[Any, Any] | None:
     """Of two names of fields or columns, (the time's, the event's), going by their words. None if unclear."""
-    words = {name: {word.casefold() for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]+", str(name))} for name in names}
+    words = {name: _words(name) for name in names}
     times = [name for name in names if words[name] & _TIME_WORDS]
     events = [name for name in names if words[name] & _EVENT_WORDS and name not in times]
     if len(names) == 2 and len(times) <= 1 and (len(times) == 1 or len(events) == 1):
@@ -136,12 +142,21 @@ def single_cause_codes(y: Array) -> tuple[int, ...] | None:
     return (1,) if any(y.dtype[field].kind == "b" for field in y.dtype.names or ()) else None
 
 
-def as_records(y: Data) -> Array:
+def _refuse_censoring_column(name: Any, remedy: str) -> None:
+    """Raise if the event's name says that 1 may mean censored. In R's data, 'cens' is as often 1 for an event."""
+    if _CENSORING_WORDS & _words(name):
+        raise ValueError(
+            f"The column {name!r} is given as the event, and by its name it may mark censoring. Say which value "
+            f"means censored: {remedy}."
+        )
+
+
+def as_records(y: Data, censored: Label = None) -> Array:
     """A structured array as it is, or one that is made of a frame's two columns."""
     if isinstance(y, np.ndarray):
         return y
     time, event = _time_and_event(column_names(y)) or column_names(y)
-    return survival_target(y[time], y[event])
+    return survival_target(y[time], y[event], censored=censored)
 
 
 def _by_names_or_values(y: Array, fields: tuple[str, ...]) -> tuple[str, str] | None:
@@ -178,11 +193,8 @@ def _fields_of(y: Array, name: str) -> tuple[str, str]:
 def unpacked(y: Array, name: str) -> tuple[FloatArray, IntArray]:
     """The times and events of a structured array: ours, or another library's."""
     time, event = _fields_of(y, name)
-    if event.casefold() in ("censored", "is_censored"):
-        _warn(
-            f"The field {event!r} of {name} is read as the event: True or 1 means that it happened. If it marks "
-            "censoring, pass survival_target(time, event, censored=1)."
-        )
+    if y.dtype[event].kind != "b" or "censored" in _words(event):  # scikit-survival's booleans are always the event
+        _refuse_censoring_column(event, "pass survival_target(time, event, censored=1), or censored=0")
     events = read_numbers(y[event], f"The event of {name}")
     if (events % 1).any() or not 0 <= events.min() <= events.max() <= 10 * _MOST_CAUSES:
         raise ValueError(f"The field {event!r} of {name} holds no event codes. Use survival_target(time, event).")
@@ -217,6 +229,8 @@ def survival_target(time: Data, event: Data, *, censored: Label = None) -> Array
     array([ True, False,  True])
     """
     check_aligned({"time": time, "event": event})
+    if censored is None:
+        _refuse_censoring_column(getattr(event, "name", ""), "pass censored=1 or censored=0")
     times = _read_times(time, "time")
     events = _read_events(event, censored, times)
     causes = np.unique(events[events > 0]).tolist()

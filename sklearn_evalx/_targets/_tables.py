@@ -8,13 +8,13 @@ import numpy as np
 from scipy.sparse import issparse
 
 from .._inputs import as_array, column_names, is_unnamed, match_columns, plain, read_numbers, read_probabilities
+from .._inputs._classes import BINARY
 from .._samples._columns import ColumnSample, LabelColumnSample
-from .._samples._samples import BINARY, BINARY_SAMPLES, LabelSample, Sample
+from .._samples._samples import BINARY_SAMPLES, LabelSample, Sample
 from .._samples._ties import ROUNDING, at_least
 from .._table import Advice
 from .._utils._text import counted, listing
 from .._utils._typing import Array, Data, FloatArray, IntArray, Label
-from ..exceptions import _warn
 from ._classification import Classification
 from ._merging import Merged
 from ._needs import Need
@@ -107,7 +107,7 @@ class _Table(Target):
             )
         if len(set(self.names)) < len(self.names):
             if names and tuple(names) != self.names:
-                _warn(f"The truth repeats a column's name, so {name} is paired with it by position. Rename them.")
+                raise ValueError(f"The truth repeats a column's name, so {name} cannot be paired with it. Rename them.")
             return numbers
         columns = match_columns(names, self.names, f"The columns of {name}", numbered=is_unnamed(self.names))
         return numbers[:, [columns.index(label) for label in self.names]]

@@ -43,6 +43,7 @@ class Reading:
     margins: bool = False  # of several classes, decision values come before probabilities
     raw: bool = False  # for a user's own function: labels as they were written
     takes_pos_label: bool = True
+    array_options: Any = None  # a digest of those of a user's function, since its sample may carry them
 
 
 @dataclass(frozen=True)

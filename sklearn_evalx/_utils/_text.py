@@ -2,8 +2,35 @@
 
 import math
 import re
+import unicodedata
 from collections.abc import Iterable
 from typing import Any
+
+_GREEK = (
+    "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi - pi rho - sigma tau upsilon phi chi psi "
+    "omega"
+)
+_MATHEMATICS = {
+    **{chr(0x3B1 + place): rf"\{name}" for place, name in enumerate(_GREEK.split()) if name != "-"},
+    **{
+        sign: rf"\{name}"
+        for sign, name in zip(
+            "ΓΔΘΛΞΠΣΦΨΩ", ["Gamma", "Delta", "Theta", "Lambda", "Xi", "Pi", "Sigma", "Phi", "Psi", "Omega"], strict=True
+        )
+    },
+    **{
+        sign: rf"\{name}"
+        for sign, name in zip(
+            "×≥≤≠≈±∞→µ", ["times", "geq", "leq", "neq", "approx", "pm", "infty", "to", "mu"], strict=True
+        )
+    },
+    **{sign: f"^{digit}" for digit, sign in enumerate("⁰¹²³⁴⁵⁶⁷⁸⁹")},
+    **{chr(0x2080 + digit): f"_{digit}" for digit in range(10)},
+    "−": "-",
+    "√": r"\surd",
+    "°": r"^\circ",
+}
+_LATIN = re.compile(r"[ -~À-ÏÑ-ÖØ-Ýß-ïñ-öø-ýÿĀ-ăĆ-ďĒ-ėĚ-ĥĨ-ĭİıĹ-ľŁ-ňŌ-ťŨ-űŴ-ž–—‘’“”£§€]")  # noqa: RUF001
 
 _LATEX = {
     "\\": r"\textbackslash{}",
@@ -12,7 +39,7 @@ _LATEX = {
     "<": r"\textless{}",
     ">": r"\textgreater{}",
     "|": r"\textbar{}",
-    "×": r"$\times$",
+    **{sign: f"${command}$" for sign, command in _MATHEMATICS.items()},
     # A row that starts with one of these would be read as an argument of the line break before it.
     "[": "{[}",
     "]": "{]}",
@@ -120,7 +147,9 @@ def markdown(text: str) -> str:
 
 
 def latex(text: str) -> str:
-    return "".join(_LATEX.get(character, character) for character in one_line(text))
+    """The text for pdfLaTeX without packages. A character that it has no font for is written as its code point."""
+    characters = unicodedata.normalize("NFC", one_line(text)).replace("\xa0", " ")
+    return "".join(_LATEX.get(c) or (c if _LATIN.match(c) else f"{{[}}U+{ord(c):04X}{{]}}") for c in characters)
 
 
 def spreadsheet(text: str) -> str:

@@ -1,7 +1,7 @@
 """Fawcett's three ways to combine the ROC curves of several folds."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -44,6 +44,8 @@ class AverageRoc(Curve):
         The band of the false positive rate, with threshold averaging.
     thresholds : ndarray of shape (n_points,) or None
         The threshold of each point, with threshold averaging and merging.
+    note : str
+        What the checks found that bears on the curve, such as an open leak.
 
     See Also
     --------
@@ -67,6 +69,7 @@ class AverageRoc(Curve):
     fpr_low: FloatArray | None = None
     fpr_high: FloatArray | None = None
     thresholds: FloatArray | None = None
+    note: str = field(default="", kw_only=True)
 
 
 class _Band(NamedTuple):

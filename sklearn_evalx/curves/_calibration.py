@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from .._inputs import check_choice, check_count
-from .._measures._parameters import documented
+from .._measures._docstrings import documented
 from .._samples._samples import Sample
 from .._samples._smoothing import Smoothed, bin_means, quantile_bins
 from .._utils._typing import Data, FloatArray, Label

@@ -26,7 +26,9 @@ class Curve:
                 return f"<{len(value):,} values>"
             return _text.number(value) if isinstance(value, float) else repr(value)
 
-        values = ((field.name, getattr(self, field.name)) for field in fields(self))
+        values = (
+            (each.name, getattr(self, each.name)) for each in fields(self) if each.name != "note" or vars(self)["note"]
+        )
         return f"{type(self).__name__}({', '.join(f'{k}={brief(v)}' for k, v in values if v is not None)})"
 
 

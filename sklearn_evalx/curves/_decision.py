@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from .._inputs import read_numbers
-from .._measures._parameters import documented
+from .._measures._docstrings import documented
 from .._samples._samples import Sample
 from .._samples._ties import align_with
 from .._utils._typing import Data, FloatArray, Label

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
+from .._measures._docstrings import documented
 from .._measures._measure import find_measure
-from .._measures._parameters import documented
 from .._samples._samples import Sample
 from .._utils._typing import Data, FloatArray, Label
 from ._counts import (

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from .._inputs import check_number
-from .._measures._parameters import documented
+from .._measures._docstrings import documented
 from .._samples._samples import Sample
 from .._utils._typing import Data, FloatArray, Label
 from ..metrics._areas import auc

@@ -91,7 +91,7 @@ def cohen_kappa(
 
 
 @register_measure(None, "ratings", range=(-1.0, 1.0), chance=0.0, better=None, best=1.0)
-def fleiss_kappa(ratings: Data, *, counts: bool = False) -> float:
+def fleiss_kappa(ratings: Data, *, counts: bool | None = None) -> float:
     """Compute Fleiss' kappa, the agreement of two or more raters beyond chance.
 
     Kappa is (P − Pe) / (1 − Pe), where P is the share of pairs of raters who agree on a subject, and Pe is the sum of
@@ -102,9 +102,9 @@ def fleiss_kappa(ratings: Data, *, counts: bool = False) -> float:
     ----------
     ratings : array-like of shape (n_subjects, n_raters) or (n_subjects, n_categories)
         The label that each rater gave each subject or, with ``counts=True``, a table of counts.
-    counts : bool, default=False
-        Whether ``ratings`` has a column per category, with the number of raters who chose it. If False, a table whose
-        rows all have the same sum gives a warning, because it looks like counts.
+    counts : bool, optional
+        Whether ``ratings`` has a column per category, with the number of raters who chose it. By default it holds
+        labels, and a table whose rows all have the same sum is refused, because it looks like counts.
 
     Returns
     -------
@@ -126,7 +126,7 @@ def fleiss_kappa(ratings: Data, *, counts: bool = False) -> float:
     >>> fleiss_kappa([[3, 0], [1, 2], [0, 3]], counts=True)
     0.55
     """
-    check_flag(counts, "counts")
+    check_flag(counts or False, "counts")
     table = as_array(ratings, "ratings")
     if table.ndim != 2 or table.shape[1] < 2:
         column = "category" if counts else "rater"
@@ -134,7 +134,7 @@ def fleiss_kappa(ratings: Data, *, counts: bool = False) -> float:
             f"ratings has shape {table.shape}. Pass a row per subject and a column per {column}, 2 or more."
         )
     refuse_any_missing(table, "ratings")  # here, so that the position is a row and a column
-    votes, totals = _given_counts(table) if counts else _counted_labels(table)
+    votes, totals = _given_counts(table) if counts else _counted_labels(table, is_declared=counts is not None)
     if np.count_nonzero(totals) == 1:
         _warn("fleiss_kappa is undefined: every rating is the same. The result is NaN.", UndefinedMeasureWarning)
         return np.nan
@@ -162,15 +162,15 @@ def _given_counts(table: Array) -> tuple[Array, Array]:
     return votes, votes.sum(axis=0)
 
 
-def _counted_labels(table: Array) -> tuple[Array, Array]:
+def _counted_labels(table: Array, *, is_declared: bool) -> tuple[Array, Array]:
     """From each rater's labels: the nonzero votes by subject and category, flattened, and each category's total."""
     (codes,), classes = read_classes({"ratings": table.ravel()})
-    if len(table) > 1 and not isinstance(classes.labels[0], str) and classes.labels[0] >= 0:
+    if not is_declared and len(table) > 1 and not isinstance(classes.labels[0], str) and classes.labels[0] >= 0:
         sums = classes.decode(codes).reshape(table.shape).sum(axis=1)
         if len(classes) > 1 and sums.min() == sums.max() > 1:
-            _warn(
-                f"Every row of ratings sums to {sums[0]}, as in a table of counts, but its cells are read as each "
-                "rater's label. If they count raters, pass counts=True; if they are labels, pass ratings.astype(str)."
+            raise ValueError(
+                f"Every row of ratings sums to {sums[0]}, as in a table of counts. If its cells count raters, pass "
+                "counts=True. If they are each rater's label, pass counts=False."
             )
     cells = np.arange(len(table)).repeat(table.shape[1]) * len(classes) + codes
     return np.unique(cells, return_counts=True)[1], np.bincount(codes)

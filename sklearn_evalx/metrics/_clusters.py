@@ -4,7 +4,7 @@ import numpy as np
 
 from .._inputs import check_flag
 from .._measures._definition import register_measure
-from .._measures._parameters import documented
+from .._measures._docstrings import documented
 from .._utils._typing import Data, FloatArray
 from ..exceptions import UndefinedMeasureWarning, _warn
 from ._proximity import SIMILARITIES, Metric, Proximities

@@ -1,11 +1,11 @@
 """The confusion matrix."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
-from .._measures._parameters import documented
+from .._measures._docstrings import documented
 from .._samples._samples import ClassSample
 from .._table import Table
 from .._targets import Reading
@@ -30,6 +30,8 @@ class ConfusionMatrix:
         The number of rows in each cell. These are whole numbers, unless rows were weighted or repeats were averaged.
     labels : tuple
         The class of each row and column.
+    note : str
+        What the checks found that bears on the counts, such as an open leak.
 
     See Also
     --------
@@ -47,6 +49,7 @@ class ConfusionMatrix:
 
     counts: Array
     labels: tuple[Label, ...]
+    note: str = field(default="", kw_only=True)
 
     @property
     def shape(self) -> tuple[int, ...]:
@@ -106,7 +109,7 @@ class ConfusionMatrix:
             for label, row in zip(labels, rows, strict=True)
         ]
         notes = [f"The first {_MAX_PRINTED} of {len(self):,} classes."] if len(self) > _MAX_PRINTED else []
-        return Table([], _layout=[["true \\ predicted", *labels], *body], _notes=notes)
+        return Table([], _layout=[["true \\ predicted", *labels], *body], _notes=[*notes, *filter(None, [self.note])])
 
     def __repr__(self) -> str:
         return repr(self._table())

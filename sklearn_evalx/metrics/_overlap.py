@@ -13,7 +13,6 @@ from .._samples._summaries import BinaryCounts, Confusion
 from .._samples._undefined import ratio
 from .._targets._tables import is_table
 from .._utils._typing import Data, FloatArray, Label
-from ..exceptions import _warn
 from ._rates import PPV, SENSITIVITY
 
 _BOTH_EMPTY = "neither y_true nor y_pred holds a positive"
@@ -73,9 +72,9 @@ def _overlap(
             )
     ambiguous = arrays["y_true"].ndim == 2 and options["average"] != "binary"
     if multilabel is None and ambiguous and all(np.isin(arrays[name], (0, 1)).all() for name in ("y_true", "y_pred")):
-        _warn(
-            f"{function.__name__} reads these tables as one mask, and averages over its values, 0 and 1. If each "
-            "column is a label, pass multilabel=True; to keep this reading, multilabel=False."
+        raise ValueError(
+            f"For {function.__name__}, these tables could have a column for each label, or be one mask whose values "
+            "0 and 1 are averaged over. Pass multilabel=True for the first, or multilabel=False for the second."
         )
     return compute(function, *(array.ravel() for array in arrays.values()), **options)
 

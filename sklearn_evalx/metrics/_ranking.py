@@ -10,7 +10,7 @@ from .._measures._definition import FoldSize, register_measure
 from .._measures._measure import compute
 from .._samples._samples import ClassRankings
 from .._samples._summaries import Ranking, dot
-from .._samples._undefined import over_classes, ratio, remark
+from .._samples._undefined import over_classes, ratio
 from .._utils._typing import Data, FloatArray, Label
 from ._areas import auc, auc_gradient, class_sizes, divided, gini_gradient, mean_precision, precision_gradient
 
@@ -369,25 +369,22 @@ def pr_auc(
 
 
 def _top_k(summary: Ranking | ClassRankings, k: int) -> FloatArray:
-    check_count(k, "k", 1)
-    if isinstance(summary, Ranking):
-        if k == 1:
-            raise ValueError(
-                "With two classes, top_k_accuracy at k=1 depends on the threshold at which the scores are cut. Use "
-                "accuracy, on the predicted labels."
-            )
-        return np.ones(summary.n_negative.shape)
-    truth = summary.sample.truth
-    scores = summary.sample.prediction
-    true_class_score = scores[np.arange(len(truth)), truth][:, None]
-    ahead = (scores > true_class_score) | ((scores == true_class_score) & (np.arange(scores.shape[1]) > truth[:, None]))
-    if (((scores > true_class_score).sum(axis=1) < k) & ((scores >= true_class_score).sum(axis=1) > k)).any():
-        remark(
-            "In some rows, tied scores decide whether the true class is among the top k. As in scikit-learn, the class "
-            "that sorts later comes first, so the result depends on the names of the classes."
+    n_classes = 2 if isinstance(summary, Ranking) else len(summary.sample.classes)
+    if check_count(k, "k", 1) >= n_classes:
+        raise ValueError(
+            f"k={k} reaches the number of classes, {n_classes}, so any model would score 1. Pass a smaller k, or use "
+            "accuracy."
         )
+    if isinstance(summary, Ranking):
+        raise ValueError(
+            "With two classes, top_k_accuracy at k=1 depends on the threshold at which the scores are cut. Use "
+            "accuracy, on the predicted labels."
+        )
+    truth, scores = summary.sample.truth, summary.sample.prediction
+    true_class_score = scores[np.arange(len(truth)), truth][:, None]
+    places_left, n_tied = k - (scores > true_class_score).sum(axis=1), (scores == true_class_score).sum(axis=1)
     weight = np.ones(len(truth)) if summary.weight is None else summary.weight
-    return ratio(dot(weight, (ahead.sum(axis=1) < k).astype(float)), weight.sum(axis=-1), undefined="no row has weight")
+    return ratio(dot(weight, np.clip(places_left / n_tied, 0, 1)), weight.sum(axis=-1), undefined="no row has weight")
 
 
 @register_measure(_top_k, "scores", symmetric=True, row_mean=True, margins=True)
@@ -396,16 +393,16 @@ def top_k_accuracy(
 ) -> float:
     """Compute the share of rows whose true class is among the k classes with the highest scores.
 
-    It ranges from 0 to 1, and is never undefined. Ties are broken as in scikit-learn: of classes with equal scores, the
-    later one ranks higher. The result then depends on the order of the classes, so a warning is given when ties decide
-    it.
+    It ranges from 0 to 1, and is never undefined. Classes with equal scores share the places that are left: a row
+    counts by its chance of a hit if ties were broken at random. scikit-learn lets the classes' names decide instead.
 
     Parameters
     ----------
     y_score : array-like of shape (n, n_classes)
         The scores or probabilities, with one column per class.
     k : int, default=2
-        The number of top-scoring classes that count as a hit. With two classes, use :func:`accuracy` for ``k=1``.
+        The number of top-scoring classes that count as a hit. It must be below the number of classes. With two
+        classes, use :func:`accuracy`.
 
     Returns
     -------

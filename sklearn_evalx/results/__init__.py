@@ -2,7 +2,7 @@
 
 from .._analysis._confounding import Confounding
 from .._analysis._ranking import Best
-from .._record._record import Finding
+from .._record._findings import Finding
 from ._evaluation import Evaluation
 from ._recalibration import Recalibration
 

@@ -5,6 +5,7 @@ from typing import Any
 from .._analysis._measures import resolve
 from .._analysis._ranking import Best, best
 from .._inputs import check_level
+from .._report._doubts import marked
 from .._report.tables._captions import context_methods
 from .._report.tables._comparison import comparison_table, rank_table
 from .._table import Table
@@ -150,4 +151,4 @@ class Comparisons(Stored):
         """
         whole, name, resolved = self._for_measure(measure, options)
         context = context_methods(whole.record, [resolved])
-        return best(whole.record, whole.held_out, name, resolved, check_level(level), context)
+        return marked(best(whole.record, whole.held_out, name, resolved, check_level(level), context), self._doubts)

@@ -15,6 +15,8 @@ from .._inference._defaults import pooled
 from .._inference._results import Estimate, after_methods, notes_of, replicate_share, with_notes
 from .._inference._trend import trend
 from .._inputs import check_level
+from .._record._findings import open_leaks
+from .._report._doubts import marked
 from .._report._metrics import flat_metrics
 from .._report.tables._captions import context_methods
 from .._report.tables._summary import summary_table
@@ -123,7 +125,7 @@ class Estimates(Stored):
             result = after_methods(context_methods(held.record, [resolved], held.name), result)
         if not math.isnan(share := replicate_share(result)):
             result = with_notes(result, *notes_of(result), f"{_SHARES[self._record.design.replicate]} is {share:.2f}.")
-        return result
+        return marked(result, self._doubts)
 
     def summary(self, measures: Any = None, *, by: Data = None, level: float = 0.95, method: Any = "auto") -> Table:
         """Tabulate the measures by model, with intervals, counts and a no-skill baseline.
@@ -206,7 +208,7 @@ class Estimates(Stored):
                     f"per_class cannot tell your function {name} which class is positive. "
                     "Call estimate(function, pos_label=...) for each class."
                 )
-        return summary_table(record, parts, named, check_level(level), "label")
+        return marked(summary_table(record, parts, named, check_level(level), "label"), self._doubts)
 
     def trend(self, measure: Any, model: str | None = None, *, level: float = 0.95, **options: Any) -> Estimate:
         """Estimate by how much a measure changes from the first tested time to the last.
@@ -240,7 +242,7 @@ class Estimates(Stored):
         if resolved is None:
             raise ValueError(f"{name} was scored by split during the run, so it has no value by time. Name another.")
         result = trend(held, name, resolved, check_level(level))
-        return replace(result, _label=f"change in {self._record.label(name, resolved)}")
+        return marked(replace(result, _label=f"change in {self._record.label(name, resolved)}"), self._doubts)
 
     def to_metrics(self) -> dict[str, float]:
         """Give the summary as a flat dictionary, for an experiment tracker such as MLflow.
@@ -248,7 +250,8 @@ class Estimates(Stored):
         Returns
         -------
         dict
-            Finite numbers under the keys ``'model/measure'``, ``'model/measure/low'`` and ``'model/measure/high'``.
+            Finite numbers under the keys ``'model/measure'``, ``'model/measure_low'`` and ``'model/measure_high'``.
+            If there are open leaks, ``'leaks'`` holds their number.
             With several horizons, the measure is followed by one, as in ``'cox/time_auc_at_5'``.
 
         Examples
@@ -259,4 +262,4 @@ class Estimates(Stored):
         >>> result.to_metrics()["model/roc_auc"]
         0.75
         """
-        return flat_metrics(self.summary())
+        return flat_metrics(self.summary(), len(open_leaks(self._record.findings)))

@@ -10,13 +10,15 @@ from typing import Any
 from .._analysis._joining import pool_imputations
 from .._analysis._measures import resolve
 from .._analysis._saving import without_functions
-from .._checks import findings_of
+from .._checks import findings_of, read_allowed
 from .._inputs import check_level
 from .._inputs._horizons import read_horizons
 from .._record import _storage
 from .._record._document import document_of, records_of
+from .._record._findings import Finding, open_leaks, warn_of_leaks
 from .._record._migrations import migrated
-from .._record._record import Finding, Record
+from .._record._record import Record
+from .._report._doubts import mark_figure
 from .._report._evaluation_page import write_evaluation_page
 from .._report._page import PageOptions
 from .._report.pictures import _picture
@@ -67,6 +69,14 @@ class Evaluation(Estimates, Comparisons, Subgroups, Listings, Derived):
         return Evaluation, (document_of([without_functions(record) for record in self._records]),)
 
     @classmethod
+    def _of_given(cls, records: list[Record], horizons: list[Any], allow: Any) -> "Evaluation":
+        """The evaluation of predictions that were made elsewhere, from a record for each horizon."""
+        check_risks_rise(records, horizons)
+        records = [record.allowing(read_allowed(allow)) for record in records]
+        warn_of_leaks(records[0].findings)
+        return cls(records)
+
+    @classmethod
     def from_predictions(
         cls,
         y_true: Data,
@@ -84,6 +94,7 @@ class Evaluation(Estimates, Comparisons, Subgroups, Listings, Derived):
         time: Data = None,
         series: Data = None,
         y_quantiles: Data = None,
+        allow: str | Iterable[str] = (),
     ) -> "Evaluation":
         """Evaluate predictions on a test set, made by models of any framework.
 
@@ -115,6 +126,8 @@ class Evaluation(Estimates, Comparisons, Subgroups, Listings, Derived):
             The shop or city of each row of a panel.
         y_quantiles : dict, or a dict of them by model
             Predicted quantiles by their level, such as ``{0.05: low, 0.95: high}``.
+        allow : str or list of str, default=()
+            The codes of :ref:`findings <findings>` that you accept. The result says that you allowed them.
 
         Returns
         -------
@@ -140,8 +153,7 @@ class Evaluation(Estimates, Comparisons, Subgroups, Listings, Derived):
             record_of_predictions(y_true, given, replace(hints, horizon=each), task, by_row)
             for each, given in zip(horizons, arguments_by_horizon(arguments, horizons, of_arrays), strict=True)
         ]
-        check_risks_rise(records, horizons)
-        return cls(records)
+        return cls._of_given(records, horizons, allow)
 
     @classmethod
     def from_frame(
@@ -168,6 +180,8 @@ class Evaluation(Estimates, Comparisons, Subgroups, Listings, Derived):
         task: str = "auto",
         horizon: float | Sequence[float] | None = None,
         cause: int | None = None,
+        censored: Label = None,
+        allow: str | Iterable[str] = (),
     ) -> "Evaluation":
         """Evaluate a table of predictions, with a column for each model or a line for each.
 
@@ -211,6 +225,11 @@ class Evaluation(Estimates, Comparisons, Subgroups, Listings, Derived):
             For a survival target, the time by which the risks are.
         cause : int, optional
             Among competing events, the code of the one of interest.
+        censored : label, optional
+            For a survival target, the value of the second column of ``y_true`` that marks a censored row, as in
+            :func:`~sklearn_evalx.survival_target`. It is needed unless that is 0 or False.
+        allow : str or list of str, default=()
+            The codes of :ref:`findings <findings>` that you accept. The result says that you allowed them.
 
         Returns
         -------
@@ -240,11 +259,12 @@ class Evaluation(Estimates, Comparisons, Subgroups, Listings, Derived):
         facts = {"groups": groups, "sample_weight": sample_weight, "time": time, "series": series}
         hints, horizons = Hints("y_true", pos_label, labels, cause=cause), read_horizons(horizon)
         records = [
-            record_of_frame(frame, y_true, given, keys, facts, replace(hints, horizon=each), task, missing_score)
+            record_of_frame(
+                frame, y_true, given, keys, facts, replace(hints, horizon=each), task, missing_score, censored
+            )
             for each, given in zip(horizons, arguments_by_horizon(predictions, horizons, of_column_names), strict=True)
         ]
-        check_risks_rise(records, horizons)
-        return cls(records)
+        return cls._of_given(records, horizons, allow)
 
     @classmethod
     def from_imputations(cls, results: Iterable["Evaluation"]) -> "Evaluation":
@@ -347,7 +367,8 @@ class Evaluation(Estimates, Comparisons, Subgroups, Listings, Derived):
                 "Release 0.1.0 saved no training rows, and for these splits they were not simply the rest. Pass the "
                 "same splitter and random_state again."
             )
-        return self._record.splits
+        cures = tuple(finding for finding in self._record.findings if finding.status == "cured")
+        return replace(self._record.splits, cures=cures) if cures and self._record.groups else self._record.splits
 
     @cached_property
     def _findings(self) -> list[Finding]:
@@ -363,8 +384,16 @@ class Evaluation(Estimates, Comparisons, Subgroups, Listings, Derived):
 
     @property
     def findings(self) -> list[Finding]:
-        """Reasons to doubt this evaluation, each with its ``code``, ``message`` and ``remedy``."""
+        """What the checks found, each with its ``code``, ``message`` and ``remedy``."""
         return list(self._findings)
+
+    @property
+    def leaks(self) -> list[Finding]:
+        """The open leaks: findings that a model may have known its test rows, which were neither cured nor allowed.
+
+        They mark every table, estimate, figure and export of this evaluation.
+        """
+        return open_leaks(self._record.findings)
 
     def plot(self, *kinds: str, measure: Any = None, by: Data = None) -> Any:
         """Draw a figure with a panel for each kind. Bands are pointwise 95% confidence bands.
@@ -403,7 +432,8 @@ class Evaluation(Estimates, Comparisons, Subgroups, Listings, Derived):
             when = f"horizon {horizon:g}" if len(self._records) > 1 else ""
             for picture, (title, display) in _picture.panels(whole.held_out, wanted, request):
                 shown.append((picture, (", ".join(filter(None, [title, when])), display)))
-        return _picture.draw(require("matplotlib.pyplot", "Evaluation.plot").figure, shown)
+        figure = _picture.draw(require("matplotlib.pyplot", "Evaluation.plot").figure, shown)
+        return mark_figure(figure, self._record.findings)
 
     def to_html(
         self,

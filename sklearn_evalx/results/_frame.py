@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 import narwhals.stable.v2 as nw
 import numpy as np
 
-from .._checks import Case, findings_to_store
+from .._checks import Case, findings_to_store, leaks_looked_for
 from .._inputs import as_array, check_number, encode, index_digests, model_names, refuse_any_missing, row_names
 from .._inputs._arrays import is_missing
 from .._inputs._options import suggestion
@@ -24,7 +24,7 @@ from .._record._splits import Splits
 from .._targets import Hints
 from .._targets._survival_input import as_records
 from .._utils._text import counted, listing, sentence
-from .._utils._typing import Array, Data, FloatArray, IntArray
+from .._utils._typing import Array, Data, FloatArray, IntArray, Label
 from ._given import record_of_predictions
 from ._lines import Lines, check_same_for_each_row, order_of_folds, pair_lines
 
@@ -178,7 +178,9 @@ def _with_folds(record: Record, lines: Lines) -> Record:
     models = {
         name: Model({key: v[places] for key, v in model.predictions.items()}) for name, model in record.models.items()
     }
-    return replace(record, splits=splits, design=design, models=models, findings=tuple(findings_to_store(case)))
+    findings = tuple(findings_to_store(case))
+    checked = leaks_looked_for(case, findings)
+    return replace(record, splits=splits, design=design, models=models, findings=findings, checked=checked)
 
 
 def _check_arguments(y_true: Any, predictions: Mapping[str, Any], missing_score: Any) -> None:
@@ -218,6 +220,7 @@ def record_of_frame(
     hints: Hints,
     task: str,
     missing_score: Any,
+    censored: Label,
 ) -> Record:
     """The record that `Evaluation.from_frame` makes for one horizon.
 
@@ -236,8 +239,10 @@ def record_of_frame(
             check_same_for_each_row(refuse_any_missing(frame.values(name, argument), argument), lines, name)
 
     truth = np.zeros(len(lines.rows)) if y_true is None else frame.take(y_true, "y_true", lines.first)
-    if _is_time_and_event(y_true, predictions, hints):
-        truth = as_records(truth)
+    if censored is not None and not (isinstance(y_true, list | tuple) and len(y_true) == 2):
+        raise ValueError("censored is for a survival target. Name its time and its event in y_true, or leave it out.")
+    if censored is not None or _is_time_and_event(y_true, predictions, hints):
+        truth = as_records(truth, censored)
     arguments, runs, notes = _predictions(frame, lines, predictions, missing_score)
     by_row = {argument: frame.take(name, argument, lines.first) for argument, name in facts.items()}
     record = record_of_predictions(truth, arguments, hints, task, by_row)

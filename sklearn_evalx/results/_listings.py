@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from .._report._doubts import marked
 from .._report.pictures._curves import confusion_of, roc_average
 from .._report.tables._listings import chosen_table, predictions_table, selected_table, timings_table, worst_table
 from .._table import Table
@@ -33,7 +34,7 @@ class Listings(Stored):
         >>> result.confusion_matrix().counts.tolist()
         [[20, 20], [20, 20]]
         """
-        return confusion_of(self._of(model))
+        return marked(confusion_of(self._of(model)), self._record.findings)
 
     def roc(
         self, model: str | None = None, method: str = "vertical", *, at: Data = None, level: float = 0.95
@@ -64,7 +65,7 @@ class Listings(Stored):
         >>> result.roc().auc
         0.75
         """
-        return roc_average(self._of(model), method, at, level)
+        return marked(roc_average(self._of(model), method, at, level), self._doubts)
 
     def predictions(self, model: str | None = None) -> Table:
         """List every held-out prediction.
@@ -197,7 +198,7 @@ class Listings(Stored):
         >>> evaluate(RidgeCV([0.1, 10]), *load_diabetes(return_X_y=True), cv=3).chosen_params()["alpha"]
         [0.1, 0.1, 0.1]
         """
-        return chosen_table(self._record, self._record.model_name(model))
+        return marked(chosen_table(self._record, self._record.model_name(model)), self._record.findings)
 
     def selected_features(self, model: str | None = None) -> Table:
         """Count how often each feature was selected, by its original name.
@@ -228,4 +229,4 @@ class Listings(Stored):
         >>> evaluate(model, *load_iris(return_X_y=True), cv=5).selected_features()["feature"]
         ['x2', 'x3']
         """
-        return selected_table(self._record, self._record.model_name(model))
+        return marked(selected_table(self._record, self._record.model_name(model)), self._record.findings)

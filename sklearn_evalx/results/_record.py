@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 
 from .._record._document import Document
+from .._record._findings import Finding
 from .._record._migrations import from_version_1
-from .._record._record import Finding
 
 __all__ = ["Finding", "FixedScores", "Model", "Record"]
 

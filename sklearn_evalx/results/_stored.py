@@ -8,9 +8,12 @@ import numpy as np
 
 from .._analysis._measures import resolve
 from .._analysis._parts import Part
+from .._checks import findings_of
 from .._measures._measure import Measure
+from .._record._findings import Finding
 from .._record._held_out import HeldOut
 from .._record._record import Record
+from .._report._doubts import marked_table
 from .._report.tables._horizons import by_horizon
 from .._table import Table
 from .._utils._text import sentence
@@ -41,6 +44,11 @@ class Stored:
     @property
     def _horizons(self) -> list[float]:
         return [record.target.horizon_in_time for record in self._records]
+
+    @cached_property
+    def _doubts(self) -> list[Finding]:
+        """The findings that go with every estimate."""
+        return findings_of(self._record, self._held_out, travelling=True)
 
     def _require_one_horizon(self) -> None:
         if len(self._records) > 1:
@@ -103,6 +111,8 @@ class Stored:
     def _table(self, make: Callable[[Part], Table], horizon: float | None = None) -> Table:
         """The table that `make` gives, stacked over all the horizons unless one of them is named."""
         if len(self._records) == 1:
-            return make(self._wholes[0])
-        wholes = self._wholes if horizon is None else [self._at(horizon)]
-        return by_horizon([whole.record for whole in wholes], [make(whole) for whole in wholes])
+            table = make(self._wholes[0])
+        else:
+            wholes = self._wholes if horizon is None else [self._at(horizon)]
+            table = by_horizon([whole.record for whole in wholes], [make(whole) for whole in wholes])
+        return marked_table(table, self._doubts if "low" in table.columns else self._record.findings)

@@ -6,6 +6,7 @@ from .._analysis._confounding import Confounding, confounding
 from .._analysis._measures import resolve_all
 from .._analysis._parts import Part, subgroup_parts
 from .._inputs import check_count, check_flag, check_level
+from .._report._doubts import marked
 from .._report.tables._gaps import default_gap_measures, gaps_table
 from .._report.tables._sites import meta_analysis
 from .._report.tables._slices import slices_table
@@ -123,7 +124,7 @@ class Subgroups(Stored):
         """
         if by is None:
             raise ValueError("by is None. Pass the batch or the site of each row.")
-        return confounding(*self._held_for(measure, model, options), by, check_level(level))
+        return marked(confounding(*self._held_for(measure, model, options), by, check_level(level)), self._doubts)
 
     def weak_slices(self, X: Data, model: str | None = None, *, n: int = 5) -> Table:
         """Search for rules of one or two conditions that pick out rows with a higher loss.
@@ -206,4 +207,4 @@ class Subgroups(Stored):
         >>> result.meta_analysis("sensitivity", by=site).sites["estimate"]
         [0.9, 0.75, 0.75]
         """
-        return meta_analysis(*self._held_for(measure, model, options), by, check_level(level))
+        return marked(meta_analysis(*self._held_for(measure, model, options), by, check_level(level)), self._doubts)

@@ -16,7 +16,9 @@ from .._utils._optional import require
 from .._utils._text import counted
 from .._utils._typing import Data, Split
 
-_MAY_MEAN_MONTHS = re.compile(r"\d\s*(MS|m)\b")  # pandas would read these as milliseconds and minutes
+_MAY_MEAN_MONTHS = re.compile(
+    r"\d\s*(MS|m|M)\b|^[-+]?P[^T]*[MY]"
+)  # pandas would read these as milliseconds and minutes
 
 
 def _read_size(size: Any, name: str, least: int) -> Any:

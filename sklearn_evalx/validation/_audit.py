@@ -1,14 +1,19 @@
 """Audit a whole analysis for leaks, by giving it targets that nothing can predict."""
 
 import math
+import sys
 from collections.abc import Callable
+from contextlib import suppress
 from copy import deepcopy
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from numbers import Real
+from types import FrameType
 from typing import Any
 
+import joblib
 import numpy as np
 from scipy.special import stdtr
+from scipy.stats import chisquare
 
 from .._engine._attempt import Failure, with_warnings
 from .._engine._parallel import Workers
@@ -27,7 +32,7 @@ from .._measures._no_skill import baseline, best_constant
 from .._targets import Hints, Target, kind_for_user
 from .._targets._needs import Need
 from .._utils import _text
-from .._utils._typing import Data, FloatArray, IntArray, Label, Seed
+from .._utils._typing import Array, Data, FloatArray, IntArray, Label, Seed
 from ..exceptions import FitError
 from ..splitters import RepeatedStratifiedCV
 from ._permutation import Shuffler
@@ -116,6 +121,19 @@ def _chance(measure: Measure, target: Target, seed: int) -> float:
     return best
 
 
+def _balanced(target: Target) -> Target:
+    return replace(target, values=np.resize(np.unique(target.values), len(target.values)))
+
+
+def _depends_on_balance(measure: Measure, target: Target, seed: int) -> bool:
+    """Whether chance would be another if the classes were of equal size."""
+    sizes = np.bincount(target.values)
+    return (
+        sizes.max() > 1.1 * sizes.min()
+        and abs(_chance(measure, target, seed) - _chance(measure, _balanced(target), seed)) > _MARGIN
+    )
+
+
 def _run_once(shared: tuple[Any, Data, Data], targets: IntArray) -> tuple[Any, Any]:
     """Run the procedure with each row's target taken from the row that `targets` names."""
     procedure, X, y = shared
@@ -123,6 +141,40 @@ def _run_once(shared: tuple[Any, Data, Data], targets: IntArray) -> tuple[Any, A
     if hasattr(y, "iloc"):
         shuffled = shuffled.set_axis(y.index)  # or pandas would align the targets back to their rows
     return with_warnings(procedure, deepcopy(X), shuffled)
+
+
+def _scored_labels(procedure: Any, X: Data, y: Data, targets: IntArray) -> Array | None:
+    """The true labels on which one run of the procedure was scored. None if it called no measure's function.
+
+    They are those of the last calls of a measure, as many as it takes for their mean to be the procedure's result.
+    """
+    calls: list[tuple[Any, float]] = []
+
+    def note(frame: FrameType, event: str, value: Any) -> None:
+        if event == "return" and isinstance(value, float) and frame.f_code.co_varnames[:1] == ("y_true",):
+            truth = frame.f_locals["y_true"]
+            if not calls or calls[-1][0] is not truth:
+                calls.append((truth, abs(value)))
+
+    previous = sys.getprofile()
+    with joblib.parallel_config(backend="sequential"), suppress(Exception):  # the other runs report any failure
+        sys.setprofile(note)
+        try:
+            result = abs(_run_once((procedure, X, y), targets)[0])
+        finally:
+            sys.setprofile(previous)
+        for start in reversed(range(len(calls))):
+            if math.isclose(np.mean([value for _, value in calls[start:]]), result, rel_tol=1e-9):
+                return np.concatenate([np.ravel(truth) for truth, _ in calls[start:]])
+    return None
+
+
+def _rebalanced(target: Target, scored: Array) -> Target | None:
+    """The target with the class shares of the `scored` labels, if those clearly differ from its own."""
+    sizes, own = (np.sort(np.unique(labels, return_counts=True)[1]) for labels in (scored, target.values))
+    if len(sizes) != len(own) or chisquare(sizes, own * sizes.sum() / own.sum()).pvalue > _ALPHA**2:
+        return None
+    return replace(target, values=np.repeat(np.argsort(np.bincount(target.values), kind="stable"), sizes))
 
 
 def _checked(_: Any, value: Any) -> Any:
@@ -254,6 +306,13 @@ def audit_leakage(
     if shuffler.kind == "rows within groups":  # that would keep the differences between groups, which can be learnt
         shuffler = Shuffler(truth, None)
     orders = [shuffler.draw(rng) for _ in range(n_permutations)]
+    is_unseen = False
+    if chance is None and target.fitted_classes and _depends_on_balance(measure, target, seed):
+        # Resampling before the split changes the classes' shares among the scored rows, and chance with them.
+        scored = _scored_labels(procedure, X, y, orders[0])
+        is_unseen = scored is None
+        if scored is not None and (moved := _rebalanced(target, scored)):
+            chance = measure.sign * _chance(measure, moved, seed)
     if chance is not None:
         chance_levels = [check_number(chance, "chance", *measure.range, ends="[]")]
     else:  # groups of unequal size change the class balance with each shuffle
@@ -269,4 +328,15 @@ def audit_leakage(
     )
     statistic = studentized(float(gains.mean()), float(gains.std(ddof=1)) / math.sqrt(n_permutations))
     pvalue = float(stdtr(n_permutations - 1, -statistic))
+    if is_unseen and pvalue >= _ALPHA:
+        balanced = measure.sign * _chance(measure, _balanced(target), seed)
+        if (
+            measure.direction * (null.mean() - balanced) > _MARGIN
+            and measure.direction * (mean_chance - null.mean()) > _MARGIN
+        ):
+            raise ValueError(
+                f"The mean {measure.name} on shuffled targets, {_text.number(null.mean())}, is below chance for the "
+                f"classes of y, and above {_text.number(balanced)}, which is chance if the procedure balances them. "
+                "Return roc_auc or balanced_accuracy, or pass chance= for the rows that it scores."
+            )
     return LeakageAudit(measure.name, pvalue < _ALPHA, mean_chance, null, pvalue)

@@ -1,39 +1,34 @@
 """Bootstrap estimates of prediction error."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from numbers import Integral
 from typing import Any
 
 import numpy as np
 
 from .._analysis._corrected_curve import BootstrapRisks
+from .._checks._custom import CustomCheck
 from .._engine._fit import Fit, Job, make_recipe
-from .._engine._runner import RunOptions, require_success, running, warn_of
+from .._engine._runner import require_success
 from .._engine._scoring import Plan, read_scoring
-from .._engine._splits import draw_splits, splitter_for
-from .._engine._study import Study, read_estimator, read_study
+from .._engine._setup import Setup, scheme
+from .._engine._study import Study
 from .._inputs import check_level, refuse_time
 from .._measures._measure import Measure
 from .._record._design import TEST_SET
-from .._record._record import Finding, Model, Record
+from .._record._findings import Finding, open_leaks
+from .._record._record import Model, Record
 from .._record._splits import Splits
 from .._report._bootstrap_page import BootstrapRun
+from .._report._doubts import marked_table
 from .._report._page import PageOptions
 from .._table import Table
-from .._targets import Hints
 from .._utils._files import PathLike
 from .._utils._typing import Data, IntArray, Label, Seed
-from ..exceptions import EvalxWarning, _warn
+from ..exceptions import UndefinedMeasureWarning, _warn
 from ..splitters import BootstrapOOB
-from ._leaks import warn_of_leaks
-from ._resamples import (
-    MEMORISING_REMEDY,
-    BootstrapEstimates,
-    estimates_of,
-    needs_shuffles,
-    optimism_table,
-    write_report,
-)
+from ._resamples import BootstrapEstimates, estimates_of, needs_shuffles, optimism_table, write_report
 
 _N_SHUFFLES = 50
 _MOST_RISKS = 20_000_000  # risks kept for the calibration curve; with many rows, it uses fewer resamples
@@ -65,6 +60,16 @@ class BootstrapValidation(Mapping[str, BootstrapEstimates]):
     def __len__(self) -> int:
         return len(self._estimates)
 
+    @property
+    def findings(self) -> list[Finding]:
+        """What the checks of the data, the splits and the fits found."""
+        return next(iter(self.values())).findings
+
+    @property
+    def leaks(self) -> list[Finding]:
+        """The findings that the model may have known its test rows, unless they were cured or allowed."""
+        return open_leaks(self.findings)
+
     def summary(self, *, level: float = 0.95) -> Table:
         """Each measure's ``apparent`` value, ``optimism`` and ``corrected`` value, with ``low`` and ``high``.
 
@@ -91,7 +96,7 @@ class BootstrapValidation(Mapping[str, BootstrapEstimates]):
         >>> result.summary()["measure"]
         ['accuracy', 'brier']
         """
-        return optimism_table(self, check_level(level))
+        return marked_table(optimism_table(self, check_level(level)), self.findings)
 
     def to_html(
         self,
@@ -149,15 +154,28 @@ def _risks(study: Study, fits: Sequence[Fit], trains: Sequence[IntArray]) -> Boo
     )
 
 
-def _record(study: Study, plan: Plan, models: Mapping[str, Any], findings: list[Finding], seed: int) -> Record:
+def _record(setup: Setup, plan: Plan, findings: tuple[Finding, ...]) -> Record:
     """A record without predictions, from which the report describes the data, the model and the findings."""
+    study, models = setup.study, setup.models
     described = {name: Model(predictions={}, description=" ".join(repr(m).split())) for name, m in models.items()}
     # Scorers and subclasses of Measure hold users' functions, which may not pickle, so only their names are kept.
     shown = {name: item if type(item) is Measure else None for name, item in plan.items.items()}
     splits = Splits.test_set(study.n_rows)  # one split that tests every row, so that the report describes them all
-    return Record(study.target, splits, TEST_SET, study.groups, study.weight, described, shown, seed, tuple(findings))
+    return Record(
+        study.target,
+        splits,
+        TEST_SET,
+        study.groups,
+        study.weight,
+        described,
+        shown,
+        setup.seed,
+        findings,
+        setup.checked,
+    )
 
 
+@scheme
 def bootstrap_validate(
     estimator: Any,
     X: Data,
@@ -178,46 +196,24 @@ def bootstrap_validate(
     horizon: float | None = None,
     cause: int | None = None,
     time: Data = None,
+    series: Data = None,
+    quantiles: Data = None,
+    checks: Iterable[CustomCheck] = (),
+    allow: str | Iterable[str] = (),
 ) -> Any:
     """The apparent, out-of-bag, .632, .632+ and optimism-corrected estimates, from one set of fits.
 
     For a model that can memorise its rows, such as 1-NN or a forest, only ``out_of_bag``, ``leave_one_out`` and,
-    nearly, ``point632_plus`` stay honest. A warning says so.
+    nearly, ``point632_plus`` stay honest. The optimism-corrected value is then NaN, and ``note`` says why.
 
     Parameters
     ----------
     estimator : estimator
         A classifier, a regressor or a survival model.
-    X, y : array-like
-        The features and the target.
     scoring : str, callable, list or dict
         One measure, or several.
     cv : BootstrapOOB, int or list of (train, test), optional
         The resamples, or their number. By default, 200.
-    groups : array-like, optional
-        The patient or site of each row. Whole groups are drawn.
-    pos_label : label, optional
-        The positive class.
-    sample_weight : array-like, optional
-        The weight of each row, as in :func:`evaluate`.
-    params : dict, optional
-        Parameters for fitting, as in :func:`evaluate`.
-    n_jobs : int, optional
-        The number of fits that run in parallel.
-    random_state : int, optional
-        The seed of the resamples and the fits.
-    progress : bool or 'auto', default='auto'
-        Whether to show the progress of the fits.
-    memory : str or joblib.Memory, optional
-        Where to cache the fits, as in :func:`evaluate`.
-    timeout : float, optional
-        A time limit in seconds, as in :func:`evaluate`.
-    error_score : 'raise' or nan, default='raise'
-        Whether a fit that fails is an error, or is left out.
-    horizon : float, optional
-        For a survival target, the time at which the risks are judged.
-    cause : int, optional
-        For competing risks, the event of interest.
     time : None
         Times are refused, since a resample trains on the future. Use :func:`evaluate` for a backtest.
 
@@ -254,18 +250,15 @@ def bootstrap_validate(
         "a resample trains on later rows than it tests",
         "For a backtest, pass time= to evaluate.",
     )
-    options = RunOptions(n_jobs, random_state, progress, memory, timeout, error_score)
-    models, seed = read_estimator(estimator), options.seed()
-    study = read_study(
-        models, X, y, groups, Hints(pos_label=pos_label, horizon=horizon, cause=cause), sample_weight, params
-    )
+    setup = Setup.read(locals())
+    models, seed, study = setup.models, setup.seed, setup.study
     if not study.target.supervised:
         raise ValueError("bootstrap_validate is for classifiers and regressors. For a clusterer, use evaluate.")
     if scoring is None:
         raise ValueError("scoring must be one measure, such as 'roc_auc' or 'rmse', or a list of them, and is None.")
     plan, study = read_scoring(scoring, study, models)
-    cv = BootstrapOOB(200 if cv is None else int(cv)) if isinstance(cv, int | np.integer | None) else cv
-    splits = draw_splits(splitter_for(cv, study, seed), study)
+    setup = setup.split(study, BootstrapOOB(), cv=BootstrapOOB(int(cv)) if isinstance(cv, Integral) else cv)
+    study, splits = setup.study, setup.splits
     if study.n_rows > 10 and all(np.bincount(train).max() == 1 for train, _ in splits):
         raise ValueError("cv must draw rows with replacement, as BootstrapOOB does. For other splitters, use evaluate.")
 
@@ -286,17 +279,15 @@ def bootstrap_validate(
         Job(recipe, i, train, None, everything, seed, probes[i] if plan.scorers else None)
         for i, train in enumerate(trains)
     ]
-    with running(study, options, len(jobs)) as runner:
+    with setup.running(len(jobs)) as runner:
         fits = runner.run(jobs)
     require_success(recipe.name, fits[-1:])  # the fit on all the rows
     require_success(recipe.name, fits[:-1])  # at least one resample's
-    warn_of(recipe.name, fits[:-1])
-    findings = warn_of_leaks(study, splits, models)
-    n_failed = sum(bool(fit.failure) for fit in fits)
-    run = BootstrapRun(_record(study, plan, models, findings, seed), _risks(study, fits, trains), n_failed)
+    findings = setup.findings_after({recipe.name: fits[:-1]})
+    run = BootstrapRun(_record(setup, plan, findings), _risks(study, fits, trains))
     results = {name: estimates_of(name, item, study, fits, probes, run) for name, item in plan.items.items()}
     if doubt := next((result.note for result in results.values() if result.note), None):
-        _warn(f"{doubt} {MEMORISING_REMEDY}", EvalxWarning)
+        _warn(doubt, UndefinedMeasureWarning)
     return (
         next(iter(results.values())) if isinstance(scoring, str) or callable(scoring) else BootstrapValidation(results)
     )

@@ -11,11 +11,14 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from .._analysis._description import as_categories_if_binary, commonest_categories, indicator
+from .._analysis._estimates import estimate
 from .._inference._bibliography import DEBRAY_2015
 from .._inference._method import Method
 from .._inference._results import Estimate, after_methods
 from .._inputs import check_level, column_names, suggestion
 from .._inputs._features import Feature, read_features
+from .._measures._measure import find_measure
+from .._record._findings import LEAKS
 from .._report.tables._case_mix import MOST_CATEGORIES, case_mix_table
 from .._table import Table
 from .._utils import _text
@@ -195,6 +198,11 @@ def case_mix(X_development: Data, X_validation: Data, *, level: float = 0.95, ra
     imputer = SimpleImputer(add_indicator=True, keep_empty_features=True)
     model = make_pipeline(imputer, StandardScaler(), LogisticRegression(max_iter=1000))
     cv = RepeatedStratifiedCV(_N_FOLDS, 4 if len(is_validation) < 20_000 else 1)
-    result = evaluate(model, _as_numbers(features), is_validation, cv=cv, scoring="roc_auc", random_state=random_state)
-    auc = replace(after_methods((_MEMBERSHIP,), result.estimate("roc_auc", level=level)), _label="membership AUC")
+    # A column that gives the sample away is what this model looks for, and no leak.
+    options: Any = {"cv": cv, "scoring": "roc_auc", "random_state": random_state, "allow": LEAKS}
+    held = evaluate(model, _as_numbers(features), is_validation, **options)._of(None)
+    auc = replace(
+        after_methods((_MEMBERSHIP,), estimate(held, "roc_auc", find_measure("roc_auc"), level)),
+        _label="membership AUC",
+    )
     return CaseMix(case_mix_table(features, n_development), auc)

@@ -1,5 +1,6 @@
 """Training and test error against a parameter."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -7,26 +8,27 @@ import numpy as np
 from sklearn.base import clone
 
 from .._analysis._estimates import estimate
+from .._checks._custom import CustomCheck
 from .._engine._assembly import error_between_folds, point_of
 from .._engine._fit import Fit, Job, make_recipe
-from .._engine._runner import RunOptions, require_success, running, warn_of
+from .._engine._runner import require_success
 from .._engine._scoring import Plan, read_one
-from .._engine._splits import draw_splits, splitter_for
-from .._engine._study import read_estimator, read_study
+from .._engine._setup import Setup, scheme
 from .._inference._defaults import pooled
 from .._inputs import count_rows, suggestion
 from .._record._design import Design
+from .._record._findings import WithFindings
 from .._record._held_out import HeldOut
 from .._record._splits import Splits
+from .._report._doubts import mark_figure, marked_table
 from .._table import Table
-from .._targets import Hints
 from .._utils._typing import Data, FloatArray, Label, Seed
 from ..plot import ComplexityDisplay
-from ._leaks import warn_of_leaks
+from ..splitters import RepeatedStratifiedCV
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class ComplexityCurve:
+class ComplexityCurve(WithFindings):
     """The outcome of :func:`complexity_curve`.
 
     Attributes
@@ -99,14 +101,15 @@ class ComplexityCurve:
         >>> curve.plot().ax_.get_xlabel()
         'max_depth'
         """
-        return ComplexityDisplay(self).plot(ax)
+        display = ComplexityDisplay(self).plot(ax)
+        mark_figure(display.ax_.figure, self._findings)
+        return display
 
     def __repr__(self) -> str:
         rows = zip(map(str, self.param_range), self.train, self.test, self.standard_error, strict=True)
         layout = [[self.param_name, f"train {self.measure}", f"test {self.measure}", "standard error"], *rows]
-        return repr(
-            Table([], _layout=layout, _notes=[f"Best: {self.best}. One standard error: {self.one_standard_error}."])
-        )
+        notes = [f"Best: {self.best}. One standard error: {self.one_standard_error}."]
+        return repr(marked_table(Table([], _layout=layout, _notes=notes), self._findings))
 
 
 def _part(fit: Fit, rows: slice, probe: int) -> Fit:
@@ -147,6 +150,7 @@ def _choose(values: tuple[Any, ...], train: Any, test: Any, error: Any) -> dict[
     }
 
 
+@scheme
 def complexity_curve(
     estimator: Any,
     X: Data,
@@ -170,6 +174,9 @@ def complexity_curve(
     cause: int | None = None,
     time: Data = None,
     series: Data = None,
+    quantiles: Data = None,
+    checks: Iterable[CustomCheck] = (),
+    allow: str | Iterable[str] = (),
 ) -> ComplexityCurve:
     """Compute the training and test error for each value of one parameter, on shared splits.
 
@@ -177,10 +184,6 @@ def complexity_curve(
     ----------
     estimator : estimator
         The unfitted model, with all of its preprocessing and tuning.
-    X : array-like of shape (n, p)
-        The features.
-    y : array-like of shape (n,), optional
-        The target. A clusterer needs none.
     param_name : str
         As in ``set_params``, such as ``'max_depth'`` or ``'svc__C'``.
     param_range : array-like
@@ -189,34 +192,6 @@ def complexity_curve(
         One measure. By default, ``'error_rate'``, ``'rmse'`` or ``'silhouette'``.
     cv : splitter, int or list of (train, test), optional
         The splits, which all values share. The default is that of :func:`evaluate`.
-    groups : array-like of shape (n,), optional
-        The group of each row, such as its patient. Groups are kept whole in the splits.
-    pos_label : label, optional
-        The positive class.
-    sample_weight : array-like of shape (n,), optional
-        Weights for scoring only.
-    params : dict, optional
-        Arguments for ``fit``. Those with a value per row are cut to each fold.
-    n_jobs : int, optional
-        How many jobs run at once; -1 for all cores.
-    random_state : int, optional
-        The seed of everything that is drawn here.
-    progress : 'auto' or bool, default='auto'
-        Whether to show a progress bar, as in :func:`evaluate`.
-    memory : str, path or joblib.Memory, optional
-        A folder in which fits are kept, so that a rerun can resume.
-    timeout : float, optional
-        The most seconds that one job may take.
-    error_score : 'raise' or np.nan, default='raise'
-        Whether a failed fit raises an error, or is left out.
-    horizon : float, optional
-        For a survival target, the time by which the event is predicted.
-    cause : int, optional
-        For competing events, the one of interest.
-    time : array-like of shape (n,), optional
-        The time of each row, as in :func:`evaluate`. The default ``cv``, or a number, is then :class:`RollingOriginCV`.
-    series : array-like of shape (n,), optional
-        The shop or city of each row of a panel, as in :func:`evaluate`.
 
     Returns
     -------
@@ -233,26 +208,21 @@ def complexity_curve(
     >>> curve.best
     2
     """
-    options = RunOptions(n_jobs, random_state, progress, memory, timeout, error_score)
-    models = read_estimator(estimator)
-    seed = options.seed()
+    setup = Setup.read(locals())
+    models, seed, study = setup.models, setup.seed, setup.study
     if param_name not in (known := estimator.get_params()):
         raise ValueError(f"param_name={param_name!r} is no parameter of the estimator.{suggestion(param_name, known)}")
     count_rows(param_range, "param_range")
     values = tuple(value.item() if isinstance(value, np.generic) else value for value in param_range)
-    hints = Hints(pos_label=pos_label, horizon=horizon, cause=cause)
-    study = read_study(models, X, y, groups, hints, sample_weight, params, time=time, series=series)
     plan, study, name, direction = read_one(study.target.usual_error if scoring is None else scoring, study, models)
-    splits = draw_splits(splitter_for(cv, study, seed), study)
-    design = study.design_of(splits)
+    setup = setup.split(study, RepeatedStratifiedCV(5, 10))
+    study, splits, design = setup.study, setup.splits, setup.design
     trains = Splits.of(((train_rows, train_rows) for train_rows, _ in splits), study.n_rows)
     # A backtest's training rows are pooled as its tested rows are, and keep the history that MASE is scaled by.
     kind = design.kind if design.in_time and time is not None else "sub-sampling"
     on_training = Design(kind, (0,) * len(splits), design.n_different, 0.0, 1.0)
-    warn_of_leaks(study, splits, models)
-
-    results = []
-    with running(study, options, len(values) * len(splits)) as runner:
+    results, statuses = [], list[Fit]()
+    with setup.running(len(values) * len(splits)) as runner:
         for value in values:
             variant = clone(estimator).set_params(**{param_name: value})
             recipe = make_recipe(f"{param_name}={value!r}", variant, plan, study.target)
@@ -271,7 +241,7 @@ def complexity_curve(
             ]
             fits = runner.run(jobs)
             require_success(recipe.name, fits)
-            warn_of(recipe.name, fits, in_time=time is not None)
+            statuses += [fit.status for fit in fits]
             sizes = np.diff(splits.bounds)
             tested = [_part(fit, slice(size), 0) for fit, size in zip(fits, sizes, strict=True)]
             trained = [_part(fit, slice(size, None), 1) for fit, size in zip(fits, sizes, strict=True)]
@@ -279,6 +249,6 @@ def complexity_curve(
             training = point_of(study, trains, on_training, trained, plan, seed, warn=False)[0]
             results.append((training, score, _standard_error(held, name, plan, tested)))
     train, test, errors = np.array(results).T
-    return ComplexityCurve(
-        name, param_name, values, train, test, errors, **_choose(values, direction * train, direction * test, errors)
-    )
+    (title,), choices = models, _choose(values, direction * train, direction * test, errors)
+    findings = setup.findings_after({title: statuses})
+    return ComplexityCurve(name, param_name, values, train, test, errors, **choices, _findings=findings)

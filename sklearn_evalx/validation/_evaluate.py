@@ -6,27 +6,24 @@ from typing import Any
 
 from sklearn.utils.metadata_routing import MetadataRouter, MethodMapping
 
-from .._checks import findings_to_store
-from .._checks._custom import CustomCheck, custom_findings, read_checks
+from .._checks import with_scores_on_other_rows
+from .._checks._custom import CustomCheck
 from .._engine._assembly import assemble
 from .._engine._fit import Fit, Job, jobs_for, make_recipe
-from .._engine._runner import RunOptions, require_success, running
+from .._engine._runner import require_success
 from .._engine._scoring import Plan, read_scoring
-from .._engine._splits import draw_splits, splitter_for
-from .._engine._study import Study, check_fitted, fitted_columns, read_models, read_params, read_study
+from .._engine._setup import Setup, scheme
+from .._engine._study import Study, check_fitted, fitted_columns, read_params
 from .._inputs import check_flag, index_digests, row_names, suggestion
 from .._inputs._horizons import read_horizons
 from .._models._structure import resamples
-from .._record._design import TEST_SET
 from .._record._held_out import HeldOut
 from .._record._record import Record
-from .._record._splits import Splits
-from .._targets import Hints
 from .._utils._text import listing
 from .._utils._typing import Data, Label, Seed
 from ..results import Evaluation
 from ..results._given import notes_on_predictions
-from ._leaks import case_of
+from ..splitters import RepeatedStratifiedCV
 
 
 def _params_by_model(models: dict[str, Any], model_params: Any, study: Study, plan: Plan) -> dict[str, Any]:
@@ -39,7 +36,10 @@ def _params_by_model(models: dict[str, Any], model_params: Any, study: Study, pl
             raise ValueError(
                 f"model_params names {name!r}, which is not among {listing(models)}.{suggestion(name, models)}"
             )
-        by_model[str(name)] = {**study.params, **read_params(params, study.X, f"model_params[{name!r}]")}
+        by_model[str(name)] = {
+            **study.params,
+            **read_params(params, study.X, [models[str(name)]], f"model_params[{name!r}]"),
+        }
     # What a scorer requests goes to `fit` only if the model requests it too.
     if for_scorers := {key for item in plan.scorers.values() for key in item.requests.values()}:
         for name, model in models.items():
@@ -70,6 +70,7 @@ def _with_descriptions(record: Record, estimators: dict[str, Any]) -> Record:
     return replace(record, models=models)
 
 
+@scheme
 def evaluate(
     models: Any,
     X: Data,
@@ -96,6 +97,7 @@ def evaluate(
     time: Data = None,
     series: Data = None,
     quantiles: Data = None,
+    allow: str | Iterable[str] = (),
 ) -> Evaluation:
     """Fit each model in each split, keep the held-out predictions, and look for leaks.
 
@@ -105,11 +107,6 @@ def evaluate(
         Classifiers, regressors, survival models, detectors of outliers or clusterers.
         They are copied, never changed. A search object is tuned inside each
         fold, which gives nested cross-validation.
-    X : array-like
-        Whatever the models take: an array, a data frame, a sparse matrix, a list of documents or a precomputed kernel.
-    y : array-like of shape (n,) or (n, n_columns), optional
-        The target: classes, numbers, a table of several labels or outputs, or a :func:`survival_target`. Clusterers
-        and detectors of outliers never see it, and clusterers need none.
     cv : splitter, int, list of (train, test) or 'prefit', optional
         By default, 10 repeats of 5 stratified folds. A number means what it does in scikit-learn but, with ``groups``,
         keeps them together. The splits are drawn once for all models. ``'prefit'`` tests fitted models on all the
@@ -118,56 +115,16 @@ def evaluate(
         The measures to show: names, scorers, or functions ``(y_true, y_pred)``. A function whose second parameter is
         named ``y_score`` or ``y_proba`` gets those; for two classes, the positive class's column and, unless it
         takes ``pos_label``, a truth of 0 and 1. By default, several complementary measures for the task.
-    groups : array-like of shape (n,), optional
-        The patient or site of each row. A group stays on one side of every split, inner splits included, unless ``cv``
-        is a splitter that ignores groups; a finding then says so.
-    pos_label : label, optional
-        The positive class. Needed unless the labels are {0, 1}, {-1, 1} or booleans. It reaches each function and
-        scorer in ``scoring`` that takes it and has none of its own.
-    sample_weight : array-like of shape (n,), optional
-        Weights for scoring only.
-    params : dict, optional
-        Arguments for ``fit``, such as weights for fitting. Those with a value per row are cut to each fold. Under
-        metadata routing, a scorer gets those that it requests.
-    n_jobs : int, optional
-        How many fits run at once; -1 for all cores. ``joblib.parallel_config`` chooses the back end.
-    random_state : int, optional
-        Seeds the splitter and the models wherever their own ``random_state`` is None, and the intervals' draws. The
-        result is then the same for every ``n_jobs`` and back end.
-    progress : 'auto' or bool
-        ``'auto'`` shows a bar after two seconds, on a terminal or in a notebook, if tqdm is installed.
-    memory : path or joblib.Memory, optional
-        A folder that keeps finished fits, so that a run which was killed resumes. With it, ``random_state=None`` means
-        0. Other data, parameters or splits never reuse a fit, nor does an edit to your own functions and classes, or
-        to the helpers and globals that they use.
-    timeout : float, optional
-        The seconds that any one fit and its predictions may take, before ``TimeoutError``. Allow a few for the start of
-        a worker.
-    error_score : 'raise' or np.nan
-        With NaN, a fold whose fit fails is left out and reported.
     horizon : float or list of float, optional
         For a survival target, the time by which risks are predicted and judged. Without it, only their order is. With
         several, each model is still fitted once, tables gain a column ``horizon``, and :meth:`Evaluation.at_horizon`
         picks one.
-    cause : int, optional
-        Among competing events, the code of the one of interest.
     keep_models : bool
         Keep each split's model for :meth:`Evaluation.fitted`. They are never saved.
     train_scores : bool
         Score each fit on its training rows too, and show that beside the held-out estimate.
     model_params : dict, optional
         By model, arguments for its ``fit`` alone, on top of ``params``.
-    checks : list of callable, default=()
-        Your own checks. Each is called as ``check(X, y, splits)`` and gives any number of :class:`Finding` objects,
-        which are printed, reported and saved with ours. One that raises becomes a ``failed_check`` finding.
-    time : array-like of shape (n,), optional
-        The time of each row: numbers, dates, datetimes, periods or ISO text. With it, the default ``cv``, or a number,
-        is :class:`RollingOriginCV`, inner searches split by time too, and intervals allow for the dependence between
-        neighbouring times. With ``groups`` too, a tested group's earlier rows leave the training set.
-    series : array-like of shape (n,), optional
-        The shop or city of each row of a panel. It serves the last-value baseline and MASE, and is not held out.
-    quantiles : list of float, optional
-        For models whose ``predict`` gives a column for each of several quantiles: their levels, in the same order.
 
     Returns
     -------
@@ -186,27 +143,22 @@ def evaluate(
     >>> evaluate(GaussianNB(), *load_iris(return_X_y=True), cv=5).scores("accuracy").round(2)
     array([0.93, 0.97, 0.93, 0.93, 1.  ])
     """
-    options = RunOptions(n_jobs, random_state, progress, memory, timeout, error_score)
-    named, seed, prefit = read_models(models), options.seed(), isinstance(cv, str) and cv == "prefit"
-    checks = read_checks(checks)
+    arguments, horizons = locals(), read_horizons(horizon)
+    setups = [Setup.read({**arguments, "horizon": each}, may_be_prefit=True) for each in horizons]
+    named, seed, prefit = setups[0].models, setups[0].seed, setups[0].prefit
     check_flag(keep_models, "keep_models")
     check_flag(train_scores, "train_scores")
     if prefit and train_scores:
         raise ValueError("cv='prefit' does not know the training rows. Leave train_scores out.")
-    by_horizon = []
-    for each in read_horizons(horizon):
-        hints = Hints(pos_label=pos_label, horizon=each, cause=cause, quantiles=quantiles)
-        study = read_study(named, X, y, groups, hints, sample_weight, params, prefit=prefit, time=time, series=series)
-        by_horizon.append(read_scoring(scoring, study, named, prefit))
+    by_horizon = [read_scoring(scoring, setup.study, named, prefit) for setup in setups]
     plan, study = by_horizon[0]
     if prefit:
         requested = {key for item in plan.scorers.values() for key in item.requests.values()}
         check_fitted(named, study.params.keys() - requested or model_params)
-    splitter = None if prefit else splitter_for(cv, study, seed)
-    splits = Splits.test_set(study.n_rows) if prefit else draw_splits(splitter, study)
-    design = TEST_SET if prefit else study.design_of(splits)
-
     params_by_model, jobs = _params_by_model(named, model_params, study, plan), []
+    setup = setups[0].split(study, RepeatedStratifiedCV(5, 10), params=params_by_model)
+    splitter, splits, design = setup.splitter, setup.splits, setup.design
+    by_horizon = [(p, replace(setup.study, target=s.target)) for p, s in by_horizon]
     for name, model in named.items():
         columns = fitted_columns(name, model, X) if prefit else None
         extras: dict[str, Any] = {"params": params_by_model.get(name), "keep": keep_models, "columns": columns}
@@ -226,7 +178,7 @@ def evaluate(
         later = tuple((s.target, recipe) for (_, s), recipe in zip(by_horizon, recipes, strict=True))[1:]
         recipe = replace(recipes[0], later_horizons=later)
         jobs += [Job(recipe, 0, None, None, splits.rows, seed)] if prefit else jobs_for(recipe, splits, seed)
-    with running(study, options, len(jobs)) as runner:
+    with setup.running(len(jobs)) as runner:
         done = runner.run(jobs)
     fits = {name: done[i * len(splits) : (i + 1) * len(splits)] for i, name in enumerate(named)}
     for name, of_model in fits.items():
@@ -236,16 +188,11 @@ def evaluate(
         assemble(s, splits, design, {name: _at_horizon(of_model, place) for name, of_model in fits.items()}, p, seed)
         for place, (p, s) in enumerate(by_horizon)
     ]
-    case = case_of(
-        study,
-        [] if prefit else splits,
-        named,
-        fits=fits,
-        predictions={name: HeldOut(records[0], name) for name in named},
-        params={name: params_by_model.get(name, study.params) for name in named},
-    )
+    held_out = {name: HeldOut(records[0], name) for name in named}
     facts: dict[str, Any] = {
-        "findings": (*findings_to_store(case), *custom_findings(checks, X, y, case.splits)),
+        "findings": tuple(with_scores_on_other_rows(setup.findings_after(fits, keeps_fits=True), held_out)),
+        "checked": setup.checked,
+        "allowed": setup.allowed,
         "notes": () if quantiles is None else notes_on_predictions(records[0]),
         "splitter": _one_line(splitter) if hasattr(splitter, "split") else "",
         "index": index_digests(X, y),

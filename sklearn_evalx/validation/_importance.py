@@ -11,30 +11,29 @@ from scipy.sparse import issparse
 
 from .._analysis._fixed import with_sums_recognised
 from .._analysis._importance import ColumnSets, importance
+from .._checks._custom import CustomCheck
 from .._engine._assembly import assemble, joined_predictions
 from .._engine._fit import Fit, Job, jobs_for, make_recipe
 from .._engine._permuted import Permutations
-from .._engine._runner import RunOptions, require_success, running, warn_of
+from .._engine._runner import require_success
 from .._engine._scoring import Plan, read_one
-from .._engine._splits import draw_splits, splitter_for
-from .._engine._study import Study, check_fitted, fitted_columns, read_estimator, read_study
+from .._engine._setup import Setup, scheme
+from .._engine._study import Study, check_fitted, fitted_columns
 from .._inference._defaults import pooled
 from .._inputs import check_count, check_level, suggestion
 from .._inputs._features import read_features
 from .._measures._measure import Measure, find_measure
 from .._models._structure import is_pairwise
-from .._record._design import TEST_SET
 from .._record._held_out import HeldOut
 from .._record._record import Record
-from .._record._splits import Splits
+from .._report._doubts import marked_table
 from .._report.tables._importance import importance_table
 from .._table import Table
-from .._targets import Hints
 from .._utils._progress import watched
 from .._utils._text import listing
 from .._utils._typing import Data, Label, Seed
 from ..exceptions import UndefinedMeasureWarning, _warn
-from ._leaks import warn_of_leaks
+from ..splitters import RepeatedStratifiedCV
 
 _MOST_PREDICTIONS = 200_000_000  # all are held at once
 
@@ -103,6 +102,7 @@ def _permuted_copy(record: Record, fits: Sequence[Fit], index: int) -> HeldOut:
     return HeldOut(replace(record, models={name: model}), name)
 
 
+@scheme
 def feature_importance(
     estimator: Any,
     X: Data,
@@ -127,6 +127,9 @@ def feature_importance(
     cause: int | None = None,
     time: Data = None,
     series: Data = None,
+    quantiles: Data = None,
+    checks: Iterable[CustomCheck] = (),
+    allow: str | Iterable[str] = (),
 ) -> Table:
     """Estimate how much a model relies on each column, by permuting it among the held-out rows.
 
@@ -137,10 +140,6 @@ def feature_importance(
     ----------
     estimator : estimator
         The model, with all of its preprocessing and tuning.
-    X : array-like of shape (n, p)
-        The features, as a dense array or a data frame.
-    y : array-like of shape (n,)
-        The target.
     scoring : str or callable, optional
         One measure. By default, the AUC for a classifier, R² for a regressor and Harrell's C for a survival model.
     features : dict or list, optional
@@ -152,34 +151,6 @@ def feature_importance(
         The confidence level.
     cv : splitter, int, list of (train, test) or 'prefit', optional
         As in :func:`evaluate`. By default, 4 repeats of 5 stratified folds.
-    groups : array-like of shape (n,), optional
-        The patient or site of each row. Groups are kept whole in the splits, and are the units of the intervals.
-    pos_label : label, optional
-        The positive class.
-    sample_weight : array-like of shape (n,), optional
-        Weights for scoring only.
-    params : dict, optional
-        Arguments for ``fit``. Those with a value per row are cut to each fold.
-    n_jobs : int, optional
-        How many fits run at once; -1 for all cores.
-    random_state : int, optional
-        The seed of the splits, the fits and the permutations.
-    progress : 'auto' or bool, default='auto'
-        Whether to show a progress bar, as in :func:`evaluate`.
-    memory : str, path or joblib.Memory, optional
-        A folder in which fits are kept, so that a rerun can resume.
-    timeout : float, optional
-        The most seconds that one fit and all its predictions may take.
-    error_score : 'raise' or np.nan, default='raise'
-        Whether a failed fit raises an error, or is left out.
-    horizon : float, optional
-        For a survival target, the time by which the event is predicted.
-    cause : int, optional
-        For competing events, the one of interest.
-    time : array-like of shape (n,), optional
-        The time of each row, as in :func:`evaluate`. The splits and the intervals then follow it.
-    series : array-like of shape (n,), optional
-        The shop or city of each row of a panel, as in :func:`evaluate`.
 
     Returns
     -------
@@ -204,11 +175,9 @@ def feature_importance(
     >>> feature_importance(Ridge(0.1), X, y, random_state=0)["feature"][:2]
     ['bmi', 's5']
     """
-    options = RunOptions(n_jobs, random_state, progress, memory, timeout, error_score)
-    models, seed, prefit = read_estimator(estimator), options.seed(), isinstance(cv, str) and cv == "prefit"
+    setup = Setup.read(locals(), may_be_prefit=True)
+    models, seed, study, prefit = setup.models, setup.seed, setup.study, setup.prefit
     n_repeats, level = check_count(n_repeats, "n_repeats"), check_level(level)
-    hints = Hints(pos_label=pos_label, horizon=horizon, cause=cause)
-    study = read_study(models, X, y, groups, hints, sample_weight, params, prefit=prefit, time=time, series=series)
     name, measure, study = _read_measure(scoring, study, models)
     if issparse(X):
         raise TypeError("X is sparse, and feature_importance permutes the columns of a dense table. Pass X.toarray().")
@@ -216,7 +185,8 @@ def feature_importance(
     sets = _column_sets(features, [column.name for column in columns])
     if prefit:
         check_fitted(models, params)
-    splits = Splits.test_set(study.n_rows) if prefit else draw_splits(splitter_for(cv, study, seed, 4), study)
+    setup = setup.split(study, RepeatedStratifiedCV(5, 4))
+    study, splits = setup.study, setup.splits
     if len(splits.rows) == len(splits):
         raise ValueError("cv tests one row at a time, which leaves nothing to permute. Use folds of several rows.")
     if (n_predictions := len(splits.rows) * len(sets) * n_repeats) > _MOST_PREDICTIONS:
@@ -230,14 +200,11 @@ def feature_importance(
     known = fitted_columns(title, model, X) if prefit else None
     recipe = make_recipe(title, model, plan, study.target, prefit=prefit, columns=known, permutations=permutations)
     jobs = [Job(recipe, 0, None, None, splits.rows, seed)] if prefit else jobs_for(recipe, splits, seed)
-    with running(study, options, len(jobs)) as runner:
+    with setup.running(len(jobs)) as runner:
         fits = runner.run(jobs)
     require_success(recipe.name, fits)
-    warn_of(recipe.name, fits, in_time=time is not None)
-    warn_of_leaks(study, [] if prefit else splits, models)
-
-    design = TEST_SET if prefit else study.design_of(splits)
-    record = assemble(study, splits, design, {recipe.name: fits}, Plan(), seed)
+    findings = setup.findings_after({recipe.name: fits})
+    record = assemble(study, splits, setup.design, {recipe.name: fits}, Plan(), seed)
     intact = HeldOut(record, recipe.name)
     intact.require(measure)
     measure, tests = with_sums_recognised(intact, measure), {}
@@ -246,4 +213,4 @@ def feature_importance(
     for place, feature in enumerate(watched(list(sets), "feature")):
         permuted = [_permuted_copy(record, fits, place * n_repeats + repeat) for repeat in range(n_repeats)]
         tests[feature] = importance(intact, permuted, name, measure, level)
-    return importance_table(record, (name, measure), tests, columns, sets)
+    return marked_table(importance_table(record, (name, measure), tests, columns, sets), findings)

@@ -12,29 +12,31 @@ from .._analysis._learning import gain
 from .._analysis._measures import headline_of, resolve, resolve_all
 from .._analysis._parts import Part
 from .._analysis._saving import without_functions
+from .._checks._custom import CustomCheck
 from .._engine._assembly import assemble
-from .._engine._fit import Job, make_recipe
-from .._engine._runner import RunOptions, require_success, running, warn_of
+from .._engine._fit import Fit, Job, make_recipe
+from .._engine._runner import require_success
 from .._engine._scoring import read_scoring
-from .._engine._splits import draw_splits, splitter_for
-from .._engine._study import Study, read_models, read_study
+from .._engine._setup import Setup, scheme
+from .._engine._study import Study
 from .._engine._subsets import nested_subsets, row_strata, stratified_turns
 from .._inference._results import Estimate
 from .._inputs import check_count, check_level, check_number
 from .._measures._measure import Measure
 from .._record._document import document_of, records_of
+from .._record._findings import Finding, open_leaks
 from .._record._held_out import HeldOut
 from .._record._migrations import migrated
 from .._record._record import Record
 from .._record._splits import Splits
+from .._report._doubts import mark_figure, marked, marked_table
 from .._report.pictures._learning import draw_learning_curve
 from .._report.tables._summary import summary_table
 from .._table import Table
-from .._targets import Hints
 from .._utils._optional import require
 from .._utils._typing import Data, IntArray, Label, Seed
 from ..exceptions import UndefinedMeasureWarning, _warn
-from ._leaks import warn_of_leaks
+from ..splitters import RepeatedStratifiedCV
 
 _DEFAULT_SHARES = (0.25, 0.4, 0.6, 0.8, 1.0)
 
@@ -79,6 +81,16 @@ class LearningCurve:
     def _record(self) -> Record:
         return self._parts[-1].record
 
+    @property
+    def findings(self) -> list[Finding]:
+        """What the checks of the data, the splits and the fits found."""
+        return list(self._record.findings)
+
+    @property
+    def leaks(self) -> list[Finding]:
+        """The findings that a model may have known its test rows, unless they were cured or allowed."""
+        return open_leaks(self.findings)
+
     def summary(self, measures: Any = None, *, level: float = 0.95) -> Table:
         """Tabulate each measure at each size, with intervals.
 
@@ -105,7 +117,8 @@ class LearningCurve:
         """
         named = resolve_all(self._record, list(self._record.shown) if measures is None else measures)
         _check_comparable(named)
-        return summary_table(self._record, self._parts, named, check_level(level), "n_train")
+        table = summary_table(self._record, self._parts, named, check_level(level), "n_train")
+        return marked_table(table, self.findings)
 
     def gain(
         self, measure: Any, model: str | None = None, *, factor: float = 2, level: float = 0.95, **options: Any
@@ -149,7 +162,7 @@ class LearningCurve:
         result = gain(by_size, *named, check_number(factor, "factor", 1), check_level(level))
         if math.isnan(result.estimate):
             _warn(result.note, UndefinedMeasureWarning)
-        return result
+        return marked(result, self.findings)
 
     def plot(self, measure: Any = None, *, level: float = 0.95, ax: Any = None) -> Any:
         """Draw one measure against the number of training rows.
@@ -183,7 +196,7 @@ class LearningCurve:
                 figsize=(5.6, 4.4), layout="constrained"
             )
         draw_learning_curve(ax, table, record.label(*named))
-        return ax.figure
+        return mark_figure(ax.figure, self.findings)
 
     def __repr__(self) -> str:
         return repr(self.summary())
@@ -221,6 +234,7 @@ def _subsets_by_size(study: Study, splits: Splits, sizes: Any, seed: int) -> dic
     return {round(np.mean([len(rows) for rows in trains])): list(trains) for trains in zip(*by_split, strict=True)}
 
 
+@scheme
 def learning_curve(
     models: Any,
     X: Data,
@@ -244,6 +258,8 @@ def learning_curve(
     time: Data = None,
     series: Data = None,
     quantiles: Data = None,
+    checks: Iterable[CustomCheck] = (),
+    allow: str | Iterable[str] = (),
 ) -> LearningCurve:
     """Fit models on more and more of each training set, to see whether more rows would help.
 
@@ -254,10 +270,6 @@ def learning_curve(
     ----------
     models : estimator, or a dict of them by name
         The models, with all of their preprocessing and tuning.
-    X : array-like
-        The features.
-    y : array-like of shape (n,)
-        The target.
     sizes : list of float or list of int, optional
         Shares of each training set, or numbers of rows. By default, 0.25, 0.4, 0.6, 0.8 and 1.0. A subset is larger
         where that takes whole groups or times, or two rows of each class.
@@ -265,36 +277,6 @@ def learning_curve(
         The measures to show, as in :func:`evaluate`.
     cv : splitter, int or list of (train, test), optional
         As in :func:`evaluate`. By default, 4 repeats of 5 stratified folds.
-    groups : array-like of shape (n,), optional
-        The patient or site of each row. Groups are kept whole in the splits and in the subsets.
-    pos_label : label, optional
-        The positive class.
-    sample_weight : array-like of shape (n,), optional
-        Weights for scoring only.
-    params : dict, optional
-        Arguments for ``fit``. Those with a value per row are cut to each subset.
-    n_jobs : int, optional
-        How many fits run at once; -1 for all cores.
-    random_state : int, optional
-        The seed of the splits, the subsets and the fits.
-    progress : 'auto' or bool, default='auto'
-        Whether to show a progress bar, as in :func:`evaluate`.
-    memory : str, path or joblib.Memory, optional
-        A folder in which fits are kept, so that a rerun can resume.
-    timeout : float, optional
-        The most seconds that one fit and its predictions may take.
-    error_score : 'raise' or np.nan, default='raise'
-        Whether a failed fit raises an error, or is left out.
-    horizon : float, optional
-        For a survival target, the time by which the event is predicted.
-    cause : int, optional
-        For competing events, the one of interest.
-    time : array-like of shape (n,), optional
-        The time of each row, as in :func:`evaluate`. The splits and the intervals then follow it.
-    series : array-like of shape (n,), optional
-        The shop or city of each row of a panel, as in :func:`evaluate`.
-    quantiles : list of float, optional
-        The levels of the quantiles that the models predict, as in :func:`evaluate`.
 
     Returns
     -------
@@ -315,19 +297,18 @@ def learning_curve(
     >>> abs(curve.gain("roc_auc").estimate) < 0.02
     True
     """
-    options = RunOptions(n_jobs, random_state, progress, memory, timeout, error_score)
-    named, seed = read_models(models), options.seed()
-    hints = Hints(pos_label=pos_label, horizon=horizon, cause=cause, quantiles=quantiles)
-    study = read_study(named, X, y, groups, hints, sample_weight, params, time=time, series=series)
+    setup = Setup.read(locals())
+    named, seed, study = setup.models, setup.seed, setup.study
     if not study.target.supervised:
         raise ValueError("learning_curve is for models that predict a target. For a clusterer, use complexity_curve.")
     plan, study = read_scoring(scoring, study, named)
     _check_comparable(plan.items.items())
-    splits = draw_splits(splitter_for(cv, study, seed, 4), study)
+    setup = setup.split(study, RepeatedStratifiedCV(5, 4))
+    study, splits = setup.study, setup.splits
     subsets = _subsets_by_size(study, splits, sizes, seed)
     recipes = [make_recipe(name, model, plan, study.target, keep_all=True) for name, model in named.items()]
-    design, records = study.design_of(splits), {}
-    with running(study, options, len(subsets) * len(named) * len(splits)) as runner:
+    design, records, statuses = setup.design, {}, {name: list[Fit]() for name in named}
+    with setup.running(len(subsets) * len(named) * len(splits)) as runner:
         for size, trains in subsets.items():
             pairs, fits = list(zip(trains, splits.tests, strict=True)), {}
             for recipe in recipes:
@@ -335,8 +316,8 @@ def learning_curve(
                 of_size = replace(recipe, name=title)
                 done = runner.run([Job(of_size, i, train, test, test, seed) for i, (train, test) in enumerate(pairs)])
                 require_success(title, done)
-                warn_of(title, done, in_time=time is not None)
+                statuses[recipe.name] += [fit.status for fit in done]
                 fits[recipe.name] = done
             records[size] = assemble(study, Splits.of(pairs, study.n_rows), design, fits, plan, seed)
-    warn_of_leaks(study, splits, named)
-    return LearningCurve(records)
+    findings = setup.findings_after(statuses)
+    return LearningCurve({size: replace(record, findings=findings) for size, record in records.items()})

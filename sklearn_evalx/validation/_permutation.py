@@ -1,29 +1,31 @@
 """The permutation test of a whole procedure."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
+from .._checks._custom import CustomCheck
 from .._engine._assembly import point_of
 from .._engine._fit import Fit, jobs_for, make_recipe
-from .._engine._runner import RunOptions, require_success, running, warn_of
+from .._engine._runner import require_success
 from .._engine._scoring import read_one
-from .._engine._splits import draw_splits, splitter_for
-from .._engine._study import read_estimator, read_study
+from .._engine._setup import Setup, scheme
+from .._engine._splits import draw_splits
 from .._inputs import check_count, refuse_time
 from .._record._design import read_design
-from .._targets import Hints
+from .._record._findings import WithFindings, notes_of_findings
 from .._utils import _text
 from .._utils._typing import Array, Data, FloatArray, IntArray, Label, Seed
 from ..exceptions import UndefinedMeasureWarning, _warn
-from ._leaks import warn_of_leaks
+from ..splitters import RepeatedStratifiedCV
 
 _ROWS_AT_ONCE = 20_000_000  # row numbers held for the jobs that are waiting
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class PermutationResult:
+class PermutationResult(WithFindings):
     """The outcome of :func:`permutation_test`.
 
     Attributes
@@ -57,7 +59,8 @@ class PermutationResult:
 
     def __repr__(self) -> str:
         shuffles = _text.counted(len(self.null_distribution), "shuffle")
-        return f"{self.measure} = {_text.number(self.statistic)}, p = {self.pvalue:.3g} ({shuffles} of {self.shuffled})"
+        test = f"{self.measure} = {_text.number(self.statistic)}, p = {self.pvalue:.3g} ({shuffles} of {self.shuffled})"
+        return "\n".join([test, *notes_of_findings(self._findings)])
 
 
 class Shuffler:
@@ -66,14 +69,14 @@ class Shuffler:
     With groups, whole groups swap if each has one target, and else rows within them.
     """
 
-    def __init__(self, truth: Array, groups: IntArray | None) -> None:
+    def __init__(self, truth: Array, groups: IntArray | None, *, whole: bool = False) -> None:
         self.n_rows = len(truth)
         self.groups = groups
         self.kind = "rows"
         if groups is not None:
             self.first = np.unique(groups, return_index=True)[1]
             # Shuffling inside a group of one label would change nothing, and a perfect model would get p = 1.
-            self.kind = "whole groups" if (truth[self.first][groups] == truth).all() else "rows within groups"
+            self.kind = "whole groups" if whole or (truth[self.first][groups] == truth).all() else "rows within groups"
 
     def draw(self, rng: np.random.Generator) -> IntArray:
         """For each row, the row whose target it takes."""
@@ -87,6 +90,7 @@ class Shuffler:
         return targets
 
 
+@scheme
 def permutation_test(
     estimator: Any,
     X: Data,
@@ -108,6 +112,10 @@ def permutation_test(
     horizon: float | None = None,
     cause: int | None = None,
     time: Data = None,
+    series: Data = None,
+    quantiles: Data = None,
+    checks: Iterable[CustomCheck] = (),
+    allow: str | Iterable[str] = (),
 ) -> PermutationResult:
     """Test whether a procedure beats chance, by splitting and refitting all of it on shuffled targets.
 
@@ -119,10 +127,6 @@ def permutation_test(
     ----------
     estimator : estimator
         The unfitted model, with all of its preprocessing and tuning.
-    X : array-like of shape (n, p)
-        The features.
-    y : array-like of shape (n,)
-        The target.
     scoring : str or callable
         One measure.
     n_permutations : int, default=999
@@ -131,28 +135,8 @@ def permutation_test(
         By default, 5 stratified folds.
     groups : array-like of shape (n,), optional
         The group of each row, such as its patient. Groups are kept whole in the splits.
-    pos_label : label, optional
-        The positive class.
     sample_weight : array-like of shape (n,), optional
         Weights for scoring only.
-    params : dict, optional
-        Arguments for ``fit``. Those with a value per row are cut to each fold.
-    n_jobs : int, optional
-        How many jobs run at once; -1 for all cores.
-    random_state : int, optional
-        The seed of everything that is drawn here.
-    progress : 'auto' or bool, default='auto'
-        Whether to show a progress bar, as in :func:`evaluate`.
-    memory : str, path or joblib.Memory, optional
-        A folder in which fits are kept, so that a rerun can resume.
-    timeout : float, optional
-        The most seconds that one job may take.
-    error_score : 'raise' or np.nan, default='raise'
-        Whether a failed fit raises an error, or is left out.
-    horizon : float, optional
-        For a survival target, the time by which the event is predicted.
-    cause : int, optional
-        For competing events, the one of interest.
     time : None
         Times are refused, since a shuffle destroys the dependence between them. Use :func:`evaluate` for a backtest.
 
@@ -187,23 +171,20 @@ def permutation_test(
         "a shuffle destroys the dependence between neighbouring times, which makes the p-value too small",
         "Pass time= to evaluate, with a DummyRegressor or DummyClassifier among the models, and compare them.",
     )
-    options = RunOptions(n_jobs, random_state, progress, memory, timeout, error_score)
-    models = read_estimator(estimator)
-    seed = options.seed()
+    setup = Setup.read(locals())
+    models, seed, study = setup.models, setup.seed, setup.study
     n_permutations = check_count(n_permutations, "n_permutations")
-    study = read_study(
-        models, X, y, groups, Hints(pos_label=pos_label, horizon=horizon, cause=cause), sample_weight, params
-    )
     if study.target.values is None:
         raise ValueError("y is None, so there is nothing to shuffle. Pass y.")
     plan, study, name, direction = read_one(scoring, study, models)
-    splitter = splitter_for(cv, study, seed, n_repeats=1)
     recipe = make_recipe(*next(iter(models.items())), plan, study.target)
     shuffler = Shuffler(study.target.values, study.group_codes)
-    rng = np.random.default_rng([seed, 1])
-    real_splits = draw_splits(splitter, study)
     # A shuffle within groups keeps whatever a model gains by recognising them, so the p-value allows for that.
-    warn_of_leaks(study, real_splits, models, but="group_overlap" if shuffler.kind == "rows within groups" else "")
+    harmless = "group_overlap" if shuffler.kind == "rows within groups" else ""
+    setup = setup.split(study, RepeatedStratifiedCV(5, 1), harmless=harmless)
+    if study.groups is None and setup.study.groups is not None:  # inferred groups nearly share their target
+        shuffler = Shuffler(study.target.values, setup.study.group_codes, whole=True)
+    study, splitter, real_splits, rng = setup.study, setup.splitter, setup.splits, np.random.default_rng([seed, 1])
 
     def statistic(targets: IntArray, splits: Any, fits: list[Fit]) -> float:
         if all(fit.failure for fit in fits):
@@ -217,7 +198,7 @@ def permutation_test(
     values: list[float] = []  # the statistic on the real targets, and then under each shuffle
     fit_statuses: list[Fit] = []
     block = max(1, min(_ROWS_AT_ONCE // (study.n_rows * len(real_splits)), 5000 // len(real_splits)))
-    with running(study, options, (n_permutations + 1) * len(real_splits)) as runner:
+    with setup.running((n_permutations + 1) * len(real_splits)) as runner:
         for start in range(0, n_permutations + 1, block):
             numbers = range(start, min(start + block, n_permutations + 1))
             orders = [shuffler.draw(rng) if number else np.arange(study.n_rows) for number in numbers]
@@ -232,8 +213,8 @@ def permutation_test(
                 if not values:
                     require_success(recipe.name, fits)
                 values.append(statistic(order, splits, fits))
-                fit_statuses += [Fit(failure=fit.failure, dividing=fit.dividing) for fit in fits]
-    warn_of(recipe.name, fit_statuses)
+                fit_statuses += [fit.status for fit in fits]
+    findings = setup.findings_after({recipe.name: fit_statuses})
 
     observed = values[0]
     null = np.array(values[1:])
@@ -246,4 +227,4 @@ def permutation_test(
     # Negated, so that a tie up to rounding, or a NaN, counts as a shuffle that scores as well.
     n_as_good = np.count_nonzero(~(direction * (observed - null) > 1e-12 * abs(observed)))
     pvalue = np.nan if np.isnan(observed) else (int(n_as_good) + 1) / (n_permutations + 1)
-    return PermutationResult(name, observed, pvalue, null, shuffler.kind)
+    return PermutationResult(name, observed, pvalue, null, shuffler.kind, _findings=findings)

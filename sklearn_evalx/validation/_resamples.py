@@ -18,17 +18,17 @@ from .._inputs import check_level
 from .._measures._custom import CustomMeasure
 from .._measures._measure import Measure
 from .._measures._no_skill import no_information
-from .._record._record import Finding, Record
+from .._record._findings import Finding, open_leaks
+from .._record._record import Record
 from .._report._bootstrap_page import BootstrapRun, write_bootstrap_page
+from .._report._doubts import marked_table
 from .._report._page import PageOptions
 from .._samples._samples import Sample
-from .._table import Advice, Table, Value
+from .._table import Table, Value
 from .._utils import _text
 from .._utils._files import PathLike
 from .._utils._typing import Data, FloatArray, IntArray, Split
 from ..exceptions import UndefinedMeasureWarning, _warn
-
-MEMORISING_REMEDY = "Use out_of_bag, or evaluate."
 
 
 @dataclass(frozen=True, repr=False)
@@ -89,6 +89,16 @@ class BootstrapEstimates:
     def __post_init__(self, _run: BootstrapRun | None) -> None:
         vars(self)["_run"] = _run
 
+    @property
+    def findings(self) -> list[Finding]:
+        """What the checks of the data, the splits and the fits found."""
+        return list(vars(self)["_run"].record.findings)
+
+    @property
+    def leaks(self) -> list[Finding]:
+        """The findings that the model may have known its test rows, unless they were cured or allowed."""
+        return open_leaks(self.findings)
+
     def _interval(self, level: float) -> list[float]:
         reach = critical_value(level) * np.array([-1, 1]) * self._errors
         return np.clip(self.optimism_corrected + reach, *self._range).tolist()
@@ -131,10 +141,9 @@ class BootstrapEstimates:
         rows = [[each.name, getattr(self, each.name)] for each in fields(self)[1:8]]
         undefined = f", undefined in {self.n_undefined:,} of them" if self.n_undefined else ""
         caption = f"{_text.counted(self.n_resamples, 'bootstrap resample')}{undefined}."
-        notes = filter(
-            None, [f"leave_one_out: {self.leave_one_out_method}.", self.note and f"{self.note} {MEMORISING_REMEDY}"]
-        )
-        return repr(Table([], _caption=caption, _notes=list(notes), _layout=[["estimate", self.measure], *rows]))
+        notes = list(filter(None, [f"leave_one_out: {self.leave_one_out_method}.", self.note]))
+        table = Table([], _caption=caption, _notes=notes, _layout=[["estimate", self.measure], *rows])
+        return repr(marked_table(table, self.findings))
 
 
 def optimism_table(estimates: Mapping[str, BootstrapEstimates], level: float, record: Record | None = None) -> Table:
@@ -147,30 +156,23 @@ def optimism_table(estimates: Mapping[str, BootstrapEstimates], level: float, re
         rest = {"out_of_bag": each.out_of_bag, "level": level, "n_resamples": each.n_resamples, "note": each.note}
         records.append({"measure": name, **numbers, "low": low, "high": high, **rest})
         label = name if record is None else record.label(name, record.shown[name])
-        layout.append([label, each.apparent, optimism, Value(each.optimism_corrected, low, high), each.out_of_bag])
-    # A report has these among its findings.
-    doubts = [Advice(f"{each.note} {MEMORISING_REMEDY}") for each in estimates.values() if each.note]
+        corrected = Value(each.optimism_corrected, low, high)
+        if each.note:
+            corrected = Value(math.nan, footnotes=(each.note,), instead="withheld")
+        layout.append([label, each.apparent, None if each.note else optimism, corrected, each.out_of_bag])
     return Table(
         records,
         _caption=f"Harrell's correction for optimism, from {_text.counted(each.n_resamples, 'bootstrap resample')}.",
-        _notes=[*doubts, f"In brackets: {_text.percent(level)} intervals."],
+        _notes=[f"In brackets: {_text.percent(level)} intervals."],
         _layout=layout,
         _explanation=Explanation.of(*OPTIMISM_METHODS),
     )
 
 
 def write_report(path: PathLike, estimates: Mapping[str, BootstrapEstimates], options: PageOptions) -> None:
-    if (run := vars(next(iter(estimates.values()))).get("_run")) is None:
-        raise ValueError(
-            "This result is from an earlier release, and lacks what a report needs. Run bootstrap_validate again."
-        )
-    doubts = [Finding("memorising_model", each.note, MEMORISING_REMEDY) for each in estimates.values() if each.note]
-    if run.n_failed:
-        failed = f"The fit failed on {_text.counted(run.n_failed, 'further resample')}, left out of all the results."
-        doubts.append(
-            Finding("failed_fits", failed, "Mend the cause and rerun: those that fail are often the hard ones.")
-        )
-    run = replace(run, record=replace(run.record, findings=(*run.record.findings, *doubts)))
+    run = vars(next(iter(estimates.values())))["_run"]
+    if any(each.note for each in estimates.values()):  # the corrected curve fails as the corrected values do
+        run = replace(run, risks=None)
     write_bootstrap_page(path, run, optimism_table(estimates, options.level, options.for_readers(run.record)), options)
 
 
@@ -236,9 +238,9 @@ def _distrust(name: str, corrected: float, out_of_bag: float, room: float, direc
     if not direction * (corrected - out_of_bag) > MEMORISING_GAP * room:
         return ""
     return (
-        f"The optimism-corrected {name}, {_text.number(corrected)}, cannot be trusted: on the rows that a fit "
-        f"never saw, it scores {_text.number(out_of_bag)}. The correction fails for a model that memorises its "
-        "rows, because it tests each fit mostly on those."
+        f"There is no optimism-corrected {name}: the model memorises its rows, and the correction tests each fit "
+        f"mostly on those. On the rows that a fit never saw, it scores {_text.number(out_of_bag)}. Report that "
+        "out-of-bag value, or cross-validate."
     )
 
 
@@ -284,8 +286,10 @@ def estimates_of(
         [apparent, out_of_bag, left_out, 0.368 * apparent + 0.632 * left_out, plus, corrected, no_skill], *bounds
     )
     room = abs((known.sign * known.definition.ideal if known else apparent) - no_skill)
+    if note := _distrust(name, values[5], out_of_bag, room, direction if known else way):
+        values[5] = math.nan
     more = {
-        "note": _distrust(name, values[5], out_of_bag, room, direction if known else way),
+        "note": note,
         "_errors": optimism_errors(by_resample[:, 1], optimism),
         "_range": bounds,
         "_run": run,

@@ -13,7 +13,7 @@ from sklearn.naive_bayes import GaussianNB
 import sklearn_evalx as ex
 from sklearn_evalx import metrics as m
 from sklearn_evalx._engine._inspection import decision_cut
-from sklearn_evalx._samples._samples import BINARY
+from sklearn_evalx._inputs._classes import BINARY
 from sklearn_evalx.exceptions import EvalxWarning
 from tests.helpers import followed, predictions_for, several_labels, two_classes
 

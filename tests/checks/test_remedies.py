@@ -67,14 +67,14 @@ def predicted_times():
 
 @remedy("row_overlap", "share no row")
 def rows_on_both_sides():
-    yield run(GaussianNB(), X, Y, cv=[(np.arange(200), np.arange(150, 300))])
+    yield run(GaussianNB(), X, Y, cv=[(np.arange(200), np.arange(150, 300))], allow="row_overlap")
     yield run(GaussianNB(), X, Y, cv=[(np.arange(200), np.arange(200, 300))])
 
 
 @remedy("group_overlap", "cv=None")
 def groups_on_both_sides():
     features, y, groups = patients()
-    yield run(GaussianNB(), features, y, groups=groups)
+    yield run(GaussianNB(), features, y, groups=groups, allow="group_overlap")
     yield run(GaussianNB(), features, y, groups=groups, cv=None)
 
 
@@ -101,11 +101,11 @@ def smote_before_the_split():
 @remedy("duplicate_rows", "groups=finding.groups")
 def copies():
     rows = np.arange(400) % 300
-    finding = yield run(GaussianNB(), X[rows], Y[rows], cv=None)
+    finding = yield run(GaussianNB(), X[rows], Y[rows])
     yield run(GaussianNB(), X[rows], Y[rows], cv=None, groups=finding.groups)
 
 
-@remedy("hidden_groups", "groups=finding.groups")
+@remedy("hidden_groups", "as groups=")
 def undeclared_patients():
     rng, patient = generator(), np.arange(300) // 3
     visits = np.column_stack([rng.normal(size=(100, 2))[patient], rng.normal(size=(300, 3))])
@@ -123,7 +123,7 @@ def a_shuffled_series():
 
 @remedy("trains_on_future", "cv=None")
 def shuffled_folds_of_declared_times():
-    yield run(GaussianNB(), X, Y, time=np.arange(300))
+    yield run(GaussianNB(), X, Y, time=np.arange(300), allow="trains_on_future")
     yield run(GaussianNB(), X, Y, time=np.arange(300), cv=None)
 
 

@@ -84,8 +84,8 @@ def test_an_encoding_is_never_guessed(evalx):
 def test_words_for_missing_can_be_labels(evalx):
     write("y,answer\nNA,NA\nNone,NA\nEU,EU\nNone,None\n")
     line = "report p.csv --y-true y --y-pred answer --measure accuracy"
-    assert evalx.records(line)[0]["estimate"] == 0.75
-    assert "'NA' in the column 'y' counts as a label" in evalx(line).err
+    assert evalx.records(f"{line} --labels NA --labels None --labels EU")[0]["estimate"] == 0.75
+    assert "the column 'y' holds 'NA'" in evalx(line).err
 
 
 def test_marks_as_words_and_missing(evalx):

@@ -8,7 +8,6 @@ from sklearn import metrics as sk
 from sklearn.ensemble import RandomForestClassifier
 
 import sklearn_evalx as ex
-from sklearn_evalx.exceptions import EvalxWarning
 from tests.helpers import several_labels
 
 given = ex.Evaluation.from_predictions
@@ -45,16 +44,12 @@ def test_names_decide(labels, reversed_headings, library):
 
 
 @pytest.mark.parametrize(
-    ("labels", "headings", "order"),
-    [
-        (["cat", "dog"], ["dog", "other"], [1, 0]),
-        (["cat", "dog"], ["first", "second"], [0, 1]),
-        ([2020, 2021], [2021, 2022], [0, 1]),
-    ],
+    ("labels", "headings"),
+    [(["cat", "dog"], ["dog", "other"]), (["cat", "dog"], ["first", "second"]), ([2020, 2021], [2021, 2022])],
 )
-def test_names_that_do_not_all_fit_get_a_warning(labels, headings, order):
-    with pytest.warns(EvalxWarning, match="so they are read as"):
-        assert ex.metrics.roc_auc(frame(Y, labels), frame(PROBA[:, order], headings)) == pytest.approx(AUC)
+def test_names_that_do_not_all_fit_are_refused(labels, headings):
+    with pytest.raises(ValueError, match="Give each the name of what it predicts"):
+        ex.metrics.roc_auc(frame(Y, labels), frame(PROBA, headings))
 
 
 @pytest.mark.parametrize(
@@ -72,14 +67,14 @@ def test_without_names_position_decides_quietly(truth, proba):
     assert ex.metrics.roc_auc(truth, proba) == pytest.approx(AUC)
 
 
-def test_numbers_in_headings_reorder_unnamed_columns_with_a_warning():
-    with pytest.warns(EvalxWarning, match="read by their numbers"):
-        assert ex.metrics.roc_auc(Y, frame(PROBA[:, ::-1], ["proba_1", "proba_0"])) == pytest.approx(AUC)
+def test_numbers_in_headings_that_are_out_of_order_are_refused():
+    with pytest.raises(ValueError, match="not in the order of their numbers"):
+        ex.metrics.roc_auc(Y, frame(PROBA[:, ::-1], ["proba_1", "proba_0"]))
 
 
-def test_repeated_names_leave_only_position():
-    with pytest.warns(EvalxWarning, match="by position"):
-        assert ex.metrics.roc_auc(pd.DataFrame(Y, columns=["a", "a"]), frame(PROBA, "pq")) == pytest.approx(AUC)
+def test_repeated_names_are_refused():
+    with pytest.raises(ValueError, match="repeats a column's name"):
+        ex.metrics.roc_auc(pd.DataFrame(Y, columns=["a", "a"]), frame(PROBA, "pq"))
 
 
 def test_a_list_with_a_table_for_each_label():
@@ -100,16 +95,17 @@ def test_subgroups_follow_an_index_of_group_ids(first_id, rows_each, form):
     assert result.summary("roc_auc", by=form(by))["estimate"] == [1, 0]
 
 
-def test_a_lone_column_that_names_another_class_draws_a_warning(recwarn):
+def test_a_lone_column_that_names_another_class_is_refused(recwarn):
     truth, risk = np.array(["cat", "dog"])[Y[:, 0].astype(int)], PROBA[:, 0]
     for heading in ("proba_dog", "cat_model", None):
         ex.metrics.roc_auc(truth, pd.Series(risk, name=heading), pos_label="dog")
     for heading in ("model_0", "proba_seed_0"):
         ex.metrics.roc_auc(Y[:, 0].astype(int), pd.Series(risk, name=heading))
     assert not recwarn
-    with pytest.warns(EvalxWarning, match="column 'proba_cat', and is read as being about the positive class, 'dog'"):
-        given(truth, y_proba=pd.DataFrame({"proba_cat": 1 - risk}), pos_label="dog")
-    with pytest.warns(EvalxWarning, match="pos_label=0"):
+    for heading in ("proba_cat", "cat", ".pred_cat", "cat_score", "probCat", "P(cat)"):
+        with pytest.raises(ValueError, match="names the class 'cat', and the positive class is 'dog'"):
+            given(truth, y_proba=pd.DataFrame({heading: 1 - risk}), pos_label="dog")
+    with pytest.raises(ValueError, match="pos_label=0"):
         ex.metrics.brier(Y[:, 0].astype(int), pl.Series("p_0", 1 - risk))
 
 

@@ -14,7 +14,6 @@ from sklearn.naive_bayes import GaussianNB
 import sklearn_evalx as ex
 from sklearn_evalx import metrics as m
 from sklearn_evalx._inputs import _factorize, encode, read_classes, read_groups
-from sklearn_evalx.exceptions import InputWarning
 from tests.helpers import predictions_for, two_classes
 
 CODES, GUESSES = predictions_for("labels", np.random.default_rng(0), k=3)
@@ -48,12 +47,11 @@ def test_categories_without_an_order_give_no_scale():
             m.cohen_kappa(form, text, weights="linear")
 
 
-def test_of_two_declared_orders_the_one_that_is_used_is_named():
+def test_of_two_declared_orders_neither_is_chosen():
     truth = pd.Categorical.from_codes(CODES, GRADES, ordered=True)
     predicted = pd.Categorical(np.array(GRADES)[GUESSES], ordered=True)
-    with pytest.warns(InputWarning, match="The order of y_true is used"):
-        kappa = m.cohen_kappa(truth, predicted, weights="linear")
-    assert kappa == pytest.approx(sk.cohen_kappa_score(CODES, GUESSES, weights="linear"))
+    with pytest.raises(ValueError, match="Declare one order for both"):
+        m.cohen_kappa(truth, predicted, weights="linear")
 
 
 @pytest.mark.parametrize("values", [GRADES, [4, 5, 6]])
@@ -124,16 +122,16 @@ def test_long_columns_of_text_get_the_codes_that_sorting_gives(n_labels, bits, r
     "pair",
     [("007", "7"), ("P001", "P1"), ("s1-p02", "s1-p2"), ("1", "True"), ("0", "FALSE"), ("7", "7,0"), ("e\u0301", "é")],
 )
-def test_one_label_in_two_spellings_warns_and_is_not_merged(pair):
-    with pytest.warns(InputWarning, match="spelled in several ways in groups.*replace"):
+def test_one_label_in_two_spellings_is_refused(pair):
+    with pytest.raises(ValueError, match="spelled in several ways in groups.*replace"):
         assert len(read_groups(pair).labels) == 2
-    with pytest.warns(InputWarning, match="spelled in several ways"):
+    with pytest.raises(ValueError, match="spelled in several ways"):
         assert m.accuracy(pair, pair[::-1]) == 0
     assert m.accuracy(pair, pair, labels=pair) == 1
 
 
-def test_padded_groups_warn_in_evaluate():
-    with pytest.warns(InputWarning, match="'000' and '0'|'0' and '000'"):
+def test_padded_groups_are_refused_in_evaluate():
+    with pytest.raises(ValueError, match="'000' and '0'|'0' and '000'"):
         ex.evaluate(GaussianNB(), *two_classes(40), groups=[f"{i // 2:0{1 + i % 2 * 2}}" for i in range(40)], cv=2)
 
 
@@ -153,5 +151,5 @@ def test_a_list_in_each_row_is_named():
 
 
 def test_a_full_stop_does_not_make_another_site_unnoticed():
-    with pytest.warns(ex.exceptions.InputWarning, match="'north' and 'north.'"):
+    with pytest.raises(ValueError, match="'north' and 'north.'"):
         ex.Evaluation.from_predictions([0, 1, 1], y_pred=[0, 1, 1], groups=["north", "north.", "south"])

@@ -53,7 +53,7 @@ def containers(values):
     yield from (values.tolist(), tuple(values.tolist()), values[:, None], series.to_frame(), series.astype(object))
     yield from (series.convert_dtypes(), series.convert_dtypes(dtype_backend="pyarrow"), series.astype("category"))
     yield from (polars.Series(values.tolist()), polars.DataFrame({"a": values.tolist()}))
-    if values.dtype.kind == "i":
+    if values.dtype.kind == "i" and values.max() < 2:
         yield from (values.astype(float), values.astype(bool), series.astype("boolean"), values.astype(np.uint8))
 
 
@@ -154,19 +154,27 @@ def test_bad_input_names_its_cause(call, message):
 
 
 @pytest.mark.parametrize(
-    ("call", "message"),
+    ("truth", "predicted", "message"),
     [
-        (lambda: m.accuracy(["Yes", "no"], ["yes", "no"]), "'Yes' and 'yes'"),
-        (lambda: m.accuracy(["1", "0"], ["1.0", "0"]), "'1' and '1.0'"),
-        (lambda: m.accuracy(["a", "?"], ["a", "a"]), "looks like a missing value"),
-        (lambda: m.accuracy(["ill", "well"], ["yes", "no"]), "no prediction can be right"),
-        (lambda: m.roc_auc([0, 1, 1], [0, 1, 0]), "holds only the class labels"),
-        (lambda: m.brier([0, 1, 1], [False, True, False]), "holds only the class labels"),
+        (["Yes", "no"], ["yes", "no"], "'Yes' and 'yes'"),
+        (["1", "0"], ["1.0", "0"], "'1' and '1.0'"),
+        (["a", "?"], ["a", "a"], "looks like a missing value"),
+        (["no", "yes"], ["neg", "pos"], "coded differently"),
+        (["no", "yes"], ["neg", "neg"], "coded differently"),
+        ([0, 1] * 10, [1, 2] * 10, "coded differently"),
     ],
 )
-def test_doubtful_input_warns(call, message):
-    with pytest.warns(InputWarning, match=message):
-        call()
+def test_doubtful_labels_are_refused_until_they_are_listed(truth, predicted, message):
+    with pytest.raises(ValueError, match=message):
+        m.accuracy(truth, predicted)
+    listed = m.confusion_matrix(truth, predicted, labels=sorted({*truth, *predicted}))
+    assert np.trace(listed.counts) == sum(a == b for a, b in zip(truth, predicted))
+
+
+def test_labels_in_place_of_scores_warn():
+    for measure, prediction in ((m.roc_auc, [0, 1, 0]), (m.brier, [False, True, False])):
+        with pytest.warns(InputWarning, match="holds only the class labels"):
+            measure([0, 1, 1], prediction)
 
 
 def test_declared_spellings_and_unrelated_indexes_are_accepted():
@@ -196,6 +204,8 @@ def test_columns_of_probabilities_are_found_by_name_and_never_by_category_order(
     truth, expected = np.array(list("abc"))[codes], m.log_loss(codes, proba)
     assert m.log_loss(truth, pd.DataFrame(proba, columns=list("abc"))[list("cab")]) == expected
     assert m.log_loss(truth, proba[:, [2, 0, 1]], labels=list("cab")) == expected
-    with pytest.warns(InputWarning, match="read in sorted order, 'a', 'b' and 'c'.*declared order, 'c', 'a' and 'b'"):
-        assert m.log_loss(pd.Categorical(truth, list("cab"), ordered=True), proba) == expected
+    ordered, telling = pd.Categorical(truth, list("cab"), ordered=True), (proba + np.eye(3)[codes]) / 2
+    assert m.log_loss(ordered, telling) == m.log_loss(codes, telling)
+    with pytest.raises(ValueError, match="could be in sorted order, 'a', 'b' and 'c'.*'c', 'a' and 'b'"):
+        m.log_loss(ordered, telling[:, [2, 0, 1]])
     assert m.brier([1, 1], [[0.5, 0.5], [0.0, 1.0]]) == 0.125

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from sklearn_evalx.exceptions import InputWarning, UndefinedMeasureWarning
+from sklearn_evalx.exceptions import UndefinedMeasureWarning
 from sklearn_evalx.metrics import fleiss_kappa
 
 
@@ -13,9 +13,9 @@ def test_counts_give_what_the_pairs_of_raters_give(rng):
     assert fleiss_kappa(counts, counts=True) == pytest.approx((agreement - chance) / (1 - chance))
     assert fleiss_kappa(ratings) == pytest.approx(fleiss_kappa(counts, counts=True))
     for form in (counts, counts.astype(float)):
-        with pytest.warns(InputWarning, match="sums to 5.*counts=True"):
-            as_labels = fleiss_kappa(form)
-    assert fleiss_kappa(counts.astype(str)) == as_labels
+        with pytest.raises(ValueError, match="sums to 5.*counts=True"):
+            fleiss_kappa(form)
+    assert fleiss_kappa(counts.astype(str)) == fleiss_kappa(counts, counts=False)
 
 
 def test_one_category_is_undefined():

@@ -35,7 +35,6 @@ each_case = pytest.mark.parametrize(("measure", "k", "options"), list(cases()))
 
 
 @ignoring("UndefinedMeasureWarning")
-@pytest.mark.filterwarnings("ignore:top_k_accuracy. In some rows, tied")
 @each_case
 def test_range_direction_row_order_and_weights(measure, k, options, rng):
     values = {}
@@ -52,7 +51,7 @@ def test_range_direction_row_order_and_weights(measure, k, options, rng):
             weight = rng.integers(4, size=300)
             repeated = measure.function(truth.repeat(weight), prediction.repeat(weight, axis=0), **options)
             assert measure.function(truth, prediction, sample_weight=weight, **options) == pytest.approx(repeated)
-    if measure.better and (measure.name, k) != ("top_k_accuracy", 2):  # the top two of two classes always hit
+    if measure.better:
         assert (values[2] > values[0]) == (measure.better == "higher")
 
 
@@ -66,7 +65,6 @@ def test_measures_without_truth_keep_their_range_under_any_row_order(name, rng):
 
 
 @ignoring("UndefinedMeasureWarning")
-@pytest.mark.filterwarnings("ignore:top_k_accuracy. In some rows, tied")
 @each_case
 def test_the_batched_paths_equal_the_plain_one(measure, k, options, rng):
     truth, prediction, needed = arguments_for(measure, rng, 240, k, 1)
@@ -86,15 +84,15 @@ def test_the_batched_paths_equal_the_plain_one(measure, k, options, rng):
     "measure", [m for m in COMPARING if m.needs.is_about_classes and not is_timed(m)], ids=lambda m: m.name
 )
 @settings(max_examples=15)
-@given(seed=st.integers(0, 999), names=st.permutations(["a", "b"]))
+@given(seed=st.integers(0, 999), names=st.permutations(["a", "b", "c"]))
 def test_renaming_labels_changes_nothing(measure, seed, names):
     truth, prediction, needed = arguments_for(measure, np.random.default_rng(seed), 20)
-    names, function = np.array(names), partial(measure.function, **needed)
+    names, function = np.array(names[: max(truth.max() + 1, 2)]), partial(measure.function, **needed)
     options = {"pos_label": names[1]} if "pos_label" in measure.keywords else {"labels": names}
     options = {key: value for key, value in options.items() if key in measure.keywords}
     renamed = function(names[truth], names[prediction] if measure.needs == "labels" else prediction, **options)
     np.testing.assert_allclose(renamed, function(truth, prediction), atol=1e-12)
-    if measure.inputs.symmetric:
+    if measure.inputs.symmetric and len(names) == 2:
         order = {"labels": [1, 0]} if "costs" in needed else {}
         np.testing.assert_allclose(function(1 - truth, 1 - prediction, **order), renamed, atol=1e-7)
 

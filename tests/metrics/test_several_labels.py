@@ -7,7 +7,7 @@ from scipy.sparse import csr_array
 from sklearn import metrics as sk
 
 from sklearn_evalx import metrics as m
-from sklearn_evalx.exceptions import InputWarning, UndefinedMeasureWarning
+from sklearn_evalx.exceptions import UndefinedMeasureWarning
 from tests.helpers import several_labels
 
 _, Y, PROBA = several_labels(40)
@@ -46,11 +46,11 @@ def test_whole_rows_and_single_labels(weight):
     assert m.brier(Y, PROBA, sample_weight=weight) == pytest.approx(np.average((Y - PROBA) ** 2, 0, weight).mean())
 
 
-def test_a_table_that_could_be_a_mask_warns_until_it_is_settled():
+def test_a_table_that_could_be_a_mask_is_refused_until_it_is_settled():
     truth, predicted = [[1, 0, 0], [1, 1, 0], [0, 0, 1]], [[1, 0, 0], [0, 1, 0], [0, 1, 0]]
-    with pytest.warns(InputWarning, match="multilabel=True"):
-        as_mask = m.jaccard(truth, predicted, average="macro")
-    assert as_mask == m.jaccard(truth, predicted, average="macro", multilabel=False) == pytest.approx(17 / 35)
+    with pytest.raises(ValueError, match="multilabel=True"):
+        m.jaccard(truth, predicted, average="macro")
+    assert m.jaccard(truth, predicted, average="macro", multilabel=False) == pytest.approx(17 / 35)
     assert m.jaccard(truth, predicted, average="macro", multilabel=True) == pytest.approx(1 / 3)
     assert m.dice(truth, predicted, average="macro", multilabel=True) == pytest.approx(4 / 9)
 

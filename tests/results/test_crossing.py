@@ -213,7 +213,7 @@ def test_failed_fits_are_named_in_every_new_result(tmp_path):
     assert repr(pickle.loads(pickle.dumps(curve))) == repr(curve)
     resamples = [(np.append(ROW[start:150], ROW[1:5]), ROW[150:]) for start in (0, 0, 0, 1)]
     page = page_of(ex.bootstrap_validate(Fussy(), X, Y, cv=resamples, **options), tmp_path)
-    assert "by 3 bootstrap resamples" in page and "failed on 1 further resample" in page
+    assert "by 3 bootstrap resamples" in page and "1 of 4 fits of Fussy failed" in page
 
 
 def test_a_learning_curve_refuses_a_scale_that_changes_with_the_size():

@@ -46,7 +46,7 @@ CASES = {
         (X * (1 + 3 * Y[:, None]), Y),
         "roc_auc",
         ["roc"],
-        "Sites",
+        "Differences between groups",
     ),
     "clusters": (
         (KMeans(2, n_init=1), KMeans(6, n_init=1)),

@@ -200,7 +200,7 @@ def test_a_prefit_model_gets_its_columns_though_it_stores_their_names_otherwise(
     expected = ex.metrics.roc_auc(Y, model.predict_proba(frame.iloc[:, :2])[:, 1])
     for columns in (["age", "tumour size"], ["other", "age", "tumour size"]):
         assert ex.evaluate(model, frame[columns], Y, cv="prefit").estimate("roc_auc").estimate == expected
-    with pytest.warns(UserWarning, match="fitted on 'tumour_size', which X lacks"):
+    with pytest.raises(ValueError, match="fitted on 'tumour_size', which X lacks"):
         ex.evaluate(model, frame[["age", "tumour size"]].rename(columns={"tumour size": "size"}), Y, cv="prefit")
 
 

@@ -143,10 +143,10 @@ def test_marks_that_were_filled_in_are_counted():
     )
 
 
-def test_a_named_index_holds_ids_even_if_it_counts_from_zero(rng):
+def test_a_named_index_that_counts_from_zero_is_ambiguous(rng):
     y, site = np.arange(100) % 2, np.arange(100) < 50
     frame = pd.DataFrame({"id": rng.permutation(100), "y": y, "p": np.where(site, y, 1 - y) * 0.8 + 0.1, "site": site})
     result = from_frame(frame, y_true="y", y_proba="p", row="id")
-    with pytest.warns(UserWarning, match="The index 'id' is read as the IDs"):
-        assert result.summary("roc_auc", by=frame.set_index("id").site.sort_index())["estimate"] == [0, 1]
+    with pytest.raises(ValueError, match="The index 'id' could hold the IDs"):
+        result.summary("roc_auc", by=frame.set_index("id").site.sort_index())
     assert result.summary("roc_auc", by=frame.site)["estimate"] == [0, 1]

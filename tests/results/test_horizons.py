@@ -68,7 +68,7 @@ def test_saving_joining_and_pooling_keep_every_horizon(both, tmp_path):
     other = ex.evaluate({"c": Incidence()}, X, Y, cv=both.splits, horizon=[LATE, EARLY])
     assert both.join(other).compare("time_auc")["horizon"] == [EARLY] * 3 + [LATE] * 3
     assert ex.Evaluation.from_imputations([both, both]).summary("uno_c")["horizon"] == [EARLY] * 2 + [LATE] * 2
-    assert f"a/time_auc_at_{LATE:g}/low" in both.to_metrics() and len(both.plot("roc").axes) == 2
+    assert f"a/time_auc_at_{LATE:g}_low" in both.to_metrics() and len(both.plot("roc").axes) == 2
     with pytest.raises(ValueError, match="different horizons"):
         both.join(other.at_horizon(LATE))
 
@@ -99,10 +99,10 @@ def test_bad_horizons(risks, horizon, message):
         given(Y, y_proba=risks, horizon=horizon)
 
 
-def test_columns_that_name_other_times_draw_a_warning(recwarn):
+def test_columns_that_name_other_times_are_refused(recwarn):
     given(Y, y_proba=pd.DataFrame(RISKS, columns=["risk0", "risk1"]), horizon=[EARLY, LATE])
     assert not recwarn
-    with pytest.warns(UserWarning, match="name none of the horizons"):
+    with pytest.raises(ValueError, match="name none of the horizons"):
         given(Y, y_proba=pd.DataFrame(RISKS, columns=["risk_30", "risk_90"]), horizon=[EARLY, LATE])
 
 

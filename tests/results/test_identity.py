@@ -95,10 +95,9 @@ def test_usual_names_of_a_parameter(parameters, expected):
 
 
 @pytest.mark.parametrize("parameter", ["decision", "y_decision", "high_risk", "at_risk", "risk_group", "scored"])
-def test_a_name_that_could_mean_labels_gets_them_and_a_warning(parameter):
-    with pytest.warns(EvalxWarning, match="given the predicted labels.*name it y_pred"):
-        estimate = given(Y, y_score=X[:, 0], y_proba=RISK).estimate(mean_of(parameter))
-    assert estimate.estimate == pytest.approx(np.mean(RISK > 0.5))
+def test_a_name_that_could_mean_labels_is_refused(parameter):
+    with pytest.raises(ValueError, match="could mean labels or numbers. Name it y_pred"):
+        given(Y, y_score=X[:, 0], y_proba=RISK).estimate(mean_of(parameter))
 
 
 def test_printed_labels_show_signs_and_options():
@@ -194,7 +193,7 @@ def test_a_table_of_patients_is_read_by_its_index():
     for result in (per_patient, ex.Evaluation.from_frame(frame, y_true="y", y_proba="p", row="id")):
         slices = result.weak_slices(shuffled)
         assert slices["rule"] == ["site = B"] and slices["rows"] == [np.flatnonzero(shuffled.site == "B").tolist()]
-    with pytest.warns(EvalxWarning, match="The index of X names some of the groups"):
+    with pytest.raises(ValueError, match="The index of X names some of the groups"):
         per_patient.weak_slices(shuffled.rename(index={0: -1}))
 
 

@@ -9,7 +9,7 @@ from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.model_selection import FixedThresholdClassifier, KFold, TunedThresholdClassifierCV
 
 from sklearn_evalx import Evaluation, evaluate, get_scorer, stats
-from sklearn_evalx.exceptions import InputWarning, UndefinedMeasureWarning
+from sklearn_evalx.exceptions import UndefinedMeasureWarning
 from tests.helpers import patients, predictions_for, two_classes
 
 Y, P = predictions_for("probabilities", np.random.default_rng(0), 200)
@@ -158,7 +158,12 @@ X, CLASSES, GROUPS = patients()
         (lambda: Evaluation.from_predictions(np.arange(200) % 3, y_score=P), "one for each"),
         (lambda: Evaluation.from_predictions(Y, y_score=P, task="regression"), "y_pred only"),
         (lambda: evaluate(Ridge(), X, X[:, 0], cv=2).plot("roc"), "another kind of model"),
-        (lambda: evaluate(Ridge(), X, CLASSES, groups=GROUPS, cv=KFold(2, shuffle=True)).per_group(), "whole groups"),
+        (
+            lambda: evaluate(
+                Ridge(), X, CLASSES, groups=GROUPS, cv=KFold(2, shuffle=True), allow="group_overlap"
+            ).per_group(),
+            "whole groups",
+        ),
     ],
 )
 def test_bad_questions(call, message):
@@ -250,7 +255,7 @@ def test_headings_name_their_classes(truth, positive, headings):
     frame = pd.DataFrame(np.column_stack([risk, 1 - risk]), columns=headings)
     result = Evaluation.from_predictions(truth, y_proba=frame, pos_label=positive)
     assert result.estimate("roc_auc").estimate == pytest.approx(sk.roc_auc_score(Y, P))
-    with pytest.warns(InputWarning, match="do not name the classes"):
+    with pytest.raises(ValueError, match="do not name the classes"):
         Evaluation.from_predictions(truth, y_score=frame.set_axis(["crp", "pct"], axis=1), pos_label=positive)
 
 

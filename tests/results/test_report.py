@@ -173,7 +173,9 @@ def test_the_checklist_claims_only_what_the_page_shows(written):
 def test_the_methods_are_true_of_the_run(pages, written):
     grouped = methods(read(pages, "hostile"))
     assert all(words in grouped for words in ("3-fold", "Each group stayed", "Tuning within", "Newcombe"))
-    shuffled = ex.evaluate(Ridge(), X, X[:, 0] + Y, groups=GROUPS, cv=KFold(3, shuffle=True), scoring="mae")
+    shuffled = ex.evaluate(
+        Ridge(), X, X[:, 0] + Y, groups=GROUPS, cv=KFold(3, shuffle=True), scoring="mae", allow="group_overlap"
+    )
     divided = methods(written(shuffled))
     assert "both sides" in divided and not any(words in divided for words in ("stayed", "Tuning", "Holm"))
     assert "For mean absolute error, the estimate is the mean of the splits' values." in divided
@@ -221,7 +223,7 @@ def test_the_report_of_a_bootstrap(scoring, written):
     assert "whole groups" in methods(page) and "Harrell" in methods(page)
 
 
-@pytest.mark.filterwarnings("ignore:The optimism-corrected")
+@pytest.mark.filterwarnings("ignore:There is no optimism-corrected")
 def test_the_corrected_curve_exposes_an_overfitted_model():
     features, y = two_classes(150, prevalence=0.5)
     noisy = np.hstack([features, np.random.default_rng(0).normal(size=(150, 25))])

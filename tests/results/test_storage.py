@@ -178,7 +178,7 @@ def test_options_and_row_names_come_back_from_strict_json(tmp_path):
         assert answers(loaded) == answers(result) and loaded.timings().to_csv() == result.timings().to_csv()
         assert list(map(str, loaded.worst_rows()["index"])) == list(map(str, result.worst_rows()["index"]))
     with zipfile.ZipFile(tmp_path / "saved") as archive:
-        assert json.loads(archive.read("evaluation.json"), parse_constant=refuse)["version"] == 3
+        assert json.loads(archive.read("evaluation.json"), parse_constant=refuse)["version"] == 4
 
 
 @pytest.mark.parametrize("cv", [ex.FiveByTwoCV(), ex.BootstrapOOB(4), ex.RepeatedStratifiedCV(5, 2)], ids=repr)

@@ -1,12 +1,14 @@
 """Neither rounding nor the names of classes decide a result."""
 
+import itertools
+
 import numpy as np
 import pytest
 from sklearn import metrics as sk
 from sklearn.dummy import DummyClassifier
 
 import sklearn_evalx as ex
-from sklearn_evalx.exceptions import EvalxWarning, UndefinedMeasureWarning
+from sklearn_evalx.exceptions import UndefinedMeasureWarning
 from tests.helpers import patients, predictions_for
 
 given = ex.Evaluation.from_predictions
@@ -75,13 +77,13 @@ def test_a_tie_that_nothing_decides_is_undefined():
         assert np.isnan(value(result, "accuracy"))
 
 
-def test_top_k_follows_scikit_learn_and_says_when_ties_decide(rng, recwarn):
+def test_top_k_is_the_mean_over_all_ways_to_break_ties(rng):
     y, scores = np.arange(60) % 4, rng.integers(3, size=(60, 4)).astype(float)
-    untied = scores + rng.random((60, 4))
-    assert ex.metrics.top_k_accuracy(y, untied) == pytest.approx(sk.top_k_accuracy_score(y, untied))
-    assert not recwarn
-    with pytest.warns(EvalxWarning, match="tied scores decide"):
-        assert ex.metrics.top_k_accuracy(y, scores) == pytest.approx(sk.top_k_accuracy_score(y, scores))
+    broken = [sk.top_k_accuracy_score(y, scores + np.array(order) / 10) for order in itertools.permutations(range(4))]
+    assert ex.metrics.top_k_accuracy(y, scores) == pytest.approx(np.mean(broken))
+    assert ex.metrics.top_k_accuracy([2] * 9 + [0], np.ones((10, 3)), k=1, labels=[0, 1, 2]) == pytest.approx(1 / 3)
+    with pytest.raises(ValueError, match="k=4 reaches the number of classes"):
+        ex.metrics.top_k_accuracy(y, scores, k=4)
 
 
 @pytest.mark.parametrize("measure", ["f1", "mcc", "sensitivity", "roc_auc", "brier", "average_precision"])

@@ -9,7 +9,6 @@ import pytest
 
 import sklearn_evalx as ex
 from sklearn_evalx import metrics
-from sklearn_evalx.exceptions import EvalxWarning
 from tests.helpers import followed
 
 given = ex.Evaluation.from_predictions
@@ -41,7 +40,7 @@ def test_two_outputs_may_be_called_time_and_status(status):
 
 
 def test_a_field_that_is_called_censored_gets_a_warning():
-    with pytest.warns(EvalxWarning, match="censored=1"):
+    with pytest.raises(ValueError, match="censored=1"):
         metrics.harrell_c(np.rec.fromarrays([EVENT == 0, TIME], names=["censored", "time"]), RISK)
 
 

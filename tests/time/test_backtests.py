@@ -217,7 +217,7 @@ def test_missing_times_put_a_season_out_of_step(dates, season, rng, recwarn):
 
     mase(np.arange(160))
     assert not recwarn
-    with pytest.warns(UserWarning, match="as when times are missing"):
+    with pytest.raises(ValueError, match="as when times are missing"):
         mase(np.arange(160) % 30 != 3)
 
 

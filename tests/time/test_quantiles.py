@@ -115,7 +115,7 @@ def test_scikit_learns_pinball_loss_gets_its_own_quantile():
 def test_swapped_or_missing_bounds_get_advice_that_fits():
     (finding,) = given(y_quantiles={0.05: BAND[:, 1], 0.95: BAND[:, 0]}).findings
     assert "each level has its own column" in finding.remedy
-    with pytest.warns(UserWarning, match="Put the lower bound first"):
+    with pytest.raises(ValueError, match="Put the lower bound first"):
         ex.metrics.interval_coverage(Y, BAND[:, ::-1])
     with pytest.raises(ValueError, match="would flatter the model"):
         given(y_quantiles={0.05: np.where(Y > 0, np.nan, Y), 0.95: Y})

@@ -202,7 +202,7 @@ def test_an_inner_splitter_that_ignores_time_is_a_finding(steps):
     search = GridSearchCV(Ridge(), {"alpha": [1, 50]}, cv=KFold(2))
     (finding,) = ex.evaluate(make_pipeline(*steps, search) if steps else search, X, y, time=time, cv=2).findings
     assert finding.code == "trains_on_future" and "KFold" in finding.message and "as a number" in finding.remedy
-    with pytest.warns(EvalxWarning, match="Time could not be followed"):
+    with pytest.warns(EvalxWarning, match="do not follow time"):
         ex.complexity_curve(search, X, y, time=time, cv=2, param_name="refit", param_range=[True])
 
 

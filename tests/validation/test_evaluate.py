@@ -90,7 +90,11 @@ def test_the_estimate_is_the_mean_of_the_folds_or_else_of_the_pooled_predictions
 )
 def test_every_design_is_recognised_and_tested_to_suit(cv, design, test):
     result = ex.evaluate(
-        {"a": GaussianNB(), "same": GaussianNB(), "dummy": DummyClassifier()}, X, Y, cv=cv, random_state=0
+        {"a": GaussianNB(), "same": GaussianNB(), "dummy": DummyClassifier(strategy="uniform")},
+        X,
+        Y,
+        cv=cv,
+        random_state=0,
     )
     assert design in repr(result)
     same, worse, _ = result.compare("roc_auc")
@@ -121,7 +125,12 @@ def test_leave_one_out_is_pooled():
     assert (estimate.estimate, estimate.n_undefined) == (pytest.approx(sk.f1_score(Y, pooled)), 100)
     with pytest.warns(UndefinedMeasureWarning, match="100 of 100 folds"):
         assert np.isnan(result.scores("roc_auc", "nb")).all()
-    assert result.estimate("roc_auc", "prior").estimate == 0 and {"pooled_auc_bias", "undefined_folds"} <= codes(result)
+    for measure in ("roc_auc", "average_precision"):
+        with pytest.warns(UndefinedMeasureWarning, match="each fold holds one class"):
+            assert np.isnan(result.estimate(measure, "prior").estimate)
+    with pytest.raises(ValueError, match="each fold holds one class"):
+        result.roc("prior")
+    assert {"pooled_auc_bias", "undefined_folds"} <= codes(result)
     assert result.roc("nb").auc == pytest.approx(result.estimate("roc_auc", "nb").estimate)
     target = X[:, 0] + Y
     rmse = sk.root_mean_squared_error(target, ms.cross_val_predict(Ridge(), X, target, cv=ms.LeaveOneOut()))

@@ -14,7 +14,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.tree import DecisionTreeClassifier, ExtraTreeClassifier
 
 import sklearn_evalx as ex
-from sklearn_evalx.exceptions import EvalxWarning, FitError
+from sklearn_evalx.exceptions import FitError
 from tests.helpers import patients, two_classes
 
 X, Y = two_classes(200, prevalence=0.25)
@@ -88,12 +88,12 @@ def test_duplicates(rng):
 
 def test_overlaps_and_frozen_steps():
     features, y, groups = patients()
-    assert leaks(features, y, groups=groups) == {"group_overlap"}
+    assert leaks(features, y, groups=groups, allow="group_overlap") == {"group_overlap"}
     assert not leaks(features, y, groups=groups, cv=5)
-    assert leaks(X, Y, cv=[(np.arange(150), np.arange(200) > 99)]) == {"row_overlap"}
+    assert leaks(X, Y, cv=[(np.arange(150), np.arange(200) > 99)], allow="row_overlap") == {"row_overlap"}
     frozen = make_pipeline(FrozenEstimator(SelectKBest(k=2).fit(X, Y)), GaussianNB())
     assert leaks(X, Y, frozen) == {"prefitted_step"}
-    with pytest.warns(EvalxWarning, match="prefitted_step"):
+    with pytest.warns(ex.exceptions.LeakWarning, match="prefitted_step"):
         ex.bootstrap_validate(frozen, X, Y, scoring="accuracy", cv=2)
 
 

@@ -146,7 +146,7 @@ def test_bad_arguments_fail_before_the_first_fit(options, message, tmp_path):
 
 def test_leave_one_out_does_not_hold_all_its_training_rows():
     n = 1500
-    study = read_study({"ridge": Ridge()}, np.zeros((n, 1)), np.arange(n) / 7, None, Hints(), None, None)
+    study = read_study({"ridge": Ridge()}, np.zeros((n, 1)), np.arange(n) / 7, Hints(), {})
     tracemalloc.start()
     splits = draw_splits(ms.LeaveOneOut(), study)
     held = tracemalloc.get_traced_memory()[1]
@@ -185,8 +185,12 @@ def test_a_tuned_threshold_is_not_advised_to_be_tuned():
     assert ["tuning its threshold" in finding.remedy for finding in findings] == [False, True]
 
 
-def test_the_correction_for_optimism_says_when_it_fails():
+def test_the_correction_for_optimism_is_withheld_where_it_fails(tmp_path):
     noise = two_classes(100, shift=0)
-    with pytest.warns(EvalxWarning, match="cannot be trusted.*out_of_bag"):
-        ex.bootstrap_validate(KNeighborsClassifier(1), *noise, scoring="roc_auc", cv=10, random_state=0)
+    with pytest.warns(EvalxWarning, match="no optimism-corrected roc_auc.*out-of-bag"):
+        result = ex.bootstrap_validate(KNeighborsClassifier(1), *noise, scoring=["roc_auc"], cv=10, random_state=0)
+    assert np.isnan([result["roc_auc"].optimism_corrected, *result.summary()["low"]]).all()
+    result.to_html(tmp_path / "page.html")
+    page = (tmp_path / "page.html").read_text(encoding="utf-8")
+    assert "Corrected for optimism" not in page and f"was {result['roc_auc'].out_of_bag:.3f}" in page
     assert not ex.bootstrap_validate(GaussianNB(), X, Y, scoring="roc_auc", cv=20, random_state=0).note

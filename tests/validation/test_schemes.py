@@ -18,7 +18,7 @@ TARGET = X[:, 0] + np.random.default_rng(1).normal(size=60)
 RESAMPLES = list(ex.BootstrapOOB(25, random_state=0).split(X))
 
 
-memorising = pytest.mark.filterwarnings("ignore:The optimism-corrected")
+memorising = pytest.mark.filterwarnings("ignore:There is no optimism-corrected")
 
 
 @memorising
@@ -49,9 +49,11 @@ def test_bootstrap_estimates_by_brute_force(model, y, name, loss):
         "optimism_corrected": apparent
         + np.mean([each.mean() - each[train].mean() for each, (train, _) in zip(losses, RESAMPLES)]),
     }
+    if expected["out_of_bag"] - expected["optimism_corrected"] > 0.15 * gamma:  # the model memorises
+        expected["optimism_corrected"] = np.nan
     for scoring, sign in ((name, 1), ("neg_" + name, -1)):
         result = ex.bootstrap_validate(model, X, y, scoring=scoring, cv=RESAMPLES)
-        assert {key: sign * getattr(result, key) for key in expected} == pytest.approx(expected)
+        assert {key: sign * getattr(result, key) for key in expected} == pytest.approx(expected, nan_ok=True)
 
 
 def test_bootstrap_of_other_kinds_of_measure():

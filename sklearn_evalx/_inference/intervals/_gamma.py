@@ -30,7 +30,7 @@ def _losses(units: Units) -> FloatArray:
     assert loss is not None
     counts = rows.weights > 0
     if not hasattr(rows, "columns"):
-        return np.where(counts, loss(rows.truth, rows.prediction, **settings), 0.0)
+        return np.where(counts, loss(rows.truth, rows.prediction, **settings, **rows.row_options), 0.0)
     columns = [loss(column.truth, column.prediction, **settings) for column in rows.columns]
     defined = [column for column in columns if np.isfinite(column[counts]).all()]
     return np.where(counts, np.mean(defined or columns, axis=0), 0.0)

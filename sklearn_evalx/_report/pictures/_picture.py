@@ -9,7 +9,10 @@ from typing import Any, ClassVar
 from ..._analysis._estimates import FEWEST_ROWS
 from ..._analysis._measures import Named
 from ..._analysis._parts import Part, subgroup_parts
+from ..._inference._defaults import pooled
+from ..._inference._left_out import has_folds_of_one_class
 from ..._inference._method import Explanation
+from ..._inference._pooling import WITHHELD
 from ..._inputs import check_choice
 from ..._measures._measure import Measure, find_measure
 from ..._record._held_out import HeldOut
@@ -67,7 +70,15 @@ class Picture:
         target = held.record.target
         if not (self.any_target or self.kind in target.pictures):
             return f"another kind of model or target than {target.task}"
-        return held.lacks(self.measure) if self.reads else None
+        if not self.reads or (missing := held.lacks(self.measure)):
+            return missing if self.reads else None
+        if (
+            has_folds_of_one_class(held.record)
+            and self.measure.needs.is_an_order
+            and pooled(held, self.measure).method is WITHHELD
+        ):
+            return "stratified folds, since each fold holds one class, and that alone would decide the curve"
+        return None
 
     def has_enough_rows(self, subgroup: HeldOut) -> bool:
         return len(subgroup.tested_rows) >= FEWEST_ROWS

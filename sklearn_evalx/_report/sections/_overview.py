@@ -13,7 +13,8 @@ from ..._analysis._recalibration import update_methods
 from ..._analysis._subgroups import features_by_row
 from ..._inference._method import Explanation
 from ..._inference._results import Estimate
-from ..._record._record import Finding, Record
+from ..._record._findings import Finding, casts_doubt
+from ..._record._record import Record
 from ..._utils import _text
 from .._blocks import Block, Titled
 from .._page import PageOptions
@@ -26,6 +27,13 @@ from ._section import MOST_MODELS, Report, Section, facts
 _MEANINGS = {
     "observed_expected_ratio": ("too high on average", "too low on average"),
     "calibration_slope": ("too extreme", "too cautious"),
+}
+
+
+_CHECKED = {
+    "trains_on_future": "the splits",
+    "target_in_features": "the features",
+    "prefitted_step": "the models' steps",
 }
 
 
@@ -99,14 +107,40 @@ def _lead_measures(report: Report) -> list[Named]:
     return report.available(["sensitivity", "specificity"]) if report.is_a_test else [report.headline]
 
 
-def doubts(findings: Sequence[Finding], checks: str = "The automatic checks") -> Iterator[Block]:
-    """The findings after a sentence that counts them, or the sentence that there are none."""
-    if findings:
-        reasons = "is one reason" if len(findings) == 1 else f"are {len(findings)} reasons"
+def doubts(findings: Sequence[Finding]) -> Iterator[Block]:
+    """The findings that question the numbers, after a sentence that counts them."""
+    if serious := list(filter(casts_doubt, findings)):
+        reasons = "is one reason" if len(serious) == 1 else f"are {len(serious)} reasons"
         yield f"There {reasons} to doubt these results:"
-        yield from findings
-    else:
-        yield f"{checks} found no reason for doubt. Not every leak or bias can be seen from the data."
+        yield from serious
+
+
+def _what_was_checked(record: Record) -> str:
+    if record.checked is None:
+        return "The saved evaluation does not say which checks for leaks were run."
+    seen = [words for code, words in _CHECKED.items() if code in record.checked]
+    if "target_in_features" not in record.checked:
+        only = f"Only {_text.sentence(seen)} could be checked. " if seen else ""
+        return f"{only}The features were not checked for leaks, so the results rest on how the predictions were made."
+    found = "no other leak" if any(finding.is_leak for finding in record.findings) else "no leak"
+    rest = "Not every leak can be seen from the data."
+    if not record.design.refits and record.models and any(model.predictions for model in record.models.values()):
+        rest = "The training rows were not at hand, so any overlap with the tested rows may have gone unseen."
+    return f"Automatic checks of {_text.sentence(seen)} found {found}. {rest}"
+
+
+def checks_and_remarks(record: Record, findings: Sequence[Finding]) -> Iterator[Block]:
+    """What was checked, and then the findings that leave the numbers as they stand."""
+    yield _what_was_checked(record)
+    headings = {
+        "cured": "The splits were changed to prevent a leak:",
+        "allowed": "The analyst has seen and allowed the following:",
+        "open": "The checks also note the following, which the numbers already reflect:",
+    }
+    for status, heading in headings.items():
+        if some := [finding for finding in findings if finding.status == status and not casts_doubt(finding)]:
+            yield heading
+            yield from some
 
 
 def _design_sentences(record: Record, findings: Sequence[Finding]) -> Iterator[str]:
@@ -134,6 +168,7 @@ class Overview(Section):
 
     def blocks(self, report: Report) -> Iterator[Block]:
         yield opening([each.record for each in report.at_each_horizon], report.options, str(report.record.design))
+        yield from doubts(report.findings)
         if updated := [name for name, model in report.record.models.items() if model.update]:
             whose = f" of {_text.sentence(updated)}" if len(updated) < len(report.record.models) else ""
             yield f"The results{whose} are those of the recalibrated risks."
@@ -150,7 +185,7 @@ class Overview(Section):
                     "for having been chosen, that is "
                     f"{with_bounds(winner.estimate, winner.low, winner.high, each.level)}."
                 )
-        yield from doubts(report.findings)
+        yield from checks_and_remarks(report.record, report.findings)
 
     def explanation(self, report: Report) -> Explanation:
         record = report.record
@@ -174,7 +209,7 @@ def participants(record: Record, options: PageOptions) -> Iterator[Titled]:
             outcome = options.outcome or f"class {classes.labels[classes.positive]}"
             samples |= {f"with {outcome}": rows[is_event], "without": rows[~is_event]}
         table = participants_table(
-            features_by_row(record, options.X)[0], samples, has_weights=record.weight is not None
+            features_by_row(record, options.X)[0], samples, record.groups, has_weights=record.weight is not None
         )
         yield Titled(f"The tested {record.unit}s", table)
 

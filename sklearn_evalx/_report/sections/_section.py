@@ -14,8 +14,9 @@ from ..._analysis._parts import Part
 from ..._inference._choices import TESTS, interval_obstacle, test_obstacle
 from ..._inference._method import Explanation, Method
 from ..._measures._measure import Measure
+from ..._record._findings import Finding
 from ..._record._held_out import HeldOut
-from ..._record._record import Finding, Record
+from ..._record._record import Record
 from ..._table import Table
 from ..._utils import _text
 from ..._utils._typing import Data

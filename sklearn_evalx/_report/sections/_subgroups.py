@@ -7,6 +7,7 @@ import numpy as np
 
 from ..._analysis._measures import Named
 from ..._analysis._parts import subgroup_parts
+from ..._analysis._subgroups import subgroup_codes
 from ..._inference._method import Explanation, Method
 from ..._utils import _text
 from .._blocks import Block
@@ -17,21 +18,30 @@ from ..tables._summary import summary_table
 from ._overview import with_bounds
 from ._section import RATES_OF_A_TEST, Report, Section
 
-_FEWEST_SITES, _MOST_SITES, _LEAST_SITE_SIZE = 3, 60, 20  # smaller groups are patients rather than sites
+_FEWEST_SITES, _MOST_SITES, _LEAST_SITE_SIZE = 3, 60, 20
+
+
+def _are_named_by(report: Report) -> bool:
+    """Whether `by=` gives the groups. Only then are they known to be sites, which may be named, and not patients."""
+    if (groups := report.record.groups) is None or report.by is None:
+        return False
+    codes = subgroup_codes(report.record, report.by)[2]
+    return len(np.unique(codes * len(groups.labels) + groups.codes)) == codes.max() + 1 == len(groups.labels)
 
 
 class Sites(Section):
-    """A meta-analysis over the groups, if they are few and large enough to be sites."""
+    """A meta-analysis over the groups, with each one's result, if `by=` names them."""
 
     title, order, shows = "Sites", 50, ("12d", "23b")
+    unit, is_named = "site", True
 
     def blocks(self, report: Report) -> Iterator[Block]:
         groups = report.record.groups
         if not groups or not report.has_few_models or not report.record.target.supervised:
             return
-        if (
-            not _FEWEST_SITES <= len(groups.labels) <= _MOST_SITES
-            or np.median(np.bincount(groups.codes)) < _LEAST_SITE_SIZE
+        is_large = self.is_named or np.median(np.bincount(groups.codes)) >= _LEAST_SITE_SIZE
+        if not (
+            is_large and _FEWEST_SITES <= len(groups.labels) <= _MOST_SITES and _are_named_by(report) == self.is_named
         ):
             return
         calibration = report.available(["observed_expected_ratio"]) if report.has_risks else []
@@ -43,14 +53,24 @@ class Sites(Section):
                 }
                 for model, pooled in results.items():
                     yield (
-                        f"For {model}{report.when}, the mean {label} over the sites is "
+                        f"For {model}{report.when}, the mean {label} over the {self.unit}s is "
                         f"{with_bounds(pooled.estimate, pooled.low, pooled.high, report.level)}. The "
-                        f"{_text.percent(report.level)} prediction interval for a new site is "
+                        f"{_text.percent(report.level)} prediction interval for a new {self.unit} is "
                         f"{_text.number(pooled.prediction_low)} to {_text.number(pooled.prediction_high)}, and I² is "
                         f"{pooled.i2:.0%}."
                     )
-                    yield report.titled(f"{_text.capitalized(label)} of {model} at each site", pooled.sites)
-                yield from report.figures("forest", measure=named, ending=f" ({label})")
+                    if self.is_named:
+                        yield report.titled(f"{_text.capitalized(label)} of {model} at each site", pooled.sites)
+                    else:
+                        yield pooled.sites._explanation
+                if self.is_named:
+                    yield from report.figures("forest", measure=named, ending=f" ({label})")
+
+
+class Groups(Sites):
+    """The same for a few large groups that may be patients: none is listed."""
+
+    title, unit, is_named = "Differences between groups", "group", False
 
 
 class Subgroups(Section):

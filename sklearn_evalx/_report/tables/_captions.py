@@ -145,7 +145,18 @@ def too_small_note(record: Record) -> str:
     )
 
 
+def _option_methods(measure: Measure) -> Methods:
+    """A sentence on the options that the measure's value depends on."""
+    if (prevalence := measure.options.get("prevalence")) is not None:
+        text = f"The value of {measure.name} is for a prevalence of {prevalence:g}, and not that of the tested rows."
+        return (Method("prevalence", "design", text),)
+    options = measure.title.removeprefix(measure.name)[1:-1]
+    return (Method("options", "design", f"We computed {measure.name} with {options}."),) if options else ()
+
+
 def context_methods(record: Record, measures: list[Measure | None], only: str | None = None) -> Methods:
-    """What an explanation must say beside the statistics: the thresholds and the failed fits, or those of `only`."""
+    """What an explanation must say beside the statistics: what was done to the predictions and the measures."""
     thresholds = (Method("threshold", "design", note) for note in threshold_notes(record, measures, only))
-    return *thresholds, *(Method("design", "design", note) for note in failure_notes(record, only))
+    notes = [*record.notes, *failure_notes(record, only)]
+    options = (method for measure in measures if measure for method in _option_methods(measure))
+    return *thresholds, *(Method("design", "design", note) for note in notes), *options

@@ -10,16 +10,20 @@ from ..._analysis._description import (
     Description,
     as_categories_if_binary,
     commonest_categories,
+    identifies,
     indicator,
     standardized_difference,
 )
 from ..._inference._bibliography import AUSTIN_2009
 from ..._inference._method import Explanation, Method
+from ..._inputs import Encoded
 from ..._inputs._features import Feature
 from ..._table import Table
+from ..._utils import _text
 from ..._utils._typing import FloatArray, IntArray
 
 MOST_CATEGORIES, _MOST_PRINTED_CATEGORIES, _MOST_PRINTED_COLUMNS = 50, 8, 60
+_FEWEST_SHOWN = 5  # rows of a category, as is usual in health statistics
 _SIDES = ("development", "validation")
 _STANDARDIZED = Method(
     "standardized_difference",
@@ -53,15 +57,17 @@ def _is_yes_or_no(feature: Feature) -> bool:
 
 
 def _category_lines(feature: Feature) -> dict[int, str]:
-    """The titles of the categories that are printed, by their codes."""
+    """The titles of the categories that are printed, by their codes. A tiny one could point to a person."""
     if _is_yes_or_no(feature):
         return {1: str(feature.name)}
-    categories = feature.categories or []
-    return {code: f"  {categories[code]}" for code in commonest_categories(feature, _MOST_PRINTED_CATEGORIES)}
+    categories, codes = feature.categories or [], commonest_categories(feature, _MOST_PRINTED_CATEGORIES)
+    return {
+        code: f"  {categories[code]}" for code in codes if np.count_nonzero(feature.values == code) >= _FEWEST_SHOWN
+    }
 
 
 def _other_categories(feature: Feature) -> list[str]:
-    n_others = len(feature.categories or ()) - _MOST_PRINTED_CATEGORIES
+    n_others = 0 if _is_yes_or_no(feature) else len(feature.categories or ()) - len(_category_lines(feature))
     return [f"  and {n_others:,} more"] if n_others > 0 else []
 
 
@@ -129,10 +135,13 @@ def _count(count: int, total: int) -> str:
     return f"{count:,} ({count / total:.1%})" if total else ""
 
 
-def participants_table(features: Sequence[Feature], samples: Mapping[str, IntArray], *, has_weights: bool) -> Table:
+def participants_table(
+    features: Sequence[Feature], samples: Mapping[str, IntArray], groups: Encoded | None, *, has_weights: bool
+) -> Table:
     """Each feature's median and quartiles, or counts, in a column for each of `samples`: {title: its rows}."""
     layout: list[list[Any]] = [["characteristic", *(f"{name} (n = {len(rows):,})" for name, rows in samples.items())]]
-    blank = [None] * len(samples)
+    blank, hidden = [None] * len(samples), [feature.name for feature in features if identifies(feature, groups)]
+    features = [feature for feature in features if feature.name not in hidden]
     for feature in map(as_categories_if_binary, features[:_MOST_PRINTED_COLUMNS]):
         n_missing = [int(feature.is_missing[rows].sum()) for rows in samples.values()]
         if feature.categories is None:
@@ -150,4 +159,6 @@ def participants_table(features: Sequence[Feature], samples: Mapping[str, IntArr
     notes = [f"{note} This table counts each row once, whatever its weight." if has_weights else note]
     if not any(feature.is_missing[rows].any() for feature in features for rows in samples.values()):
         notes.append("No value is missing.")
+    if hidden:
+        notes.append(f"Left out, because they could identify someone: {_text.listing(hidden)}.")
     return Table([], _layout=layout, _notes=notes + _cut_short(len(features)))

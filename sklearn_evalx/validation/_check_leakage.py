@@ -1,36 +1,22 @@
-"""Run the checks for leaks on the data, splits and models of one call."""
+"""`check_leakage`: the checks for leaks, without a model."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 
-from .._checks import Case, findings_to_store
+from .._checks import findings_to_store
 from .._checks._custom import CustomCheck, custom_findings, read_checks
 from .._engine._splits import draw_splits, splitter_for
-from .._engine._study import Study, read_study
+from .._engine._study import read_study
 from .._inputs import as_array
-from .._record._record import Finding
+from .._record._findings import Finding
 from .._targets import Hints, Target, kind_for_user
 from .._targets._survival_input import is_survival
-from .._utils._typing import Data, Split
-from ..exceptions import EvalxWarning, _warn
+from .._utils._typing import Data
+from ..splitters import RepeatedStratifiedCV
 
 _MOST_FLOAT_CLASSES = 20  # floats with more values are prices or counts, even if they are whole and repeat
-
-
-def case_of(study: Study, splits: Sequence[Split], models: Mapping[str, Any], **more: Any) -> Case:
-    """The study as the checks take it. `more` sets further fields of the Case."""
-    more.setdefault("params", dict.fromkeys(models, study.params))
-    return Case(study.n_rows, study.target.outcomes(), study.groups, study.X, splits, models, time=study.time, **more)
-
-
-def warn_of_leaks(study: Study, splits: Sequence[Split], models: Mapping[str, Any], *, but: str = "") -> list[Finding]:
-    """Run the checks, warn of each finding and return them. `but` is the code of a finding to leave out."""
-    findings = [finding for finding in findings_to_store(case_of(study, splits, models)) if finding.code != but]
-    for finding in findings:
-        _warn(str(finding), EvalxWarning)
-    return findings
 
 
 def _kind(y: Data, task: str) -> type[Target]:
@@ -105,13 +91,12 @@ def check_leakage(
     >>> finding.code, finding.columns
     ('identifier_column', ['bottle'])
     """
-    study = read_study(
-        {}, X, y, groups, Hints(horizon=horizon, cause=cause), None, None, kind=_kind(y, task), time=time
-    )
-    if cv is None and time is None and study.groups is not None and 1 < len(study.groups.labels) < 5:
-        cv = len(study.groups.labels)
+    by_row = {"groups": groups, "time": time}
+    study = read_study({}, X, y, Hints(horizon=horizon, cause=cause), by_row, kind=_kind(y, task))
+    if cv is None and time is None:
+        cv = RepeatedStratifiedCV(5 if study.groups is None else min(max(len(study.groups.labels), 2), 5), 1)
     elif cv is None and study.time is not None and 2 < len(study.time.values) <= 5:
         cv = len(study.time.values) - 1
-    splitter = splitter_for([cv] if _is_one_split(cv) else cv, study, seed=0, n_repeats=1)
+    splitter = splitter_for([cv] if _is_one_split(cv) else cv, study, seed=0)
     splits = draw_splits(splitter, study)
-    return [*findings_to_store(case_of(study, splits, {})), *custom_findings(read_checks(checks), X, y, splits)]
+    return [*findings_to_store(study.case(splits, {})), *custom_findings(read_checks(checks), X, y, splits)]

@@ -1,9 +1,6 @@
 """Descriptions of the parameters that measures and curves share."""
 
-import inspect
-import re
-
-from .._utils._typing import Function
+from .._utils._docstrings import documenting
 
 # The entries are stored as they appear in a docstring, so that importing the package wraps no text.
 _SHARED_PARAMETERS = """\
@@ -52,31 +49,4 @@ metric : str or callable, default='euclidean'
     ``'precomputed'``. The names ``'cosine_similarity'``, ``'linear'``, ``'rbf'`` and ``'laplacian'``
     give similarities instead of distances.
 """
-_PARAMETERS_HEADING = "Parameters\n----------\n"
-_SECTION_START = re.compile(r"\n\n(?=[A-Z][A-Za-z ]+\n---)")
-_ENTRY_START = re.compile(r"\n(?=\S)")
-
-
-def _entries_by_name(section: str) -> dict[str, str]:
-    """Split the body of a Parameters section. An entry is an unindented line and the indented lines below it."""
-    return {entry.partition(" :")[0]: entry.rstrip() for entry in _ENTRY_START.split(section)}
-
-
-_SHARED_ENTRIES = _entries_by_name(_SHARED_PARAMETERS)
-
-
-def documented(function: Function) -> Function:
-    """Add the shared parameters to a function's docstring, and list all its parameters in signature order.
-
-    An entry in the function's docstring replaces the shared entry of the same name. Parameters is the first section
-    in numpydoc's order, so it goes straight after the description, and the other sections stay as they were written.
-    """
-    if function.__doc__ is None:  # python -OO
-        return function
-    description, *sections = _SECTION_START.split(inspect.cleandoc(function.__doc__))
-    entries = dict(_SHARED_ENTRIES)
-    if sections and sections[0].startswith(_PARAMETERS_HEADING):
-        entries.update(_entries_by_name(sections.pop(0).removeprefix(_PARAMETERS_HEADING)))
-    parameters = "\n".join(entries[name] for name in inspect.signature(function).parameters)
-    function.__doc__ = "\n\n".join([description, _PARAMETERS_HEADING + parameters, *sections]) + "\n"
-    return function
+documented = documenting(_SHARED_PARAMETERS)

@@ -18,9 +18,9 @@ from tables import print_table
 
 import sklearn_evalx as ex
 from sklearn_evalx._analysis import _bands
-from sklearn_evalx._inference._defaults import pooled
+from sklearn_evalx._designs._reading import read_design
+from sklearn_evalx._designs._scheme import pooled
 from sklearn_evalx._measures._measure import find_measure
-from sklearn_evalx._record._design import read_design
 from sklearn_evalx._record._record import Model, Record
 from sklearn_evalx._record._splits import Splits
 from sklearn_evalx._report.pictures._curves import Calibration, Roc
@@ -107,7 +107,7 @@ def survival(rng, run):
                 for name, own in columns.items()
             }
             splits, target = Splits.of(pairs, n), Survival.read(y, Hints(horizon=HORIZON))
-            result = ex.Evaluation(Record(target, splits, read_design(splits, None), None, None, models, {}))
+            result = ex.Evaluation(Record(target, splits, read_design(splits), models, {}))
             X_new, y_new = followed(rng, 30 * n, censoring, competing)
             truth = _values(y_new, exponential_model(X[:, [0, 2]], y, X_new[:, [0, 2]]))
         for name in SURVIVAL:

@@ -18,8 +18,8 @@ from studies import evaluation_of
 from tables import print_table
 
 import sklearn_evalx as ex
+from sklearn_evalx._designs._scheme import pooled
 from sklearn_evalx._inference._constants import ROWS_PER_FOLD
-from sklearn_evalx._inference._defaults import pooled
 from sklearn_evalx._measures._definition import MEASURES
 from sklearn_evalx._measures._measure import find_measure
 from sklearn_evalx._record._splits import Splits

@@ -18,8 +18,9 @@ from scipy import stats
 from studies import evaluations, studies_of
 from tables import print_table
 
-from sklearn_evalx._inference._defaults import deviations, interval_for, pooled
-from sklearn_evalx._inference._units import units_of
+from sklearn_evalx._designs._dependence import units_of
+from sklearn_evalx._designs._scheme import deviations, pooled
+from sklearn_evalx._inference.intervals._defaults import interval_for
 from sklearn_evalx._inference.intervals._interval import estimate_with
 from sklearn_evalx._measures._measure import find_measure
 

@@ -13,8 +13,9 @@ import numpy as np
 import real_populations as real
 
 import sklearn_evalx as ex
+from sklearn_evalx._designs._reading import read_design
 from sklearn_evalx._inputs import read_groups
-from sklearn_evalx._record._design import read_design
+from sklearn_evalx._record._declared import Declared
 from sklearn_evalx._record._record import Model, Record
 from sklearn_evalx._record._splits import Splits
 from sklearn_evalx._targets import Hints, kind_for_user
@@ -62,9 +63,8 @@ def evaluation_of(outputs, y, n_classes, pairs, n_columns, groups=None, weight=N
             predictions = {"proba": output, "predicted": output.argmax(axis=1) if y.ndim == 1 else output > 0.5}
         models[name] = Model(predictions, n_columns=n_columns)
     splits = Splits.of([(train.astype(np.intp), test.astype(np.intp)) for train, test in pairs], len(y))
-    return ex.Evaluation(
-        Record(target, splits, read_design(splits, groups), read_groups(groups), weight, models, {}, seed)
-    )
+    declared = Declared(groups=read_groups(groups), weight=weight)
+    return ex.Evaluation(Record(target, splits, read_design(splits, declared), models, {}, seed, **declared.declared))
 
 
 def evaluations(study, seed):

@@ -9,9 +9,9 @@ from sklearn.model_selection import LeaveOneOut, ShuffleSplit
 from worlds import N_FEATURES, learner
 
 import sklearn_evalx as ex
+from sklearn_evalx._designs._dependence import units_of
 from sklearn_evalx._inference._published import ON_A_TEST_SET
 from sklearn_evalx._inference._resampling import Resampler, bca, percentile
-from sklearn_evalx._inference._units import units_of
 from sklearn_evalx._measures._measure import find_measure
 
 OF_CLASSES = ("accuracy", "sensitivity", "ppv", "f1", "cohen_kappa", "roc_auc", "average_precision", "brier")

@@ -10,7 +10,7 @@ sys.path.insert(0, str(HERE.parent))
 
 import sklearn_evalx as ex  # noqa: E402
 from sklearn_evalx._checks import CHECKS  # noqa: E402
-from sklearn_evalx._inference import _bibliography  # noqa: E402
+from sklearn_evalx._inference._method import BIBLIOGRAPHY  # noqa: E402
 
 project, release, copyright = "sklearn_evalx", ex.__version__, "2026, the sklearn_evalx developers"
 extensions = ["sphinx.ext.autodoc", "numpydoc", "sphinx_gallery.gen_gallery"]
@@ -54,7 +54,7 @@ def write_list_of_findings(_):
 
 
 def write_list_of_references(_):
-    works = (work for work in vars(_bibliography).values() if isinstance(work, _bibliography.Reference))
+    works = BIBLIOGRAPHY.values()
     (HERE / "generated" / "references.inc").write_text("".join(f"- {work}\n" for work in works), encoding="utf-8")
 
 

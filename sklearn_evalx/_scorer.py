@@ -48,7 +48,7 @@ def at_threshold(
 
     An undefined value becomes the worst one, because its `argmax` would pick a NaN.
     """
-    measure = quantity  # pickles of earlier releases hold this keyword, and the scorer's `_quantity`
+    measure = quantity  # fitted searches pickle this keyword, and the scorer's `_quantity`
     if not measure.needs.depends_on_threshold:
         raise ValueError(f"{measure.name} does not depend on a threshold. Tune on a measure of labels, such as f1.")
     sample = measure.read(y_true, y_pred, sample_weight)

@@ -193,7 +193,7 @@ class Table:
         """The names of the records' fields."""
         if self._records:
             return list(self._records[0])
-        return vars(self).get("_columns") or (list(self._layout[0]) if self._layout else [])
+        return self._columns or (list(self._layout[0]) if self._layout else [])
 
     def __len__(self) -> int:
         return len(self._records)
@@ -212,7 +212,7 @@ class Table:
         """The header and the rows, as text. Rows beyond `most` are replaced by one that counts them."""
         header, *rows = self._layout or [self.columns, *(list(record.values()) for record in self._records[:most])]
         n_rows = len(rows) if self._layout else len(self)
-        footnotes = vars(self).get("_footnotes", {})  # a table that an earlier release pickled has none
+        footnotes = self._footnotes
         grid = [[cell_text(value, digits, footnotes) for value in row] for row in [header, *rows[:most]]]
         if most is not None and n_rows > most:
             grid.append([f"... {n_rows - most:,} more"] + [""] * (len(grid[0]) - 1))
@@ -258,7 +258,7 @@ class Table:
         >>> "Wilson's score interval" in table.explain()
         True
         """
-        return str(vars(self).get("_explanation") or "The table lists stored values. No statistical method was used.")
+        return str(self._explanation or "The table lists stored values. No statistical method was used.")
 
     def to_dicts(self) -> list[dict[str, Any]]:
         """Give the records as plain Python values.

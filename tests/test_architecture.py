@@ -25,6 +25,7 @@ LAYERS = [
     {"_early_stopping"},
     {"scoring", "selection", "splitters", "_scorer", "_selection"},
     {"stats"},
+    {"_designs"},
     {"_inference"},
     {"_record"},
     {"curves"},

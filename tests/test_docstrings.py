@@ -11,7 +11,7 @@ from functools import cached_property
 import pytest
 
 import sklearn_evalx as ex
-from sklearn_evalx._inference import _bibliography
+from sklearn_evalx._inference._method import BIBLIOGRAPHY
 from sklearn_evalx._measures._docstrings import documented
 
 validate = pytest.importorskip("numpydoc.validate").validate
@@ -130,7 +130,7 @@ def test_there_is_an_example(path):
 
 @pytest.mark.parametrize("path", CALLABLES)
 def test_references_stand_in_the_bibliography(path):
-    works = [work for work in vars(_bibliography).values() if isinstance(work, _bibliography.Reference)]
+    works = BIBLIOGRAPHY.values()
     known = [f"({work.year}). {work.title}" for work in works]
     text = " ".join(" ".join(sections(path)["References"]).split())
     references = [reference for reference in re.split(r"\.\. \[\d+\] ", text) if reference]

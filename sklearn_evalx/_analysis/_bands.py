@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from .._inference._bands import N_DRAWS, Band, BinnedDraws, share
 from .._inference._results import critical_value
 from .._measures._measure import Measure
 from .._record._held_out import HeldOut
@@ -10,6 +9,7 @@ from .._samples._censoring import from_the_end
 from .._samples._smoothing import quantile_bins, smoother
 from .._samples._ties import align_with
 from .._utils._typing import FloatArray
+from ._binned_draws import N_DRAWS, Band, BinnedDraws, share
 
 _ROC_BINS, _CALIBRATION_BINS = 400, 100
 THRESHOLDS = np.arange(1, 100) / 100

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from .._inference._defaults import pooled
+from .._designs._scheme import pooled
 from .._inference._pooling import is_ranking
 from .._measures._measure import Measure
 from .._measures._no_skill import baseline, best_constant
@@ -85,7 +85,7 @@ def _no_skill(record: Record, measure: Measure, member: BoolArray | None, thresh
     design, (value, guessed) = record.design, baseline(measure, record.target, rows, weight, threshold)
     # Constants by split would be biased: leaving rows out moves the constant away from them, which can take it across
     # a threshold, and which ranks the rows worse than chance when the splits are pooled.
-    tipped = "threshold" in measure.settings or (design.kind == "leave-one-out" and measure.needs.depends_on_threshold)
+    tipped = "threshold" in measure.settings or (design.leaves_one_out and measure.needs.depends_on_threshold)
     unfair = is_ranking(measure) or tipped
     if record.knows_training_rows and not (guessed or unfair) and design.n_splits * record.n_rows <= _MOST_CELLS:
         held = _constant_model(record, measure, threshold)

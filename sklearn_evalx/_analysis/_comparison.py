@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from .._designs._dependence import dependence_of
 from .._inference._method import Methods, merged
 from .._inference._results import Comparison
 from .._inference._tests import INTERACTION_TEST, equality_pvalue, holm, no_test
@@ -145,7 +146,7 @@ def compare(
 
     `measure` is None if only the scores of `name` were stored. `method` and `lags` choose the test.
     """
-    share_units = record.groups or record.timeline or record.design.replicate or not record.target.supervised
+    share_units = dependence_of(record).links_subgroups or record.design.replicates or not record.target.supervised
     thresholds = {chosen_threshold(record, model) for model in record.models.values()}
     has_one_baseline = len(thresholds) == 1 or not (measure and measure.needs.depends_on_threshold)
     rows, by_pair = [], {pair: _Subgroups(bool(share_units)) for pair in pairs}

@@ -6,6 +6,7 @@ from functools import partial
 
 import numpy as np
 
+from .._designs._reading import read_design
 from .._inference._method import Explanation, Method, Use
 from .._inference._results import (
     Estimate,
@@ -15,7 +16,7 @@ from .._inference._results import (
     with_notes,
 )
 from .._measures._measure import Measure
-from .._record._design import read_design
+from .._record._declared import Declared
 from .._record._held_out import HeldOut
 from .._record._record import Model, Record
 from .._record._replicates import unstack
@@ -123,7 +124,7 @@ def _with_folds(record: Record, batches: IntArray) -> Record:
         order = np.lexsort([key for key in keys if key is not None])
     folds = stratified_folds(record, order, None if groups is None else groups[order], _N_FOLDS, _N_REPEATS)
     splits = Splits.of(((np.sort(order[train]), np.sort(order[test])) for train, test in folds), record.n_rows)
-    return replace(record, splits=splits, design=read_design(splits, groups))
+    return replace(record, splits=splits, design=read_design(splits, Declared() if groups is None else record))
 
 
 def _by_alone(held: HeldOut, batches: IntArray, name: str, measure: Measure, level: float) -> Estimate:
@@ -133,7 +134,7 @@ def _by_alone(held: HeldOut, batches: IntArray, name: str, measure: Measure, lev
     """
     record = unstack(held.record)[0]
     threshold = chosen_threshold(record, held.model) if measure.needs.depends_on_threshold else None
-    if not record.knows_training_rows or record.design.kind == "leave-one-out":
+    if not record.knows_training_rows or record.design.leaves_one_out:
         record = _with_folds(record, batches)
     target, predictions = record.target, []
     constant = partial(constant_of_rows, record, measure, threshold=threshold)

@@ -4,8 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .._inference._bibliography import CLEVELAND_1979, HARRELL_1996
-from .._inference._method import Method
+from .._inference._method import Method, cited
 from .._measures._measure import find_measure
 from .._record._record import Record
 from .._samples._smoothing import Smoothed
@@ -17,7 +16,7 @@ CORRECTED_CURVE = Method(
     "other",
     "The calibration curves are local linear smooths ({}). The corrected one is the apparent one less the optimism at "
     "each risk, which is the mean gap between a fit's curve on its own resample and on all the rows ({}).",
-    (CLEVELAND_1979, HARRELL_1996),
+    cited("cleveland_1979", "harrell_1996"),
 )
 
 

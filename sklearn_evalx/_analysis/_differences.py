@@ -6,14 +6,14 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from .._inference._choices import published_test
-from .._inference._defaults import BY_DESIGN, design_of, deviations, pooled
+from .._designs._dependence import units_of
+from .._designs._scheme import deviations, is_plain_test_set, pairable_deviations, pooled, scheme_of
 from .._inference._method import Method, Methods, merged
 from .._inference._paired import default_test
 from .._inference._pooling import weighted_by_rows
 from .._inference._results import Comparison
 from .._inference._tests import no_test, rescaled, t_test, test_after, within_span
-from .._inference._units import censoring_methods, units_of
+from .._inference._units import censoring_methods
 from .._inference.intervals._student import smoothing_methods
 from .._inference.variance._deviations import Deviations
 from .._inference.variance._folds import BetweenFolds, fold_deviations
@@ -24,6 +24,7 @@ from .._record._held_out import HeldOut
 from ._definitions import check_definitions
 from ._estimates import NOT_AVAILABLE, is_available, scored
 from ._fixed import as_fixed
+from ._named_methods import published_test
 
 NO_TEST = "none"
 
@@ -99,8 +100,8 @@ def paired_scores(held_out: Mapping[str, HeldOut], name: str, measure: Measure |
     if measure is None:
         return {model: score_of(held, name, measure, by_folds=True) for model, held in held_out.items()}
     for model, held in held_out.items():
-        if scores[model].deviations is not None and (by_rows := BY_DESIGN[design_of(held)].by_rows):
-            scores[model] = replace(scores[model], deviations=by_rows(held, measure).times(measure.sign))
+        if scores[model].deviations is not None:
+            scores[model] = replace(scores[model], deviations=pairable_deviations(held, measure).times(measure.sign))
     return scores
 
 
@@ -119,7 +120,7 @@ def weighted_score(members: Sequence[HeldOut], weights: Sequence[float], name: s
 def _test_name(held: HeldOut, difference: Deviations) -> str:
     if isinstance(difference, BetweenFolds):
         return "corrected_t" if difference.is_published else "fold_t"
-    return BY_DESIGN[design_of(held)].test
+    return scheme_of(held.record).test_name(held)
 
 
 def _on_one_split(first: HeldOut, second: HeldOut, measure: Measure, level: float) -> Comparison:
@@ -149,7 +150,7 @@ def difference(
     pair = on_shared_folds({first.name: first, second.name: second})
     first, second = pair.values()
     test = None
-    if method == "auto" and measure is not None and not measure.reading.raw and design_of(first) == "one split":
+    if method == "auto" and measure is not None and not measure.reading.raw and is_plain_test_set(first):
         test = _on_one_split(first, second, measure, level)
         if not first.subgroup:  # only a test of the subgroups' interaction would need the deviations
             return Difference(test)

@@ -3,13 +3,13 @@
 import math
 from dataclasses import replace
 
-from .._inference._choices import Scored, published_interval
-from .._inference._defaults import default_estimate, pooled
+from .._designs._dependence import units_of
+from .._designs._scheme import estimate_of, pooled
 from .._inference._results import Estimate, with_sign, without_interval
-from .._inference._units import units_of
 from .._measures._measure import Measure
 from .._record._held_out import HeldOut
 from ._fixed import as_fixed, fixed_estimate, stored_scores
+from ._named_methods import Scored, published_interval
 from ._parts import counts
 
 NOT_ESTIMABLE, NOT_AVAILABLE = "not estimable", "not available"
@@ -34,9 +34,7 @@ def _estimate(
     if (fixed := as_fixed(held, name, measure)) is not None:
         return fixed_estimate(name, fixed, held.record.design.n_splits - len(held.used), level)
     assert measure is not None
-    return with_sign(
-        held.cached(f"estimate {level}", measure, lambda: default_estimate(held, measure, level)), measure.sign
-    )
+    return with_sign(held.cached(f"estimate {level}", measure, lambda: estimate_of(held, measure, level)), measure.sign)
 
 
 def estimate(

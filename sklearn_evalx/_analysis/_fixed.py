@@ -5,11 +5,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from .._inference._defaults import deviations, interval_name, pooled
+from .._designs._dependence import units_of
+from .._designs._scheme import deviations, pooled, scheme_of
 from .._inference._method import Method, Methods
 from .._inference._pooling import Pooled
 from .._inference._results import Estimate, critical_value, with_notes
-from .._inference._units import units_of
 from .._inference.intervals._interval import NO_VARIATION
 from .._inference.intervals._student import T_INTERVAL
 from .._inference.variance._folds import fold_deviations
@@ -80,7 +80,7 @@ def fixed_from_rows(held: HeldOut, measure: Measure) -> FixedScores:
         range=measure.range,
         direction=measure.direction,
         note=note,
-        interval=interval_name("t", held),
+        interval=scheme_of(held.record).interval_name("t", held),
         methods=documents_of((point.method,)),
     )
     if math.isnan(point.value):

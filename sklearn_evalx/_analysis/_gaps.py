@@ -7,7 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from .._inference._defaults import design_of, pairable_deviations, variance
+from .._designs._dependence import dependence_of
+from .._designs._scheme import is_plain_test_set, pairable_deviations, variance
 from .._inference._gaps import Pair, correlation, gap
 from .._inference._results import Comparison, Estimate
 from .._inference._tests import holm, no_test
@@ -75,10 +76,8 @@ def _check_measure(name: str, measure: Measure | None, ratio: bool, parts: Seque
 
 def _share_units(first: HeldOut, second: HeldOut) -> bool:
     """Whether two subgroups' estimates may be correlated, through shared times, runs, imputations or groups."""
-    record = first.record
-    if record.timeline is not None or record.design.replicate:
-        return True
-    return record.groups is not None and second.record.groups is not None
+    are_linked = all(dependence_of(held.record).links_subgroups for held in (first, second))
+    return are_linked or bool(first.record.design.replicates)
 
 
 def _test(first: HeldOut, second: HeldOut, name: str, measure: Measure, level: float, ratio: bool) -> Comparison:
@@ -95,7 +94,7 @@ def _test(first: HeldOut, second: HeldOut, name: str, measure: Measure, level: f
     if _share_units(first, second) and not math.isnan(pair.first.low - pair.second.low):
         r = correlation(pairable_deviations(first, measure), pairable_deviations(second, measure))
     df = math.inf
-    if any(design_of(held) != "one split" or held.record.groups is not None for held in (first, second)):
+    if any(not is_plain_test_set(held) or held.record.groups is not None for held in (first, second)):
         df = min(_degrees_of_freedom(held, measure) for held in (first, second))
     return gap(replace(pair, correlation=r), replace(pair_at(0.95), correlation=r), df, ratio=ratio)
 

@@ -6,8 +6,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 from scipy.stats import rankdata
 
-from .._inference._bibliography import BREIMAN_2001
-from .._inference._method import Method
+from .._inference._method import Method, cited
 from .._inference._results import Comparison
 from .._inference._tests import no_test, t_test, test_after, within_span
 from .._inputs._features import Feature
@@ -25,7 +24,7 @@ PERMUTATION = Method(
     "design",
     "A feature's importance is how much worse the measure gets when its values are permuted among each split's test "
     "rows ({}), on average over the permutations. We treat it as a difference between two models on the same rows.",
-    (BREIMAN_2001,),
+    cited("breiman_2001"),
 )
 
 

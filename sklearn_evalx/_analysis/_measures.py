@@ -4,8 +4,7 @@ import math
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from .._inference._choices import INTERVALS
-from .._inference._defaults import pooled
+from .._designs._scheme import pooled
 from .._inputs import check_choice
 from .._measures._custom import CustomMeasure, bound_to, is_scorer_function
 from .._measures._declared import DeclaredMeasure
@@ -18,6 +17,7 @@ from .._utils._compat import is_sklearn_scorer
 from .._utils._text import listing
 from .._utils._typing import BoolArray
 from ._fixed import with_sums_recognised
+from ._named_methods import INTERVALS
 from ._subgroups import in_order_of_rows
 
 Named = tuple[str, Measure | None]  # None for a measure whose scores were fixed during the run

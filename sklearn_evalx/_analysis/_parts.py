@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from .._designs._dependence import dependence_of
 from .._measures._measure import Measure
 from .._record._held_out import HeldOut
 from .._record._record import Record
@@ -48,16 +49,11 @@ def seen_by(record: Record, measure: Measure | None) -> Record:
 
 def subgroup_parts(record: Record, held_out: Mapping[str, HeldOut], by: Data) -> Iterator[Part]:
     """A part for each subgroup of `by`, with every model's predictions restricted to its rows."""
-    ungrouped = replace(record, groups=None, series=record.series or record.groups)
     for subgroup in subgroups(record, by):
-        member = subgroup.member
-        if record.groups is not None and np.ptp(record.groups.codes[member]) == 0:
-            # The subgroup lies within a single group, so its rows become the sampling units.
-            alone = {name: HeldOut(ungrouped, name, held.keep).within(member) for name, held in held_out.items()}
-            yield Part(subgroup.label, ungrouped, alone, member, subgroup.title)
-        else:
-            within = {name: held.within(member) for name, held in held_out.items()}
-            yield Part(subgroup.label, record, within, member, subgroup.title)
+        changes = dependence_of(record).within(subgroup.member)
+        its_record = replace(record, **changes) if changes else record
+        within = {name: held.within(subgroup.member, its_record) for name, held in held_out.items()}
+        yield Part(subgroup.label, its_record, within, subgroup.member, subgroup.title)
 
 
 def class_parts(record: Record) -> Iterator[Part]:

@@ -73,7 +73,7 @@ class Best:
         >>> "corrected for its selection by a method of our own" in result.best("accuracy").explain()
         True
         """
-        return str(Explanation.of(*vars(self).get("_methods", ())))
+        return str(Explanation.of(*vars(self)["_methods"]))
 
     def __repr__(self) -> str:
         return (

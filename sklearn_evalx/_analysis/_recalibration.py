@@ -7,10 +7,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.special import expit, logit
 
-from .._inference._bibliography import COX_1958, STEYERBERG_2004
-from .._inference._method import Method, Methods
+from .._designs._dependence import dependence_of
+from .._designs._reading import read_design
+from .._inference._method import Method, Methods, cited
 from .._measures._measure import find_measure
-from .._record._design import read_design
+from .._record._declared import Declared
 from .._record._held_out import HeldOut
 from .._record._record import Model, Record
 from .._record._replicates import stack, unstack
@@ -54,7 +55,7 @@ def update_methods(record: Record) -> Methods:
                 f"logistic regression on their log odds{weights} ({{}}; {{}}). The coefficients are from all the "
                 f"tested rows, but each row is scored by an update that was fitted on {others}."
             )
-            methods.append(Method("recalibration", "design", text, (COX_1958, STEYERBERG_2004)))
+            methods.append(Method("recalibration", "design", text, cited("cox_1958", "steyerberg_2004")))
     return tuple(methods)
 
 
@@ -137,13 +138,11 @@ def _by_periods(held: HeldOut, how: str, update: Update) -> Record:
     for train, test in RollingOriginCV(n_periods).split(rows[:, None], groups=times):
         if not len(train := train[times[train] < times[test].min() - gap]):
             continue
-        if record.groups is not None:
-            train = train[~np.isin(record.groups.codes[rows[train]], record.groups.codes[rows[test]])]
-            if not len(train):
-                raise ValueError(
-                    "recalibrate learns from earlier rows of other groups, and the tested groups leave none. If the "
-                    "groups are followed through time, evaluate with series= in place of groups=."
-                )
+        if not len(train := rows.searchsorted(dependence_of(record).permitted(rows[train], rows[test]))):
+            raise ValueError(
+                "recalibrate learns from earlier rows of other groups, and the tested groups leave none. If the "
+                "groups are followed through time, evaluate with series= in place of groups=."
+            )
         risks.append(_fit(sample.take(train), how, " on the earliest rows").apply(sample.prediction[test]))
         entries.append(np.arange(len(record.rows))[held.entries][first[test]])
         pairs.append((rows[train], rows[test]))
@@ -152,7 +151,7 @@ def _by_periods(held: HeldOut, how: str, update: Update) -> Record:
     splits = Splits.of(pairs, record.n_rows)
     model = _updated_model(held, np.concatenate(risks), np.concatenate(entries), how, update)
     model = replace(model, failures={}, chosen=[], selected=[], timings=None)
-    design = read_design(splits, None, record.timeline.codes)
+    design = read_design(splits, Declared(time=record.timeline))
     return replace(record, splits=splits, design=design, models={held.name: model}, splitter="")
 
 

@@ -6,13 +6,13 @@ from typing import Any
 
 import numpy as np
 
+from .._designs._dependence import units_of
+from .._designs._scheme import deviations, variance
 from .._inference._constants import FEWEST_EVENTS_AT_A_SITE
-from .._inference._defaults import deviations, variance
 from .._inference._random_effects import RandomEffects, hartung_knapp
 from .._inference._results import Estimate, critical_value, without_interval
 from .._inference._scales import Scale
 from .._inference._site_posterior import pool_by_size, pool_proportions
-from .._inference._units import units_of
 from .._inference.intervals._binomial import effective_trials
 from .._inference.intervals._gamma import expected_events
 from .._inference.variance._test_set import is_binary_auc

@@ -8,8 +8,9 @@ from typing import Any
 
 import numpy as np
 
+from .._designs._dependence import units_of
+from .._designs._scheme import pairable_deviations, pooled, variance
 from .._inference._constants import ROWS_PER_FOLD
-from .._inference._defaults import pairable_deviations, pooled, variance
 from .._inference._method import Method, merged
 from .._inference._pooling import is_ranking
 from .._inference._results import (
@@ -22,7 +23,6 @@ from .._inference._results import (
     without_interval,
 )
 from .._inference._scales import Scale
-from .._inference._units import units_of
 from .._inference.variance._sums import weighted_sum
 from .._inference.variance._variance import Variance, larger_of
 from .._measures._measure import Measure

@@ -61,7 +61,9 @@ def with_scores_on_other_rows(findings: Iterable[Finding], held_out: Mapping[str
     case = Case(n_rows, predictions=held_out)
     return [
         replace(
-            f, message=f.message + case.scores_without(np.isin(np.arange(n_rows), f.rows)), _spares_other_rows=False
+            f,
+            message=f.message + case.scores_without(np.isin(np.arange(n_rows), np.asarray(f.rows))),
+            _spares_other_rows=False,
         )
         if f._spares_other_rows
         else f

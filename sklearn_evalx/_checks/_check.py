@@ -8,8 +8,8 @@ from typing import Any, ClassVar
 import numpy as np
 
 from .._analysis._measures import headline_value
-from .._inputs import Encoded, Times
 from .._models._structure import is_pairwise
+from .._record._declared import Declared
 from .._record._findings import Finding
 from .._record._held_out import HeldOut
 from .._record._record import Record
@@ -26,20 +26,17 @@ _FEWEST_ROWS_TO_SCORE = 30  # a score on fewer would mislead more than it tells
 
 
 @dataclass(frozen=True, eq=False)
-class Case:
+class Case(Declared):
     """What the checks may look at. Whatever is not at hand is empty: a loaded file has no X, for example."""
 
     n_rows: int
     outcomes: Sequence[Outcome] = ()  # none for clusterers; several for survival or for several labels
-    groups: Encoded | None = None
     X: Data = None
     splits: Sequence[Split] = ()  # none if the models came fitted
     estimators: Mapping[str, Any] = field(default_factory=dict)
     fits: Mapping[str, Sequence[Any]] = field(default_factory=dict)  # by model, a report on each split's fit
     predictions: Mapping[str, HeldOut] = field(default_factory=dict)
-    time: Times | None = None
     params: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)  # by model, the arguments for `fit`
-    series: Encoded | None = None
     prefit: Mapping[str, Any] = field(default_factory=dict)  # the models, if they came fitted
     has_given_folds: bool = False  # the splits came with predictions that were made elsewhere, so there is no `cv`
 

@@ -6,7 +6,8 @@ import numpy as np
 from scipy.special import chdtrc
 from scipy.stats import rankdata
 
-from .._inference._defaults import pooled
+from .._designs._resampling import CrossValidation
+from .._designs._scheme import pooled
 from .._inference._pooling import POOLED, Pooled, is_ranking
 from .._measures._measure import Measure
 from .._record._findings import Finding
@@ -55,7 +56,12 @@ class SortedRows(Check):
     def find(self, case: Case) -> Iterator[Finding]:
         record = case.record
         splits, n_folds = record.splits, len(record.splits)
-        if record.design.kind != "k-fold" or record.groups or not (np.diff(splits.rows) == 1).all():
+        if (
+            type(record.design) is not CrossValidation
+            or any(record.design.repeats)
+            or record.groups
+            or not (np.diff(splits.rows) == 1).all()
+        ):
             return
         for outcome in record.target.outcomes():
             places = rankdata(outcome.values) - (record.n_rows + 1) / 2

@@ -8,7 +8,7 @@ from .._analysis._baseline import no_skill
 from .._analysis._estimates import estimate
 from .._analysis._parts import class_parts
 from .._analysis._ranking import best, ranking
-from .._inference._defaults import pooled
+from .._designs._scheme import pooled
 from .._inference._pooling import POOLED
 from .._measures._measure import Measure, find_measure
 from .._record._findings import Finding

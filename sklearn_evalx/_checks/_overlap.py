@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from .._record._design import read_design
+from .._designs._reading import read_design
 from .._record._findings import Finding
 from .._record._splits import Splits
 from .._utils import _text
@@ -31,7 +31,7 @@ def _shared(case: Case, units: IntArray | None) -> list[int]:
 def _remedy_for_groups(case: Case) -> str:
     if case.has_given_folds:
         return "Fit and predict again, with folds that keep each group whole."
-    is_in_time = case.time is not None or read_design(Splits.of(case.splits, case.n_rows), None).in_time
+    is_in_time = case.time is not None or read_design(Splits.of(case.splits, case.n_rows)).in_time
     return _IN_TIME if is_in_time else _IN_NO_ORDER
 
 

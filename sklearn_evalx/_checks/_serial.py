@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 from scipy.stats import rankdata
 
+from .._designs._dependence import dependence_of
 from .._record._findings import Finding
 from .._record._held_out import HeldOut
 from .._record._record import Record
@@ -95,7 +96,7 @@ class SerialErrors(Check):
 
     def find(self, case: Case) -> Iterator[Finding]:
         record, target = case.record, case.record.target
-        is_declared = record.timeline is not None or record.groups is not None or record.merged is not None
+        is_declared = dependence_of(record).links_subgroups or record.merged is not None
         if (
             is_declared
             or target.is_censored

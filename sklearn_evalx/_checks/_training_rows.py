@@ -73,8 +73,8 @@ def _fills_the_leaves(step: Any, X: Array) -> bool:
     if rows.max() >= len(X):
         return False
     is_leaf = tree.tree_.children_left < 0
-    counts = np.bincount(tree.apply(X[rows].astype(np.float32)), minlength=len(is_leaf))
-    return bool((counts == tree.tree_.n_node_samples)[is_leaf].all())
+    sizes = np.bincount(tree.apply(X[rows].astype(np.float32)), minlength=len(is_leaf))
+    return bool((sizes == tree.tree_.n_node_samples)[is_leaf].all())
 
 
 def _solves_the_equations(step: Any, X: Array, outcome: Outcome) -> bool:

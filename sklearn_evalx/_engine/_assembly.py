@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from .._analysis._fixed import fixed_from_folds, fixed_from_rows, with_sums_recognised
-from .._inference._defaults import pooled
+from .._designs._scheme import pooled
 from .._inference._pooling import weighted_by_rows
 from .._measures._measure import Measure
 from .._record._design import Design
@@ -120,18 +120,7 @@ def _label(name: str, item: Measure | EstimatorScorer | None) -> str:
 def _record(
     study: Study, splits: Splits, design: Design, models: dict[str, Model], shown: dict[str, Measure | None], seed: int
 ) -> Record:
-    return Record(
-        study.target,
-        splits,
-        design,
-        study.groups,
-        study.weight,
-        models,
-        shown,
-        seed,
-        time=study.time,
-        series=study.series,
-    )
+    return Record(study.target, splits, design, models, shown, seed, **study.declared)
 
 
 def assemble(

@@ -11,8 +11,11 @@ import numpy as np
 from .._checks import findings_to_store, leaks_looked_for, read_allowed
 from .._checks._check import Case
 from .._checks._custom import custom_findings, read_checks
+from .._designs._reading import read_design
+from .._designs._test_set import TEST_SET
 from .._inputs import Encoded
-from .._record._design import TEST_SET, Design
+from .._record._declared import BY_ROW
+from .._record._design import Design
 from .._record._findings import Finding, open_leaks, overruled, warn_of_leaks
 from .._record._splits import Splits
 from .._targets import Hints
@@ -22,7 +25,7 @@ from ..exceptions import EvalxWarning, _warn
 from ._fit import Fit
 from ._runner import Runner, RunOptions, running
 from ._splits import draw_splits, splitter_for
-from ._study import BY_ROW, Study, read_estimator, read_models, read_study
+from ._study import Study, read_estimator, read_models, read_study
 
 _CONTRADICTIONS = {
     "row_overlap": "To score the training rows",
@@ -148,7 +151,7 @@ class Setup:
 
     @cached_property
     def design(self) -> Design:
-        return TEST_SET if self.prefit else self.study.design_of(self.splits)
+        return TEST_SET if self.prefit else read_design(self.splits, self.study)
 
     def _drawn(self, study: Study, cv: Any, params: Mapping[str, Any] | None) -> "Setup":
         """The setup with the splits of `cv`, and with the findings of all the checks that need no fit."""
@@ -193,6 +196,7 @@ class Setup:
         """
         cv, setup = self.arguments["cv"] if cv is None else cv, replace(self, study=study)
         for cure in cv.cures if isinstance(cv, Splits) and cv.n_rows == study.n_rows else ():
+            assert cure.groups is not None
             setup = setup._with_cure(replace(cure, groups=study.case((), {}).with_declared(cure.groups)))
         is_default = cv is None
         cv = default if is_default and study.time is None else cv
@@ -221,7 +225,7 @@ class Setup:
         Unless the result `keeps_fits` and prints its findings, those about the fits are warnings too.
         """
         study = self.study
-        of_fits = findings_to_store(Case(study.n_rows, groups=study.groups, time=study.time, fits=fits))
+        of_fits = findings_to_store(Case(study.n_rows, fits=fits, **study.declared))
         if not keeps_fits:
             of_fits += [finding for name, each in fits.items() for finding in _failure_findings(name, each)]
             for finding in (finding for finding in of_fits if finding.code not in self.allowed):

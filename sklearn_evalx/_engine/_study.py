@@ -15,59 +15,40 @@ from sklearn.utils.validation import check_is_fitted
 
 from .._checks._check import Case
 from .._inputs import (
-    Encoded,
-    Times,
     check_aligned,
     column_names,
     model_names,
     plain,
-    read_groups,
-    read_series,
-    read_times,
-    read_weights,
 )
 from .._inputs._arrays import has_rows
 from .._models._structure import final_step, is_estimator, is_pairwise
-from .._record._design import Design, read_design
-from .._record._splits import Splits
+from .._record._declared import BY_ROW, Declared, read_by_row
 from .._targets import Hints, Target, kind_for_models
 from .._utils._compat import safe_indexing
 from .._utils._text import listing
-from .._utils._typing import Array, Data, FloatArray, IntArray, Split
+from .._utils._typing import Array, Data, IntArray, Split
 
-BY_ROW = ("groups", "sample_weight", "time", "series")
 _OFFSETS = ("base_margin", "init_score", "baseline")  # of XGBoost, LightGBM and CatBoost
 
 
 @dataclass(frozen=True, eq=False)
-class Study:
+class Study(Declared):
     """What every fit needs. It goes to each worker once."""
 
     n_rows: int
     X: Data
     y: Array | None  # as models are given it
     target: Target
-    groups: Encoded | None
-    weight: FloatArray | None
     params: dict[str, Any]
-    time: Times | None = None
-    series: Encoded | None = None
     pandas_y: Any = None  # `y` with its pandas index, name and order of categories, if it had them
-
-    @property
-    def group_codes(self) -> IntArray | None:
-        return None if self.groups is None else self.groups.codes
-
-    def design_of(self, splits: Splits) -> Design:
-        return read_design(splits, self.group_codes, None if self.time is None else self.time.codes)
 
     def case(
         self, splits: Sequence[Split], models: Mapping[str, Any], params: Any = None, *, prefit: bool = False
     ) -> Case:
         """The study as the checks take it. `params` are the arguments for `fit` of the models that have their own."""
         by_model = dict.fromkeys(models, self.params) | (params or {})
-        more: Any = {"time": self.time, "series": self.series, "params": by_model, "prefit": models if prefit else {}}
-        return Case(self.n_rows, self.target.outcomes(), self.groups, self.X, splits, models, **more)
+        more: Any = {"params": by_model, "prefit": models if prefit else {}, **self.declared}
+        return Case(self.n_rows, self.target.outcomes(), self.X, splits, models, **more)
 
     def features(self, rows: IntArray, columns: IntArray | None = None) -> Data:
         """A fresh copy of these rows; of a kernel, only the columns of the training rows."""
@@ -222,10 +203,10 @@ def read_study(
     kind: type[Target] | None = None,
 ) -> Study:
     """Check and convert the data of one call. `kind` is the Target subclass, if the models are not to decide it."""
-    groups, sample_weight, time, series = map(by_row.get, BY_ROW)
+    by_row = dict.fromkeys(BY_ROW) | dict(by_row)
     n_rows = check_aligned({"X": X, "y": y, **by_row})
     params, kind = read_params(params, X, models.values()), kind or kind_for_models(models, y, hints)
-    if not kind.supervised and sample_weight is not None:
+    if not kind.supervised and by_row["sample_weight"] is not None:
         raise ValueError("Clustering measures take no weights. Leave sample_weight out; fitting weights go in params.")
     if not prefit and any(map(is_pairwise, models.values())):
         X = np.asarray(X) if isinstance(X, list) else X
@@ -237,16 +218,4 @@ def read_study(
         if missing := target.will_lack(model, target.usual_need):
             raise TypeError(f"The model {name!r} has no method {missing}. Pass a model for {target.task}.")
     X, fitting = X.tocsr() if issparse(X) else X, target.for_fitting()
-    weight = read_weights(sample_weight, copy=True)
-    return Study(
-        n_rows,
-        X,
-        fitting,
-        target,
-        read_groups(groups),
-        weight,
-        params,
-        read_times(time),
-        read_series(series, time),
-        _as_series(y, fitting),
-    )
+    return Study(n_rows, X, fitting, target, params, _as_series(y, fitting), **read_by_row(by_row).declared)

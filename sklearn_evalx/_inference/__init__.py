@@ -5,6 +5,6 @@
 3. Variance (`variance`): how far would the estimate move on new units?
 4. Interval (`intervals`): which bounds follow from that variance, for this kind of measure?
 
-`_defaults` holds the default answers for each design and kind of measure, and `_published` the methods that users can
-name. Each answer comes with a `Method`, which is all that `explain()` and the report know of it.
+`_designs` chooses among the answers, and `_published` holds the methods that users can name. Each answer comes with
+a `Method`, which is all that `explain()` and the report know of it.
 """

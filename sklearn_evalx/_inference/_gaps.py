@@ -9,8 +9,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.optimize import brentq
 
-from ._bibliography import ZOU_2008
-from ._method import Method, merged
+from ._method import Method, cited, merged
 from ._results import Comparison, Estimate, critical_value, methods_of
 from ._tests import t_test
 from .variance._deviations import Deviations
@@ -22,7 +21,7 @@ RECOVERED = Method(
     "A gap's interval is from the two subgroups' default intervals, by the method of variance estimates recovery ({}). "
     "The p-value is by a rule of our own: it refers the difference to the standard error that its 95% interval "
     "implies on the side of 0.",
-    (ZOU_2008,),
+    cited("zou_2008"),
 )
 CORRELATED = Method(
     "shared_units", "test", "Subgroups that share groups, times, runs or imputations are allowed to be correlated."

@@ -1,13 +1,41 @@
 """A method with its sentence and its references, and the explanation that is collected from those that ran."""
 
+import csv
 from collections.abc import Callable, Iterable
 from dataclasses import asdict, dataclass
+from importlib.resources import files
 from typing import Any
 
 from .._utils._text import sentence
-from ._bibliography import Reference
 
 STEPS = ("design", "pooling", "units", "variance", "interval", "test", "other")
+
+
+@dataclass(frozen=True)
+class Reference:
+    """A published work. `str` gives its entry in a list of references."""
+
+    citation: str  # as cited in a sentence; three or more authors are "et al."
+    authors: str
+    year: int
+    title: str
+    source: str  # journal, volume and pages, or a book's publisher
+    doi: str = ""
+
+    def __str__(self) -> str:
+        entry = f"{self.authors} ({self.year}). {self.title}. {self.source}."
+        return f"{entry} doi:{self.doi}" if self.doi else entry
+
+
+_WORKS = files(__package__).joinpath("bibliography.tsv").read_text(encoding="utf-8").splitlines()[1:]
+BIBLIOGRAPHY = {
+    key: Reference(citation, authors, int(year), *rest)
+    for key, citation, authors, year, *rest in csv.reader(_WORKS, "excel-tab")
+}
+
+
+def cited(*keys: str) -> tuple[Reference, ...]:
+    return tuple(BIBLIOGRAPHY[key] for key in keys)
 
 
 @dataclass(frozen=True)

@@ -3,9 +3,8 @@
 import numpy as np
 
 from .._utils._typing import FloatArray
-from ._bibliography import EFRON_1983, HARRELL_1996, NOMA_2021
 from ._constants import OPTIMISM_WIDENING
-from ._method import Method
+from ._method import Method, cited
 
 OPTIMISM_METHODS = (
     Method(
@@ -14,7 +13,7 @@ OPTIMISM_METHODS = (
         "The corrected value is the apparent one less the optimism, which is the mean gap between a fit's value on its "
         "own bootstrap resample and on all the rows ({}; {}). The out-of-bag value is the mean of the fits' values on "
         "the rows that they left out.",
-        (EFRON_1983, HARRELL_1996),
+        cited("efron_1983", "harrell_1996"),
     ),
     Method(
         "optimism_interval",
@@ -22,7 +21,7 @@ OPTIMISM_METHODS = (
         "The interval is our own, and is not the location-shifted bootstrap ({}) that it starts from. On each side of "
         f"the corrected value it reaches {OPTIMISM_WIDENING:g} z times the larger of two one-sided standard deviations "
         "over the resamples: that of the fits' values on their own resamples, and that of the negated optimism.",
-        (NOMA_2021,),
+        cited("noma_2021"),
     ),
 )
 

@@ -17,10 +17,9 @@ from .._record._held_out import HeldOut
 from .._table import Advice
 from .._utils._text import joined
 from .._utils._typing import FloatArray
-from ._bibliography import FORMAN_2010, VAN_ELTEREN_1960
 from ._constants import ROWS_PER_FOLD
 from ._left_out import shifted_by_leaving_out
-from ._method import Method, Methods, merged
+from ._method import Method, Methods, cited, merged
 from ._scales import Scale
 
 ONE_SPLIT = Method("one_split", "pooling", "The estimate is the value on all the tested rows.")
@@ -34,13 +33,13 @@ FOLDS_BY_CLASSES = Method(
     "pooling",
     "The estimate is the mean of the splits' values, each weighted by mn / (m + n) of its class sizes m and n, as in "
     "the stratified rank test ({}).",
-    (VAN_ELTEREN_1960,),
+    cited("van_elteren_1960"),
 )
 POOLED = Method(
     "pooled",
     "pooling",
     "The estimate is from the held-out predictions pooled across the splits ({}), and averaged over any repeats.",
-    (FORMAN_2010,),
+    cited("forman_2010"),
 )
 POOLED_AND_RESCALED = Method(
     "pooled_and_rescaled",
@@ -206,7 +205,7 @@ def _rescaled(held: HeldOut, measure: Measure, value: float, scores: FloatArray,
     return low + (high - low) * float(expit(pooled + real - shuffled))
 
 
-def _pool_predictions(held: HeldOut, measure: Measure, scores: FloatArray, reason: str) -> Pooled:
+def pool_predictions(held: HeldOut, measure: Measure, scores: FloatArray, reason: str) -> Pooled:
     """The measure on each repeat's pooled predictions, averaged; on all of them at once if a repeat has no value.
 
     `reason` says why the folds' scores are not averaged, and starts the note.
@@ -222,7 +221,7 @@ def _pool_predictions(held: HeldOut, measure: Measure, scores: FloatArray, reaso
     return Pooled(value, scores, POOLED, joined(note, remarks) if remarks else Advice(note))
 
 
-def _smallest_fold(held: HeldOut, measure: Measure, scores: FloatArray) -> float:
+def smallest_fold(held: HeldOut, measure: Measure, scores: FloatArray) -> float:
     """The rows of the rarest class in the smallest fold that has a score."""
     return float(held.sample(measure).sizes(held.bounds).min(axis=1)[~np.isnan(scores)].min(initial=np.inf))
 
@@ -230,7 +229,7 @@ def _smallest_fold(held: HeldOut, measure: Measure, scores: FloatArray) -> float
 def _has_large_folds(held: HeldOut, measure: Measure, scores: FloatArray) -> bool:
     """Whether every fold that has a score is large enough for the mean of the scores to be unbiased."""
     size = measure.structure.fold_size
-    if size is FoldSize.ANY or _smallest_fold(held, measure, scores) >= ROWS_PER_FOLD[size]:
+    if size is FoldSize.ANY or smallest_fold(held, measure, scores) >= ROWS_PER_FOLD[size]:
         return True
     if size is not FoldSize.UNKNOWN or np.isnan(scores).any():
         return False
@@ -242,7 +241,7 @@ def _has_large_folds(held: HeldOut, measure: Measure, scores: FloatArray) -> boo
     return bool(is_telling and bias <= noise + 1e-12 * np.abs(scores).max())
 
 
-def _without_choice(held: HeldOut, measure: Measure) -> Pooled | None:
+def without_choice(held: HeldOut, measure: Measure) -> Pooled | None:
     """The estimate from one split, or that of a sum over rows, which no design changes. None in other cases."""
     is_sum = measure.structure.additive and held.n_splits > 1
     if len(held.used) == 1 and not is_sum:
@@ -257,18 +256,18 @@ def _without_choice(held: HeldOut, measure: Measure) -> Pooled | None:
 
 def pool_folds(held: HeldOut, measure: Measure) -> Pooled:
     """The estimate from folds in no order of time. It is withheld if leaving rows out has made it what it is."""
-    point = _pool_folds(held, measure)
+    point = mean_or_pool(held, measure)
     if len(held.used) > 1 and (reason := shifted_by_leaving_out(held, measure, point.value)):
         return Pooled(math.nan, point.scores, WITHHELD, reason)
     return point
 
 
-def _pool_folds(held: HeldOut, measure: Measure) -> Pooled:
+def mean_or_pool(held: HeldOut, measure: Measure) -> Pooled:
     """The mean of the folds' scores if the folds are equal and large, and otherwise the pooled predictions' score.
 
     A measure of ranking takes a weighted mean of large folds. With small ones, its pooled value is corrected for scale.
     """
-    if pooled := _without_choice(held, measure):
+    if pooled := without_choice(held, measure):
         return pooled
     folds = fold_scores(held, measure)
     scores, are_large = folds.values, _has_large_folds(held, measure, folds.values)
@@ -282,7 +281,7 @@ def _pool_folds(held: HeldOut, measure: Measure) -> Pooled:
         whose = "the other folds'" if folds.undefined else "the folds'"
         note = f"{reason}, so the estimate is the mean of {whose} scores, each weighted by its classes' sizes."
         return Pooled(float(np.nansum(scores * shares)), scores, FOLDS_BY_CLASSES, Advice(note), shares)
-    pooled = _pool_predictions(held, measure, scores, reason)
+    pooled = pool_predictions(held, measure, scores, reason)
     can_rescale = np.isfinite(measure.definition.range).all() and not (measure.reading.raw and folds.undefined)
     if shares is None or not can_rescale or math.isnan(pooled.value):
         return pooled
@@ -293,41 +292,12 @@ def _pool_folds(held: HeldOut, measure: Measure) -> Pooled:
 
 def pool_clusters(held: HeldOut, measure: Measure) -> Pooled:
     """The mean of the folds' scores, weighted by their rows. NaN if any fold has none."""
-    if pooled := _without_choice(held, measure):
+    if pooled := without_choice(held, measure):
         return pooled
     folds = fold_scores(held, measure)
     if folds.undefined:
         return Pooled(math.nan, folds.values, note=f"{folds.undefined}. Clusters of different folds cannot be pooled.")
     return weighted_by_rows(held, folds.values)
-
-
-def _is_error(measure: Measure) -> bool:
-    """Whether the measure judges each prediction as it stands, and not against the spread of the tested targets."""
-    definition = measure.definition
-    if is_ranking(measure) or definition.no_skill.chance is not None:
-        return False
-    return measure.structure.row_mean or definition.better == "lower" or measure.needs.depends_on_threshold
-
-
-def pool_in_time(held: HeldOut, measure: Measure) -> Pooled:
-    """The estimate for rows that have times. In a backtest, errors are pooled whatever the size of the folds.
-
-    R² is averaged over the folds where they allow it, since pooling would credit a model with the target's drift.
-    """
-    if not held.record.design.in_time:
-        return pool_folds(held, measure)
-    if pooled := _without_choice(held, measure):
-        return pooled
-    folds = fold_scores(held, measure)
-    if _is_error(measure):
-        return _pool_predictions(held, measure, folds.values, folds.undefined)
-    if (
-        measure.needs.is_in_target_units
-        and not folds.undefined
-        and _smallest_fold(held, measure, folds.values) >= _FEWEST_ROWS
-    ):
-        return weighted_by_rows(held, folds.values)
-    return _pool_folds(held, measure)
 
 
 def _of_replicates(value: float, parts: list[Pooled], method: Method) -> Pooled:

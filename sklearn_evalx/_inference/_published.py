@@ -12,8 +12,7 @@ from .._record._held_out import HeldOut
 from .._samples._samples import Sample
 from .._utils._typing import FloatArray
 from ..exceptions import UndefinedMeasureWarning, _warn
-from ._bibliography import BAYLE_2020, CLOPPER_1934, EFRON_1987, EFRON_1993, LEDELL_2015, WILSON_1927, Reference
-from ._method import Method, Methods
+from ._method import Method, Methods, cited
 from ._pooling import MEAN_OF_FOLDS
 from ._resampling import EXACT_JACKKNIFE, JACKKNIFE_BLOCKS, bca, percentile
 from ._results import Estimate, critical_value, with_notes, without_interval
@@ -124,25 +123,27 @@ class TestSetInterval:
     obstacle: Callable[[Units], str | None] = lambda units: None
 
 
-def _interval(name: str, text: str, reference: Reference) -> Methods:
-    return (Method(name, "interval", f"The interval is {text} ({{}}).", (reference,)),)
+def _interval(name: str, text: str, work: str) -> Methods:
+    return (Method(name, "interval", f"The interval is {text} ({{}}).", cited(work)),)
 
 
 ON_A_TEST_SET = {
     "wilson": TestSetInterval(
-        _interval("wilson", "Wilson's score interval", WILSON_1927), _binomial(wilson), obstacle_to_proportion
+        _interval("wilson", "Wilson's score interval", "wilson_1927"), _binomial(wilson), obstacle_to_proportion
     ),
     "clopper_pearson": TestSetInterval(
-        _interval("clopper_pearson", "the exact binomial interval", CLOPPER_1934),
+        _interval("clopper_pearson", "the exact binomial interval", "clopper_1934"),
         _binomial(clopper_pearson),
         obstacle_to_proportion,
     ),
     "delong": TestSetInterval((DELONG_VARIANCE, NORMAL_INTERVAL), _delong, obstacle_to_delong),
     "influence": TestSetInterval((INFLUENCE, NORMAL_INTERVAL), _influence, _obstacle_to_influence),
     "percentile": TestSetInterval(
-        _interval("percentile", "the percentile bootstrap interval", EFRON_1993), _percentile
+        _interval("percentile", "the percentile bootstrap interval", "efron_1993"), _percentile
     ),
-    "bca": TestSetInterval(_interval("bca", "the bias-corrected and accelerated bootstrap interval", EFRON_1987), _bca),
+    "bca": TestSetInterval(
+        _interval("bca", "the bias-corrected and accelerated bootstrap interval", "efron_1987"), _bca
+    ),
 }
 
 
@@ -176,14 +177,14 @@ BAYLE = Method(
     "bayle",
     "variance",
     f"The variance is the all-pairs variance of the held-out losses, over the number of rows ({{}}). {_NO_REFITTING}",
-    (BAYLE_2020,),
+    cited("bayle_2020"),
 )
 LEDELL = Method(
     "ledell",
     "variance",
     "The variance is that of the influence curve of the cross-validated AUC ({}), in which tied scores count half. "
     f"{_NO_REFITTING}",
-    (LEDELL_2015,),
+    cited("ledell_2015"),
 )
 
 
@@ -232,8 +233,6 @@ def cross_validated_influence(held: HeldOut, measure: Measure, scores: FloatArra
 
 
 def obstacle_to_cross_validated_influence(held: HeldOut, units: Units) -> str | None:
-    if not held.record.design.tests_every_row:
-        return "needs cross-validation in which each repeat tests every row once"
     if not units.are_plain_rows:
         return _NEEDS_PLAIN_ROWS
     if not (is_binary_auc(units) or (units.measure.structure.row_mean and held.record.target.supervised)):

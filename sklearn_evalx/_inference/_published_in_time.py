@@ -7,8 +7,7 @@ import numpy as np
 
 from .._inputs import check_count
 from .._utils._typing import FloatArray
-from ._bibliography import DIEBOLD_1995, HARVEY_1997, NEWEY_1987
-from ._method import Method
+from ._method import Method, cited
 from ._results import Comparison
 from ._tests import t_test
 from .variance._variance import Variance
@@ -33,7 +32,7 @@ def newey_west(by_time: FloatArray, lags: int | None) -> Variance:
     lags = min(int(4 * (n_times / 100) ** (2 / 9)), n_times - 2) if lags is None else _read_lags(lags, n_times)
     text = f"The variance is Newey and West's ({{}}), with {lags} lags and no correction for a small sample."
     bartlett = 1 - np.arange(1, lags + 1) / (lags + 1)
-    method = Method("newey_west", "variance", text, (NEWEY_1987,))
+    method = Method("newey_west", "variance", text, cited("newey_1987"))
     return Variance(max(_weighted_autocovariances(by_time, bartlett), 0.0), math.inf, (method,))
 
 
@@ -54,4 +53,4 @@ def diebold_mariano(difference: float, by_time: FloatArray, lags: int | None, le
         "correction for a small sample and Student's t ({})."
     )
     result = t_test(difference, Variance(value / correction, n_times - 1, ()), "diebold_mariano", level)
-    return replace(result, _methods=(Method("diebold_mariano", "test", text, (DIEBOLD_1995, HARVEY_1997)),))
+    return replace(result, _methods=(Method("diebold_mariano", "test", text, cited("diebold_1995", "harvey_1997")),))

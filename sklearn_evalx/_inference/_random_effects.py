@@ -7,8 +7,7 @@ import numpy as np
 from scipy.optimize import brentq
 
 from .._utils._typing import FloatArray
-from ._bibliography import HIGGINS_2002, ROEVER_2015
-from ._method import Method, Methods
+from ._method import Method, Methods, cited
 from ._results import critical_value
 
 REML_HARTUNG_KNAPP = Method(
@@ -17,10 +16,10 @@ REML_HARTUNG_KNAPP = Method(
     "The sites are pooled by a normal random-effects model, with τ² by REML. The mean has the modified Hartung-Knapp "
     "interval, which is never narrower than the usual one ({}). The interval for the next site is the mean ± t × "
     "√(its variance + τ²). Both have k − 1 degrees of freedom for k sites.",
-    (ROEVER_2015,),
+    cited("roever_2015"),
 )
 I_SQUARED = Method(
-    "i_squared", "other", "I² is τ² over the sum of τ² and a site's typical variance ({}).", (HIGGINS_2002,)
+    "i_squared", "other", "I² is τ² over the sum of τ² and a site's typical variance ({}).", cited("higgins_2002")
 )
 
 

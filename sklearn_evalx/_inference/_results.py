@@ -88,7 +88,7 @@ class Estimate:
     def __repr__(self) -> str:
         value = _text.with_interval(self.estimate, self.low, self.high)
         how = "no interval" if math.isnan(self.low) else f"{_text.percent(self.level)}, {self.method}"
-        return f"{vars(self).get('_label') or self.measure} = {value} ({how}){'. ' + self.note if self.note else ''}"
+        return f"{vars(self)['_label'] or self.measure} = {value} ({how}){'. ' + self.note if self.note else ''}"
 
 
 @dataclass(frozen=True, repr=False)
@@ -155,17 +155,17 @@ class Comparison:
 
 
 def methods_of(result: Estimate | Comparison) -> Methods:
-    return vars(result).get("_methods", ())
+    return vars(result)["_methods"]
 
 
 def replicate_share(result: Estimate | Comparison) -> float:
     """The share of the variance that is due to the runs or imputations. NaN if there are none."""
-    return vars(result).get("_replicate_share", math.nan)
+    return vars(result)["_replicate_share"]
 
 
 def notes_of(estimate: Estimate) -> tuple[str, ...]:
     """The separate notes that make up the estimate's `note`."""
-    return vars(estimate).get("_notes") or ((estimate.note,) if estimate.note else ())
+    return vars(estimate)["_notes"] or ((estimate.note,) if estimate.note else ())
 
 
 def with_notes(estimate: Estimate, *notes: str) -> Estimate:

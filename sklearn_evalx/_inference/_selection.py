@@ -7,16 +7,15 @@ import numpy as np
 from scipy.special import ndtr, stdtrit
 
 from .._utils._typing import FloatArray
-from ._bibliography import HSU_1984, RASINES_2023
 from ._constants import SELECTION_NOISE
-from ._method import Method
+from ._method import Method, cited
 
 COULD_BE_BEST = Method(
     "could_be_best",
     "test",
     "A model could be the best unless a rival leads it by more than chance allows. This is a multiple comparison with "
     "the best ({}), with critical values from normal draws of the estimates' errors.",
-    (HSU_1984,),
+    cited("hsu_1984"),
 )
 SELECTION_CORRECTION = Method(
     "selection_correction",
@@ -26,7 +25,7 @@ SELECTION_CORRECTION = Method(
     f"e, and scored on the estimates minus e / {SELECTION_NOISE}, which are independent of those. The corrected value "
     "is the mean of these scores, but no better than the estimate. The winner's interval moves with it, and widens "
     f"by {SELECTION_NOISE} times the scores' standard deviation over its standard error, if that is above 1.",
-    (RASINES_2023,),
+    cited("rasines_2023"),
 )
 _N_DRAWS = 2000
 

@@ -12,9 +12,8 @@ from scipy.optimize import brentq
 from scipy.special import expit, log_expit, logit, logsumexp, ndtr
 
 from .._utils._typing import FloatArray
-from ._bibliography import STIJNEN_2010
 from ._constants import SITE_PRIOR_SCALE
-from ._method import Method
+from ._method import Method, cited
 from ._random_effects import I_SQUARED, RandomEffects, i_squared
 from ._results import critical_value
 from .intervals._binomial import wilson
@@ -26,7 +25,7 @@ BINOMIAL_SITES = Method(
     "site's design effect. The Bayesian fit is our own choice, with Jeffreys' prior on the mean proportion and a "
     f"half-normal({SITE_PRIOR_SCALE:g}) on τ. The mean is the posterior median, and both intervals are posterior "
     "quantiles.",
-    (STIJNEN_2010,),
+    cited("stijnen_2010"),
 )
 SITES_BY_SIZE = Method(
     "common_variance",

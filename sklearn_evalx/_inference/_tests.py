@@ -10,8 +10,7 @@ from .._samples._samples import Sample
 from .._utils._typing import BoolArray, FloatArray
 from ..exceptions import UndefinedMeasureWarning, _warn
 from ..metrics._areas import placements
-from ._bibliography import ALPAYDIN_1999, BONETT_2012, DELONG_1988, DIETTERICH_1998, HOLM_1979, MCNEMAR_1947
-from ._method import Method, Methods
+from ._method import Method, Methods, cited
 from ._results import Comparison, critical_value, methods_of
 from .variance._folds import nadeau_bengio
 from .variance._variance import Variance
@@ -24,13 +23,15 @@ Z_TEST = Method(
     "test",
     "The test and the interval refer the difference over its standard error to the normal distribution.",
 )
-DELONG_TEST = Method("delong", "test", "The test and the interval are DeLong's, for paired AUCs ({}).", (DELONG_1988,))
+DELONG_TEST = Method(
+    "delong", "test", "The test and the interval are DeLong's, for paired AUCs ({}).", cited("delong_1988")
+)
 MCNEMAR_TEST = Method(
     "mcnemar",
     "test",
     "The test is McNemar's exact test ({}), and the interval is the adjusted Wald interval for paired proportions "
     "({}).",
-    (MCNEMAR_1947, BONETT_2012),
+    cited("mcnemar_1947", "bonett_2012"),
 )
 _NO_INTERVAL = (
     "That test has a variance of its own and gives no interval, so Nadeau and Bengio's variance serves the t interval "
@@ -40,18 +41,18 @@ T_TEST_5X2 = Method(
     "paired_t_5x2",
     "test",
     f"The p-value is from the 5×2 paired t test ({{}}). {_NO_INTERVAL}",
-    (DIETTERICH_1998,),
+    cited("dietterich_1998"),
 )
 F_TEST_5X2 = Method(
     "combined_f_5x2",
     "test",
     f"The p-value is from the combined 5×2 F test ({{}}). {_NO_INTERVAL}",
-    (ALPAYDIN_1999,),
+    cited("alpaydin_1999"),
 )
 INTERACTION_TEST = Method(
     "interaction", "test", "Whether a difference is the same in all subgroups is tested by Wald's test, referred to F."
 )
-HOLM = Method("holm", "test", "Adjusted p-values are Holm's, over all the tests in a table ({}).", (HOLM_1979,))
+HOLM = Method("holm", "test", "Adjusted p-values are Holm's, over all the tests in a table ({}).", cited("holm_1979"))
 
 
 def studentized(difference: float, standard_error: float) -> float:

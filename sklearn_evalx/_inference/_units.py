@@ -14,20 +14,19 @@ from .._samples._censoring import FollowedSample
 from .._samples._samples import ClassSample, LabelSample, Sample
 from .._samples._summaries import Confusion
 from .._utils._typing import BoolArray, FloatArray, IntArray
-from ._bibliography import GRAF_1999, KISH_1965
-from ._method import Method, Methods
+from ._method import Method, Methods, cited
 from ._resampling import Resampler
 
 ROWS = Method("rows", "units", "The rows were taken to be independent.")
 GROUPS = Method("groups", "units", "Whole groups, and not rows, were taken to be independent.")
 TIMES = Method("times", "units", "The rows of one time are one unit, and neighbouring times may depend on each other.")
-WEIGHTS = Method("weights", "units", "Weighted rows count by their effective sample size ({}).", (KISH_1965,))
+WEIGHTS = Method("weights", "units", "Weighted rows count by their effective sample size ({}).", cited("kish_1965"))
 CENSORING_WEIGHTS = Method(
     "censoring_weights",
     "pooling",
     "Censoring is allowed for by inverse probability of censoring weights ({}), from the reverse Kaplan-Meier curve of "
     "the scored rows.",
-    (GRAF_1999,),
+    cited("graf_1999"),
 )
 
 _EACH_CELL = Confusion(np.array([0, 0, 1, 1]), np.array([0, 1, 0, 1]), np.eye(4), BINARY)
@@ -57,14 +56,12 @@ class Units:
     seed: int = 0
     n_draws: int = 400  # a variance needs fewer draws than a quantile
     n_posterior_draws: int = 2000
-    in_time: bool = False
+    unit: Method = ROWS
 
     @property
     def methods(self) -> Methods:
         """The methods that say what the unit is and, if there are weights, how they count."""
-        unit = GROUPS if self.grouped else ROWS
-        if self.in_time:
-            unit = TIMES
+        unit = GROUPS if self.grouped and self.unit is ROWS else self.unit
         return (unit,) if self.row_weight is None else (unit, WEIGHTS)
 
     @property
@@ -79,7 +76,7 @@ class Units:
     @property
     def are_plain_rows(self) -> bool:
         """Whether the rows are independent, unweighted and uncensored, as textbook formulas assume."""
-        return not (self.grouped or self.censored or self.in_time) and self.row_weight is None
+        return self.methods == (ROWS,) and not self.censored
 
     def _counts(self, summary: Any) -> tuple[FloatArray, FloatArray] | None:
         """The (successes, trials) in a confusion matrix. None if the measure is not a proportion."""
@@ -181,20 +178,6 @@ class Units:
 def unit_codes(held: HeldOut) -> IntArray:
     """Each entry's row or, if there are groups, its group."""
     return held.rows if held.record.groups is None else held.record.groups.codes[held.rows]
-
-
-def units_of(held: HeldOut, measure: Measure) -> Units:
-    """The units of one model's held-out predictions, weighted so that each row counts once. They are cached."""
-
-    def make() -> Units:
-        grouped = held.record.groups is not None
-        codes = unit_codes(held) if grouped or held.entry_shares is not None else None
-        in_time = held.record.timeline is not None
-        return Units(
-            measure, held.sample_by_row(measure), codes, grouped, held.weight, held.record.seed, in_time=in_time
-        )
-
-    return held.cached("units", measure, make)
 
 
 def censoring_methods(measure: Measure, sample: Sample) -> Methods:

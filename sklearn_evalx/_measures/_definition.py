@@ -54,7 +54,7 @@ class Inputs:
 class Structure:
     """How the measure is built from the rows, which decides how it is pooled and which interval it gets."""
 
-    kind: str = "other"  # a key of `BY_MEASURE` in `_inference/_defaults.py`
+    kind: str = "other"  # a key of `BY_MEASURE` in `_inference/intervals/_defaults.py`
     fold_size: FoldSize = FoldSize.LARGE
     within_class: bool = False  # made of rates within each true class, so the class balance does not matter
     row_mean: bool = False  # a mean over rows, so even one row has a value

@@ -41,7 +41,7 @@ _FIXED = (
     *("scores", "estimate", "variance", "df", "range", "deviations", "direction"),
     *("note", "definition", "label", "interval", "bounds", "no_skill", "methods"),
 )
-_DESIGN = ("kind", "repeats", "n_different", "test_to_train", "inflation", "replicate")
+_DESIGN = ("repeats", "n_different", "test_to_train", "inflation")
 _FINDING = ("code", "message", "remedy", "rows", "columns", "groups", "status", "is_leak")
 
 
@@ -74,11 +74,11 @@ def _model(name: str, m: Model) -> Document:
 
 
 def _design(design: Design) -> Document:
-    return {**_pick(design, _DESIGN), "replicates": [_design(each) for each in design.replicates]}
+    return {**_pick(design, ("kind", *_DESIGN)), "replicates": [_design(each) for each in design.replicates]}
 
 
 def _read_design(d: Document) -> Design:
-    return Design(**_frozen(d, _DESIGN), replicates=tuple(map(_read_design, d["replicates"])))
+    return Design.BY_KIND[d["kind"]](**_frozen(d, _DESIGN), replicates=tuple(map(_read_design, d["replicates"])))
 
 
 def _row_name(name: Any) -> Any:

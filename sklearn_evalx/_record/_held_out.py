@@ -45,10 +45,10 @@ class HeldOut:
         self.n_splits = record.design.n_splits - len(lacking) if subgroup else len(self.used)
         self._answers: dict[tuple[Any, ...], Any] = {}
 
-    def within(self, member: BoolArray) -> "HeldOut":
+    def within(self, member: BoolArray, record: Record | None = None) -> "HeldOut":
         """These predictions, cut to a subgroup. `member` is a mask of the data's rows."""
         keep = member[self.record.rows] & (True if self.keep is None else self.keep)
-        return HeldOut(self.record, self.name, keep, subgroup=True)
+        return HeldOut(record or self.record, self.name, keep, subgroup=True)
 
     @cached_property
     def replicates(self) -> list["HeldOut"]:

@@ -14,7 +14,7 @@ _MOST_UNEVEN = 0.05  # of the seasons; fewer hardly move the scale
 def has_history(record: Record) -> bool:
     """Whether there are training rows whose order in time is known."""
     is_ordered = record.time is not None or record.is_in_time_by_position
-    return is_ordered and record.knows_training_rows and (record.design.in_time or record.design.kind == "hold-out")
+    return is_ordered and record.knows_training_rows and record.design.has_past
 
 
 def _series(record: Record) -> IntArray:

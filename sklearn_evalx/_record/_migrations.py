@@ -127,20 +127,25 @@ def from_version_2(d: Document) -> Document:
     }
 
 
+def _design_3(design: Document) -> Document:
+    kind = design["replicate"] or design["kind"].removeprefix("repeated ")
+    return {**design, "kind": kind, "replicates": list(map(_design_3, design["replicates"]))}
+
+
 def _record_3(d: Document) -> Document:
     # Faults of a model's inner splits have the codes of leaks, and are none. Version 3 told them apart only in words.
     findings = [
         {**f, "status": "open", "is_leak": False if "The outer estimate stands" in f["message"] else None}
         for f in d["findings"]
     ]
-    return {**d, "findings": findings, "checked": None, "allowed": []}
+    return {**d, "findings": findings, "checked": None, "allowed": [], "design": _design_3(d["design"])}
 
 
 def from_version_3(d: Document) -> Document:
     return {**_record_3(d), "version": 4, "later_horizons": list(map(_record_3, d["later_horizons"]))}
 
 
-def migrated(d: Document, fetch: Fetch = lambda array: array) -> Document:
+def migrated(d: Document, fetch: Fetch) -> Document:
     """A document of any version, converted to the present one."""
     if d["version"] == 1:
         d = from_version_1(d, fetch)

@@ -20,6 +20,7 @@ from .._targets._response import Predictions
 from .._utils._text import listing
 from .._utils._typing import Array, FloatArray, IntArray
 from .._version import __version__
+from ._declared import Declared
 from ._design import Design, run_forward
 from ._findings import overruled
 from ._splits import Splits
@@ -81,12 +82,10 @@ def current_versions() -> dict[str, str]:
 
 
 @dataclass(frozen=True, eq=False)
-class Record:
+class Record(Declared):
     target: Target
     splits: Splits
     design: Design
-    groups: Encoded | None
-    weight: FloatArray | None
     models: dict[str, Model]
     shown: dict[str, Measure | None]  # the default measures by name; None for one in `Model.fixed`
     seed: int = 0
@@ -96,8 +95,6 @@ class Record:
     notes: tuple[str, ...] = ()
     splitter: str = ""
     unit: str = "row"
-    time: Times | None = None  # as it was declared
-    series: Encoded | None = None  # the shop or city of each row of a panel
     merged: Encoded | None = None  # after `per_group`: the group of each of the data's rows
     index: tuple[str, str] | None = None  # `index_digests` of the data, to check a later `by=` against
     row_names: Array | None = None  # the data frame's index, unless that only counts the rows

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from ._design import Design
 from ._record import Model, Record
 from ._splits import Splits
 
@@ -78,7 +79,7 @@ def stack(records: Sequence[Record], replicate: str) -> Record:
     return replace(
         records[0],
         splits=_stacked_splits(records, offsets),
-        design=replace(designs[0], repeats=tuple(repeats), replicate=replicate, replicates=designs),
+        design=replace(Design.BY_KIND[replicate](**designs[0].facts), repeats=tuple(repeats), replicates=designs),
         models={name: _stacked_model(name, records, offsets) for name in records[0].models},
         shown={name: measure for name, measure in records[0].shown.items() if measure is not None},
         findings=tuple(

@@ -3,12 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from .._inference._bibliography import COLLINS_2024
-from .._inference._method import Method
+from .._inference._method import Method, cited
 from ._blocks import Chapter
 
 CHECKLIST = Method(
-    "tripod_ai", "other", "The checklist holds the items of TRIPOD+AI that concern the analysis ({}).", (COLLINS_2024,)
+    "tripod_ai",
+    "other",
+    "The checklist holds the items of TRIPOD+AI that concern the analysis ({}).",
+    cited("collins_2024"),
 )
 
 

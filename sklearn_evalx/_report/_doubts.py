@@ -59,7 +59,8 @@ def marked(result: _Result, findings: Sequence[Finding]) -> _Result:
     elif isinstance(value, Estimate):
         value = with_notes(after_methods(_methods(notes), value), *notes, *notes_of(value))
     else:
-        changes = {name: marked(v, findings) for name, v in vars(value).items() if isinstance(v, Table | Estimate)}
+        parts = {name: part for name, part in vars(value).items() if isinstance(part, Table | Estimate)}
+        changes: dict[str, Any] = {name: marked(part, findings) for name, part in parts.items()}
         if hasattr(value, "note"):
             changes["note"] = joined(*notes, value.note)
         if hasattr(value, "_methods"):

@@ -1,6 +1,6 @@
 """Every measure as a function. :func:`sklearn_evalx.list_measures` gives the overview."""
 
-from . import _marks, _quantity  # noqa: F401
+from . import _marks  # noqa: F401
 from ._agreement import cohen_kappa, fleiss_kappa
 from ._calibration import calibration_error, calibration_intercept, calibration_slope, observed_expected_ratio
 from ._clusters import cohesion, separation, silhouette, silhouette_samples

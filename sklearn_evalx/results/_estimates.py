@@ -9,11 +9,11 @@ import numpy as np
 from .._analysis._estimates import estimate
 from .._analysis._fixed import stored_scores
 from .._analysis._measures import read_methods, resolve_all
+from .._analysis._named_methods import check_lags
 from .._analysis._parts import Part, class_parts, subgroup_parts
-from .._inference._choices import check_lags
-from .._inference._defaults import pooled
+from .._analysis._trend import trend
+from .._designs._scheme import pooled, scheme_of
 from .._inference._results import Estimate, after_methods, notes_of, replicate_share, with_notes
-from .._inference._trend import trend
 from .._inputs import check_level
 from .._record._findings import open_leaks
 from .._report._doubts import marked
@@ -24,8 +24,6 @@ from .._table import Table
 from .._utils._typing import Data, FloatArray
 from ..exceptions import UndefinedMeasureWarning, _warn
 from ._stored import Stored
-
-_SHARES = {"run": "The seeds' share of the variance", "imputation": "The fraction of missing information"}
 
 
 class Estimates(Stored):
@@ -124,7 +122,7 @@ class Estimates(Stored):
         else:
             result = after_methods(context_methods(held.record, [resolved], held.name), result)
         if not math.isnan(share := replicate_share(result)):
-            result = with_notes(result, *notes_of(result), f"{_SHARES[self._record.design.replicate]} is {share:.2f}.")
+            result = with_notes(result, *notes_of(result), f"{scheme_of(self._record).share[2]} is {share:.2f}.")
         return marked(result, self._doubts)
 
     def summary(self, measures: Any = None, *, by: Data = None, level: float = 0.95, method: Any = "auto") -> Table:

@@ -16,7 +16,6 @@ from .._inputs._horizons import read_horizons
 from .._record import _storage
 from .._record._document import document_of, records_of
 from .._record._findings import Finding, open_leaks, warn_of_leaks
-from .._record._migrations import migrated
 from .._record._record import Record
 from .._report._doubts import mark_figure
 from .._report._evaluation_page import write_evaluation_page
@@ -26,7 +25,6 @@ from .._targets import Hints
 from .._utils._optional import require
 from .._utils._text import one_line
 from .._utils._typing import Data, Label
-from . import _record as _released
 from ._comparisons import Comparisons
 from ._derived import Derived, records_by_horizon
 from ._estimates import Estimates
@@ -59,10 +57,8 @@ class Evaluation(Estimates, Comparisons, Subgroups, Listings, Derived):
     """
 
     def __init__(self, _records: Any) -> None:
-        if isinstance(_records, _released.Record):  # as release 0.1.0 pickled it
-            _records = _records.document()
         if isinstance(_records, dict):
-            _records = records_of(migrated(_records))
+            _records = records_of(_records)
         super().__init__([_records] if isinstance(_records, Record) else _records)
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -364,7 +360,7 @@ class Evaluation(Estimates, Comparisons, Subgroups, Listings, Derived):
             raise ValueError("A test set has no splits. Evaluate the new model with cv='prefit', or from_predictions.")
         if self._record.splits.trains is None:
             raise ValueError(
-                "Release 0.1.0 saved no training rows, and for these splits they were not simply the rest. Pass the "
+                "This file holds no training rows, and for these splits they were not simply the rest. Pass the "
                 "same splitter and random_state again."
             )
         cures = tuple(finding for finding in self._record.findings if finding.status == "cured")

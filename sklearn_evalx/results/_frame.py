@@ -14,17 +14,19 @@ import narwhals.stable.v2 as nw
 import numpy as np
 
 from .._checks import Case, findings_to_store, leaks_looked_for
+from .._designs._backtest import Backtest
+from .._designs._reading import read_design
 from .._inputs import as_array, check_number, encode, index_digests, model_names, refuse_any_missing, row_names
 from .._inputs._arrays import is_missing
 from .._inputs._options import suggestion
-from .._record._design import Design, read_design
+from .._record._declared import Declared
 from .._record._record import Model, Record
 from .._record._replicates import stack
 from .._record._splits import Splits
 from .._targets import Hints
 from .._targets._survival_input import as_records
 from .._utils._text import counted, listing, sentence
-from .._utils._typing import Array, Data, FloatArray, IntArray, Label
+from .._utils._typing import Array, Data, IntArray, Label
 from ._given import record_of_predictions
 from ._lines import Lines, check_same_for_each_row, order_of_folds, pair_lines
 
@@ -133,17 +135,6 @@ def _predictions(frame: _Frame, lines: Lines, columns: Mapping[str, Any], missin
     return _Predictions(arguments, runs, notes)
 
 
-def _by_row(record: Record, first_entries: IntArray) -> Record:
-    """Cut the target, groups, series, times and weights from one value per entry to one per row.
-
-    `first_entries` gives each row's first entry.
-    """
-    columns: Any = {key: getattr(record, key) for key in ("groups", "series", "time")}
-    columns = {key: column and replace(column, codes=column.codes[first_entries]) for key, column in columns.items()}
-    weight: FloatArray | None = None if record.weight is None else record.weight[first_entries]
-    return replace(record, target=record.target.take(first_entries), weight=weight, **columns)
-
-
 def _backtest_order(record: Record, tests: list[IntArray]) -> list[int] | None:
     """The folds' numbers from the earliest, if their stretches of time do not overlap. Otherwise None."""
     if record.time is None:
@@ -157,7 +148,8 @@ def _backtest_order(record: Record, tests: list[IntArray]) -> list[int] | None:
 def _with_folds(record: Record, lines: Lines) -> Record:
     """Turn a record that treats all entries as one test set into one with the table's folds as its splits."""
     entries = np.split(np.arange(len(lines.rows)), np.flatnonzero(np.diff(lines.folds)) + 1)
-    record = _by_row(record, np.unique(lines.rows, return_index=True)[1])
+    first_entries = np.unique(lines.rows, return_index=True)[1]
+    record = replace(record, target=record.target.take(first_entries), **record.declared_for(first_entries))
     n_rows = int(lines.rows.max()) + 1
     tests = [lines.rows[each] for each in entries]
     if max(map(len, tests)) == n_rows:
@@ -171,10 +163,13 @@ def _with_folds(record: Record, lines: Lines) -> Record:
     splits = Splits(
         n_rows, lines.rows[places], np.cumsum([0, *(len(tests[fold]) for fold in order)]), None if in_time else {}
     )
-    groups = None if record.groups is None else record.groups.codes
-    design = Design("time series", (0,) * len(tests), len(tests), 0.0, 1.0) if in_time else read_design(splits, groups)
-    checked = () if in_time else splits  # a backtest's training rows are not known
-    case = Case(n_rows, record.target.outcomes(), record.groups, splits=checked, time=record.time, has_given_folds=True)
+    design = (
+        Backtest((0,) * len(tests), len(tests), 0.0, 1.0)
+        if in_time
+        else read_design(splits, Declared(groups=record.groups))
+    )
+    known = () if in_time else splits  # a backtest's training rows are not known
+    case = Case(n_rows, record.target.outcomes(), splits=known, has_given_folds=True, **record.declared)
     models = {
         name: Model({key: v[places] for key, v in model.predictions.items()}) for name, model in record.models.items()
     }

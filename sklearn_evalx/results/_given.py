@@ -4,17 +4,14 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from .._analysis._measures import default_measures
+from .._designs._test_set import TEST_SET
 from .._inputs import (
     check_aligned,
     index_digests,
     model_names,
-    read_groups,
-    read_series,
-    read_times,
-    read_weights,
     row_names,
 )
-from .._record._design import TEST_SET
+from .._record._declared import read_by_row
 from .._record._record import Model, Record
 from .._record._splits import Splits
 from .._targets import Hints, Target, kind_for_user
@@ -98,16 +95,13 @@ def record_of_predictions(
         target,
         Splits.test_set(n_rows),
         TEST_SET,
-        read_groups(by_row["groups"]),
-        read_weights(by_row["sample_weight"], copy=True),
         {name: Model(responses) for name, responses in predictions.items()},
         {
             name: measure
             for name, measure in default_measures(target).items()
             if any(target.pick(measure.reading, responses) is not None for responses in predictions.values())
         },
-        time=read_times(by_row["time"]),
-        series=read_series(by_row["series"], by_row["time"]),
+        **read_by_row(by_row).declared,
         # A target from `survival_target` has no index of its own.
         index=index_digests(y_true, *(columns.values() if target.is_censored else ())),
         row_names=row_names(y_true, *columns.values()),

@@ -3,11 +3,11 @@
 from dataclasses import replace
 from typing import Any
 
-from .._inference._defaults import test_set_estimate
 from .._inference._paired import undefined_resamples
 from .._inference._published import ON_A_TEST_SET, test_set_interval
 from .._inference._results import Estimate, with_notes, with_sign
 from .._inference._units import Units
+from .._inference.intervals._defaults import test_set_estimate
 from .._inputs import check_aligned, check_choice, check_count, check_level, draw_seed, read_groups
 from .._measures._declared import measure_from
 from .._measures._measure import Measure

@@ -90,7 +90,7 @@ class MetaAnalysis:
             _caption=self.sites._caption,
             _notes=[*self.sites._notes, how],
             _layout=[header, *rows],
-            _explanation=vars(self.sites).get("_explanation"),
+            _explanation=self.sites._explanation,
         )
 
     def __repr__(self) -> str:

@@ -9,6 +9,7 @@ import numpy as np
 
 from .._analysis._corrected_curve import BootstrapRisks
 from .._checks._custom import CustomCheck
+from .._designs._test_set import TEST_SET
 from .._engine._fit import Fit, Job, make_recipe
 from .._engine._runner import require_success
 from .._engine._scoring import Plan, read_scoring
@@ -16,7 +17,6 @@ from .._engine._setup import Setup, scheme
 from .._engine._study import Study
 from .._inputs import check_level, refuse_time
 from .._measures._measure import Measure
-from .._record._design import TEST_SET
 from .._record._findings import Finding, open_leaks
 from .._record._record import Model, Record
 from .._record._splits import Splits
@@ -162,16 +162,7 @@ def _record(setup: Setup, plan: Plan, findings: tuple[Finding, ...]) -> Record:
     shown = {name: item if type(item) is Measure else None for name, item in plan.items.items()}
     splits = Splits.test_set(study.n_rows)  # one split that tests every row, so that the report describes them all
     return Record(
-        study.target,
-        splits,
-        TEST_SET,
-        study.groups,
-        study.weight,
-        described,
-        shown,
-        setup.seed,
-        findings,
-        setup.checked,
+        study.target, splits, TEST_SET, described, shown, setup.seed, findings, setup.checked, **study.declared
     )
 
 

@@ -12,8 +12,7 @@ from sklearn.preprocessing import StandardScaler
 
 from .._analysis._description import as_categories_if_binary, commonest_categories, indicator
 from .._analysis._estimates import estimate
-from .._inference._bibliography import DEBRAY_2015
-from .._inference._method import Method
+from .._inference._method import Method, cited
 from .._inference._results import Estimate, after_methods
 from .._inputs import check_level, column_names, suggestion
 from .._inputs._features import Feature, read_features
@@ -33,7 +32,7 @@ _MEMBERSHIP = Method(
     "A logistic regression tells the validation rows from the development rows, as a membership model ({}). By our "
     "own choice it has a ridge penalty on the standardized columns and a marker for each missing value, it is given "
     "no outcome unless that is a column, and its AUC is cross-validated.",
-    (DEBRAY_2015,),
+    cited("debray_2015"),
 )
 
 

@@ -9,14 +9,15 @@ from sklearn.base import clone
 
 from .._analysis._estimates import estimate
 from .._checks._custom import CustomCheck
+from .._designs._backtest import Backtest
+from .._designs._resampling import Resampling
+from .._designs._scheme import pooled
 from .._engine._assembly import error_between_folds, point_of
 from .._engine._fit import Fit, Job, make_recipe
 from .._engine._runner import require_success
 from .._engine._scoring import Plan, read_one
 from .._engine._setup import Setup, scheme
-from .._inference._defaults import pooled
 from .._inputs import count_rows, suggestion
-from .._record._design import Design
 from .._record._findings import WithFindings
 from .._record._held_out import HeldOut
 from .._record._splits import Splits
@@ -219,8 +220,8 @@ def complexity_curve(
     study, splits, design = setup.study, setup.splits, setup.design
     trains = Splits.of(((train_rows, train_rows) for train_rows, _ in splits), study.n_rows)
     # A backtest's training rows are pooled as its tested rows are, and keep the history that MASE is scaled by.
-    kind = design.kind if design.in_time and time is not None else "sub-sampling"
-    on_training = Design(kind, (0,) * len(splits), design.n_different, 0.0, 1.0)
+    kind = Backtest if design.in_time and time is not None else Resampling
+    on_training = kind((0,) * len(splits), design.n_different, 0.0, 1.0)
     results, statuses = [], list[Fit]()
     with setup.running(len(values) * len(splits)) as runner:
         for value in values:

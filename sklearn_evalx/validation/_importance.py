@@ -12,6 +12,7 @@ from scipy.sparse import issparse
 from .._analysis._fixed import with_sums_recognised
 from .._analysis._importance import ColumnSets, importance
 from .._checks._custom import CustomCheck
+from .._designs._scheme import pooled
 from .._engine._assembly import assemble, joined_predictions
 from .._engine._fit import Fit, Job, jobs_for, make_recipe
 from .._engine._permuted import Permutations
@@ -19,7 +20,6 @@ from .._engine._runner import require_success
 from .._engine._scoring import Plan, read_one
 from .._engine._setup import Setup, scheme
 from .._engine._study import Study, check_fitted, fitted_columns
-from .._inference._defaults import pooled
 from .._inputs import check_count, check_level, suggestion
 from .._inputs._features import read_features
 from .._measures._measure import Measure, find_measure

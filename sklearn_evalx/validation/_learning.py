@@ -13,6 +13,7 @@ from .._analysis._measures import headline_of, resolve, resolve_all
 from .._analysis._parts import Part
 from .._analysis._saving import without_functions
 from .._checks._custom import CustomCheck
+from .._designs._reading import read_design
 from .._engine._assembly import assemble
 from .._engine._fit import Fit, Job, make_recipe
 from .._engine._runner import require_success
@@ -26,7 +27,6 @@ from .._measures._measure import Measure
 from .._record._document import document_of, records_of
 from .._record._findings import Finding, open_leaks
 from .._record._held_out import HeldOut
-from .._record._migrations import migrated
 from .._record._record import Record
 from .._record._splits import Splits
 from .._report._doubts import mark_figure, marked, marked_table
@@ -66,9 +66,7 @@ class LearningCurve:
     """
 
     def __init__(self, _records: Mapping[int, Any]) -> None:
-        records = {
-            size: each if isinstance(each, Record) else records_of(migrated(each))[0] for size, each in _records.items()
-        }
+        records = {size: each if isinstance(each, Record) else records_of(each)[0] for size, each in _records.items()}
         self._parts = [
             Part(size, record, {name: HeldOut(record, name) for name in record.models})
             for size, record in records.items()
@@ -222,7 +220,7 @@ def _subsets_by_size(study: Study, splits: Splits, sizes: Any, seed: int) -> dic
     """For each size of the curve, every split's training rows. The key is their mean number of rows."""
     n_fewest = min(len(train) for train, _ in splits)
     strata, are_classes = row_strata(study)
-    in_time = study.time is not None or study.design_of(splits).in_time
+    in_time = study.time is not None or read_design(splits, study).in_time
     by_split = []
     for split, (train, _) in enumerate(splits):
         if in_time:  # the latest rows join first

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from .._checks._custom import CustomCheck
+from .._designs._reading import read_design
 from .._engine._assembly import point_of
 from .._engine._fit import Fit, jobs_for, make_recipe
 from .._engine._runner import require_success
@@ -14,7 +15,6 @@ from .._engine._scoring import read_one
 from .._engine._setup import Setup, scheme
 from .._engine._splits import draw_splits
 from .._inputs import check_count, refuse_time
-from .._record._design import read_design
 from .._record._findings import WithFindings, notes_of_findings
 from .._utils import _text
 from .._utils._typing import Array, Data, FloatArray, IntArray, Label, Seed
@@ -191,9 +191,7 @@ def permutation_test(
             return np.nan
         weight = None if study.weight is None else study.weights_of(study.weight, np.arange(study.n_rows), targets)
         shuffled = replace(study, target=study.target.take(targets), weight=weight)
-        return point_of(
-            shuffled, splits, read_design(splits, study.group_codes), fits, plan, seed, warn=splits is real_splits
-        )[0]
+        return point_of(shuffled, splits, read_design(splits, study), fits, plan, seed, warn=splits is real_splits)[0]
 
     values: list[float] = []  # the statistic on the real targets, and then under each shuffle
     fit_statuses: list[Fit] = []

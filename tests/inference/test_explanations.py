@@ -45,7 +45,7 @@ VARIANCES = {
 }
 METHODS = {
     **VARIANCES,
-    "pooled across the splits": [(_pooling, "_pool_predictions")],
+    "pooled across the splits": [(_pooling, "pool_predictions")],
     "differences in scale": [(_pooling, "_rescaled")],
     "Bayle|LeDell": [(_published, "cross_validated_influence")],
     "Wilson": [(_binomial, "modified_wilson")],

@@ -1,6 +1,5 @@
 import json
 import os
-import pickle
 import zipfile
 from functools import partial
 
@@ -22,7 +21,6 @@ from tests.helpers import ROOT, Scripted, numbered, patients
 
 VERSION_1 = ROOT / "tests" / "data" / "version1.evalx"
 VERSION_2 = VERSION_1.with_name("version2.evalx")
-PICKLED = VERSION_1.with_name("pickled_by_0_1_0.pickle")
 
 
 def full_evaluation():
@@ -141,16 +139,6 @@ def test_a_version_1_file_goes_on_in_the_present_format(tmp_path):
     assert all(sorted([*train, *test]) == list(range(48)) for train, test in old.splits)
     (row,) = old.compare("f1_score")
     assert row["low"] < row["difference"] < row["high"]
-
-
-def test_an_evaluation_that_the_first_release_pickled():
-    old, expected = pickle.loads(PICKLED.read_bytes()), json.loads(PICKLED.with_suffix(".json").read_text())
-    for name, scores in expected.items():
-        assert old.scores(name, "bayes") == pytest.approx(scores)
-        assert old.estimate(name, "bayes").low < np.mean(scores) < old.estimate(name, "bayes").high
-    assert old.summary()["pos_label"] == ["ill"] * 3 and answers(pickle.loads(pickle.dumps(old))) == answers(old)
-    with pytest.raises(ValueError, match="saved no training rows"):
-        _ = old.splits
 
 
 def test_options_and_row_names_come_back_from_strict_json(tmp_path):

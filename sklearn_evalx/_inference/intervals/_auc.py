@@ -6,8 +6,7 @@ from dataclasses import replace
 from scipy.optimize import brentq
 
 from ..._samples._samples import ClassSample, ScoreSample
-from .._bibliography import NEWCOMBE_2006
-from .._method import Method, Methods
+from .._method import Method, Methods, cited
 from .._results import critical_value
 from .._units import Units
 from ..variance._test_set import DELONG_VARIANCE
@@ -41,7 +40,7 @@ class ScaledNewcombe(Interval):
         "interval",
         "The interval is our own variant of Newcombe's score interval ({}): its variance is multiplied by "
         "1 + (4A(1 − A))² / m, for an AUC of A and m units of the rarer class.",
-        (NEWCOMBE_2006,),
+        cited("newcombe_2006"),
     )
 
     def fits(self, units: Units) -> bool:

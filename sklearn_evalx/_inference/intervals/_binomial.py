@@ -6,8 +6,7 @@ import numpy as np
 from scipy.special import betaincinv, gammaincinv
 
 from ..._samples._samples import ClassScoreSample
-from .._bibliography import BROWN_2001
-from .._method import Method
+from .._method import Method, cited
 from .._results import critical_value
 from .._units import Units
 from ..variance._variance import Variance
@@ -71,7 +70,7 @@ class ModifiedWilson(Interval):
         "interval",
         "The interval is Wilson's score interval, with a Poisson bound within two counts of either end, or three "
         "beyond 50 trials ({}).",
-        (BROWN_2001,),
+        cited("brown_2001"),
     )
     has_formula = True
 
@@ -95,7 +94,7 @@ class ScaledWilson(Interval):
         "interval",
         "The interval is our own: the measure's place in its range is treated as a proportion, and gets the modified "
         "Wilson interval ({}).",
-        (BROWN_2001,),
+        cited("brown_2001"),
     )
 
     def bounds(self, estimate: float, variance: Variance, units: Units, level: float) -> Bounds:

@@ -5,8 +5,7 @@ import numpy as np
 from ..._samples._samples import LabelSample
 from ..._samples._summaries import Confusion
 from ..._utils._typing import FloatArray
-from .._bibliography import GOUTTE_2005
-from .._method import Method
+from .._method import Method, cited
 from .._resampling import percentile
 from .._results import critical_value
 from .._units import Units
@@ -49,7 +48,7 @@ class Dirichlet(Interval):
         "dirichlet",
         "interval",
         "The interval is from the Dirichlet posterior of the confusion counts ({}), with our own prior of two rows.",
-        (GOUTTE_2005,),
+        cited("goutte_2005"),
     )
     has_formula = True
 

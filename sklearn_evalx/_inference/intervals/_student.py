@@ -7,8 +7,7 @@ import numpy as np
 from ..._measures._measure import Measure
 from ..._samples._smoothing import Smoothed
 from ..._utils import _text
-from .._bibliography import AUSTIN_2019, SATTERTHWAITE_1946
-from .._method import Method, Methods
+from .._method import Method, Methods, cited
 from .._results import critical_value
 from .._units import Units
 from ..variance._variance import Variance
@@ -23,14 +22,14 @@ SATTERTHWAITE = Method(
     "interval",
     "The degrees of freedom of t are lowered by Satterthwaite's approximation ({}), because a few units make much of "
     "the variance.",
-    (SATTERTHWAITE_1946,),
+    cited("satterthwaite_1946"),
 )
 CALIBRATION_INDEX = Method(
     "integrated_calibration_index",
     "pooling",
     "The measure is the integrated calibration index ({}): the mean absolute distance between the predicted risks and "
     "a local linear smooth of the outcomes, whose window holds at least half of the rows.",
-    (AUSTIN_2019,),
+    cited("austin_2019"),
 )
 
 

@@ -19,9 +19,8 @@ from ..._samples._samples import Sample
 from ..._samples._summaries import sum_by
 from ..._utils._progress import watched
 from ..._utils._typing import FloatArray, IntArray
-from .._bibliography import JAECKEL_1972
-from .._method import Method, Methods
-from .._units import unit_codes, units_of
+from .._method import Method, Methods, cited
+from .._units import Units, unit_codes
 from ._variance import Variance
 
 _Self = TypeVar("_Self", bound="Deviations")
@@ -31,7 +30,7 @@ INFLUENCE = Method(
     "influence_function",
     "variance",
     "The variance starts from each unit's influence on the measure, which is the derivative by its weight ({}).",
-    (JAECKEL_1972,),
+    cited("jaeckel_1972"),
 )
 SOURCES: dict[str, Methods] = {
     "influence": (INFLUENCE,),
@@ -196,12 +195,13 @@ def _by_influence(
     return table
 
 
-def unseen_variance(held: HeldOut, measure: Measure) -> float:
+def unseen_variance(units: Units) -> float:
     """1 / n² for a bounded, built-in measure of labels on n effective rows, and otherwise 0."""
+    measure = units.measure
     is_bounded = math.isfinite(measure.range[1] - measure.range[0])
     if measure.reading.raw or not measure.needs.depends_on_threshold or not is_bounded:
         return 0.0
-    return 1 / max(units_of(held, measure).n_rows, 1) ** 2
+    return 1 / max(units.n_rows, 1) ** 2
 
 
 def _renumbered(codes: IntArray) -> tuple[IntArray, IntArray]:
@@ -212,7 +212,7 @@ def _renumbered(codes: IntArray) -> tuple[IntArray, IntArray]:
     return np.flatnonzero(is_present), (is_present.cumsum() - 1)[codes]
 
 
-def unit_deviations(held: HeldOut, measure: Measure) -> Deviations:
+def unit_deviations(held: HeldOut, units: Units) -> Deviations:
     """The deviations of each repeat's pooled predictions: by their influence or, lacking that, by a bootstrap."""
 
     def split_into_repeats() -> tuple[IntArray, list[Sample], list[IntArray]]:
@@ -220,7 +220,7 @@ def unit_deviations(held: HeldOut, measure: Measure) -> Deviations:
         repeats = _repeats(held)
         return ids, [held.sample(measure).take(entries) for entries in repeats], [codes[e] for e in repeats]
 
-    record, df = held.record, units_of(held, measure).df
+    record, measure, df = held.record, units.measure, units.df
     ids, samples, codes = held.cached("repeats by unit", measure, split_into_repeats, shared=True)
     source, values = "influence", _by_influence(measure, samples, codes, len(ids))
     if values is None:
@@ -228,7 +228,7 @@ def unit_deviations(held: HeldOut, measure: Measure) -> Deviations:
         seed = 0 if measure.reading.raw else record.seed
         n_units, draw_ids = len(ids), np.arange(_N_DRAWS)
         if held.subgroup and record.groups is not None:  # subgroups share groups, so all must be drawn together
-            n_units, codes = len(record.groups.labels), [ids[units] for units in codes]
+            n_units, codes = len(record.groups.labels), [ids[each] for each in codes]
         elif held.subgroup:
             draw_ids += _N_DRAWS * ids[0]
         most = _MOST_DRAWN_REPEATS
@@ -237,7 +237,7 @@ def unit_deviations(held: HeldOut, measure: Measure) -> Deviations:
     scale = math.sqrt(1 + 1 / df)  # deviations from the sample's own value fall short by (n − 1) / n
     if measure.structure.additive:
         scale *= len(samples) / held.n_splits
-    return Deviations(values * scale, ids, source, df, unseen_variance(held, measure))
+    return Deviations(values * scale, ids, source, df, unseen_variance(units))
 
 
 def n_repeats_of(held: HeldOut) -> int:

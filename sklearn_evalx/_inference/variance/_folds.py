@@ -7,8 +7,7 @@ import numpy as np
 
 from ..._record._held_out import HeldOut
 from ..._utils._typing import FloatArray
-from .._bibliography import NADEAU_2003
-from .._method import Method
+from .._method import Method, cited
 from .._pooling import Pooled
 from .._units import unit_codes
 from ._deviations import Deviations
@@ -19,7 +18,7 @@ NADEAU_BENGIO = Method(
     "variance",
     "The variance is Nadeau and Bengio's ({}): (1 / J + n_test / n_train) s², for J splits whose values have the "
     "variance s².",
-    (NADEAU_2003,),
+    cited("nadeau_2003"),
 )
 
 
@@ -42,7 +41,7 @@ class BetweenFolds(Deviations):
             "correction for overlapping training sets ({}), which counts unequal folds by their rows and, in a test, "
             "gives no credit for repeats."
         )
-        method = NADEAU_BENGIO if self.is_published else Method("between_folds", "variance", text, (NADEAU_2003,))
+        method = NADEAU_BENGIO if self.is_published else Method("between_folds", "variance", text, cited("nadeau_2003"))
         return Variance(self.components().between_rows * self.factor, self.df, (method,))
 
 

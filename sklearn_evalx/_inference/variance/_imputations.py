@@ -7,8 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..._utils._typing import FloatArray
-from .._bibliography import BARNARD_1999, RUBIN_1987
-from .._method import Method, Methods, merged
+from .._method import Method, Methods, cited, merged
 from ._deviations import Deviations, covariance
 from ._variance import Variance
 
@@ -17,7 +16,7 @@ RUBIN = Method(
     "variance",
     "The imputations are pooled by Rubin's rules ({}): their mean variance, plus 1 + 1 / m times the variance between "
     "the m estimates, with the degrees of freedom for a small sample ({}).",
-    (RUBIN_1987, BARNARD_1999),
+    cited("rubin_1987", "barnard_1999"),
 )
 
 

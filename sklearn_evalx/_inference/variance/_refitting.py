@@ -11,13 +11,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..._measures._measure import Measure
 from ..._record._held_out import HeldOut
 from .._constants import REFITTING_LEAVING_ONE_OUT, REFITTING_LIMIT, REFITTING_PER_CHANGE, REFITTING_WITHOUT_REPEATS
 from .._method import Method
 from .._pooling import Pooled
-from .._units import units_of
-from ._deviations import SOURCES, Deviations, n_repeats_of, unit_deviations
+from ._deviations import SOURCES, Deviations
 from ._folds import score_deviations
 from ._variance import Variance
 
@@ -86,7 +84,7 @@ class Refitted(Deviations):
         return Variance(value, self.df, methods, assumed_effect, is_trusted=True, tail_df=self._tail_df())
 
 
-def _refitted(held: HeldOut, deviations: Deviations, n_repeats: int) -> Refitted:
+def refitted(held: HeldOut, deviations: Deviations, n_repeats: int) -> Refitted:
     """The deviations, with the facts of the design that the allowance for refitting needs."""
     design, n_columns = held.record.design, held.model.n_columns
     return Refitted(
@@ -95,19 +93,11 @@ def _refitted(held: HeldOut, deviations: Deviations, n_repeats: int) -> Refitted
         tests_per_repeat=max(len(held.rows) / n_repeats / len(held.tested_rows), 1.0),
         test_to_train=design.test_to_train,
         column_factor=1 + n_columns / (n_columns + held.record.n_rows),
-        leaves_one_out=design.kind == "leave-one-out",
+        leaves_one_out=design.leaves_one_out,
     )
 
 
-def refitting_deviations(held: HeldOut, measure: Measure) -> Refitted:
-    return _refitted(held, unit_deviations(held, measure), n_repeats_of(held))
-
-
-def site_deviations(held: HeldOut, measure: Measure, pooled: Pooled) -> Refitted:
-    """Deviations with a column for each left-out site, from the sites' scores.
-
-    Where rows are ranked within their site alone, only those scores show how the measure varies.
-    """
+def site_deviations(held: HeldOut, pooled: Pooled, df: float) -> Deviations:
+    """Deviations with a column for each left-out site, from the sites' scores."""
     shares = np.full(len(held.used), 1 / len(held.used)) if pooled.shares is None else pooled.shares
-    values = score_deviations(pooled) * math.sqrt(shares @ shares)
-    return _refitted(held, Deviations(values, held.used, "sites", units_of(held, measure).df), 1)
+    return Deviations(score_deviations(pooled) * math.sqrt(shares @ shares), held.used, "sites", df)

@@ -5,24 +5,21 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..._measures._measure import Measure
-from ..._record._held_out import HeldOut
 from ..._samples._samples import Sample, ScoreSample
 from ..._samples._summaries import Ranking
 from ..._utils._typing import FloatArray
 from ...metrics._areas import auc, placements
-from .._bibliography import DELONG_1988, EFRON_1993, NADEAU_2003
-from .._method import Method, Methods
+from .._method import Method, Methods, cited
 from .._units import Units
-from ._deviations import INFLUENCE, SOURCES, Deviations, unit_deviations
+from ._deviations import INFLUENCE, SOURCES, Deviations
 from ._variance import Variance, larger_of
 
-DELONG_VARIANCE = Method("delong_variance", "variance", "The variance is DeLong's ({}).", (DELONG_1988,))
+DELONG_VARIANCE = Method("delong_variance", "variance", "The variance is DeLong's ({}).", cited("delong_1988"))
 BOOTSTRAP_VARIANCE = Method(
     "bootstrap_variance",
     "variance",
     "The variance is that of bootstrap resamples of the units ({}), times u / (u − 1) for u effective units.",
-    (EFRON_1993,),
+    cited("efron_1993"),
 )
 _MOST_RESAMPLED = 5000  # rows; beyond them, the influence function gives a bootstrap's variance in one pass
 
@@ -33,7 +30,7 @@ def _hold_out(inflation: float) -> Methods:
         f"To allow for refitting on all the rows, we multiply the variance by {inflation:.3g}. That is our own use, "
         "on the tested rows, of the correction for overlapping training sets ({})."
     )
-    return (Method("hold_out", "variance", text, (NADEAU_2003,)),) if inflation > 1 else ()
+    return (Method("hold_out", "variance", text, cited("nadeau_2003")),) if inflation > 1 else ()
 
 
 def delong_variance(ranking: Ranking) -> float:
@@ -117,7 +114,3 @@ class OnTestSet(Deviations):
     def _variance(self) -> Variance:
         methods = (*SOURCES[self.source], *_hold_out(self.inflation))
         return Variance(self.components().between_rows * self.inflation, self.df, methods, self.inflation)
-
-
-def test_set_deviations(held: HeldOut, measure: Measure) -> OnTestSet:
-    return OnTestSet(**vars(unit_deviations(held, measure)), inflation=held.record.design.inflation)

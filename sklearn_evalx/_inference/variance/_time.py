@@ -10,17 +10,15 @@ from scipy.fft import dct
 from ..._measures._influence import influence
 from ..._measures._measure import Measure
 from ..._record._held_out import HeldOut
-from ..._utils._typing import Array, FloatArray, IntArray
-from .._bibliography import LAZARUS_2018
+from ..._utils._typing import FloatArray
 from .._constants import COSINE_BLOCKS, COSINE_CLEAR_CORRELATION, INDEPENDENT_TIMES_PER_COSINE
-from .._method import Method
+from .._method import Method, cited
 from .._pooling import FOLDS_BY_CLASSES, FOLDS_BY_ROWS, MEAN_OF_FOLDS, Pooled
-from .._units import units_of
-from ._deviations import SOURCES, Deviations, covariance, unit_deviations, unseen_variance
+from ._deviations import SOURCES, Deviations, covariance
 from ._test_set import OnTestSet
 from ._variance import Variance
 
-FEWEST_TIMES, _N_JACKKNIFE_BLOCKS = 3, 20
+FEWEST_TIMES = 3
 TOO_FEW_TIMES = f"There is no interval: it needs {FEWEST_TIMES} or more tested times."
 COSINE_SERIES = Method(
     "cosine_series",
@@ -28,7 +26,7 @@ COSINE_SERIES = Method(
     "The variance is the equal-weighted cosine estimator over the T tested times ({}), with as many degrees of freedom "
     f"as it has terms. Their number is by our own rule: T (1 − r) / (1 + r) / {INDEPENDENT_TIMES_PER_COSINE} for an "
     "autocorrelation r, which is also looked for in means of several times, and from 3 to 0.4 T^(2/3).",
-    (LAZARUS_2018,),
+    cited("lazarus_2018"),
 )
 LARGER_BY_GROUP = Method(
     "larger_by_group", "variance", "The variance by group is taken in its place where that is larger."
@@ -142,42 +140,3 @@ def entry_influence(held: HeldOut, measure: Measure, pooled: Pooled) -> FloatArr
                 np.nan_to_num(within) + (score - pooled.value) * fold.weights / fold.weights.sum()
             )
     return by_entry
-
-
-def _by_block_jackknife(held: HeldOut, measure: Measure, codes: IntArray) -> FloatArray:
-    """Each block's influence on the measure of all the rows at once, from leaving it out. `codes` are the rows' blocks.
-
-    It also stands in for that on a mean of folds. A sum over rows is scaled to one split, as it is reported.
-    """
-    sample, n_blocks = held.sample(measure), int(codes.max()) + 1
-    left_out = np.array(
-        [measure.value(sample.summarize_rows(sample.weights * (codes != block))) for block in range(n_blocks)]
-    )
-    scale = (n_blocks - 1) / n_blocks / (held.n_splits if measure.structure.additive else 1)
-    is_defined = np.isfinite(left_out)
-    return np.where(is_defined, left_out[is_defined].mean() - left_out, 0.0) * scale if is_defined.any() else left_out
-
-
-def time_deviations(held: HeldOut, measure: Measure, pooled: Pooled) -> InTime:
-    """Each tested time's influence on the estimate or, if the measure has no derivative, each block of times'.
-
-    With groups, it also holds each group's influence.
-    """
-    timeline = held.record.timeline
-    assert timeline is not None
-    times, source = timeline.codes[held.rows], "influence"
-    if (by_entry := entry_influence(held, measure, pooled)) is None:
-        # The blocks are cut from the whole record's times, so that all its models and subgroups share them.
-        tested = np.flatnonzero(np.bincount(timeline.codes[held.record.rows]))
-        times, source = tested.searchsorted(times) * min(_N_JACKKNIFE_BLOCKS, len(tested)) // len(tested), "blocks"
-    is_tested = np.bincount(times) > 0
-    codes = (is_tested.cumsum() - 1)[times]
-    by_time: Array = _by_block_jackknife(held, measure, codes) if by_entry is None else np.bincount(codes, by_entry)
-    return InTime(
-        values=by_time[None],
-        ids=np.flatnonzero(is_tested),
-        source=source,
-        df=units_of(held, measure).df,  # of the rows or groups
-        unseen_variance=unseen_variance(held, measure),  # added to a difference, since labels may yet disagree
-        by_group=None if held.record.groups is None else OnTestSet(**vars(unit_deviations(held, measure))),
-    )

@@ -10,12 +10,11 @@ import numpy as np
 
 from ... import plot
 from ..._analysis._bands import calibration_band, roc_band, threshold_bands
+from ..._analysis._binned_draws import BAND_OF_NET_BENEFIT, BANDS, BANDS_OF_SHARES, Band
 from ..._analysis._estimates import is_too_small
 from ..._analysis._parts import Part, class_parts
-from ..._inference._bands import BAND_OF_NET_BENEFIT, BANDS, BANDS_OF_SHARES, Band
-from ..._inference._bibliography import CLEVELAND_1979, VICKERS_2006
-from ..._inference._defaults import pooled
-from ..._inference._method import Explanation, Method, Methods
+from ..._designs._scheme import pooled
+from ..._inference._method import Explanation, Method, Methods, cited
 from ..._inference._pooling import MEAN_OF_FOLDS
 from ..._measures._measure import find_measure
 from ..._record._held_out import HeldOut
@@ -38,8 +37,10 @@ _MOST_CURVES, _MOST_BANDS = 12, 4  # in one panel
 _RATES = np.unique(np.append(np.linspace(0, 1, 101), np.linspace(0, 0.1, 21)))
 
 
-_SMOOTHING = Method("smoothing", "other", "Calibration curves are local linear smooths ({}).", (CLEVELAND_1979,))
-_DECISION_CURVE = Method("decision_curve", "other", "Net benefit is by decision curve analysis ({}).", (VICKERS_2006,))
+_SMOOTHING = Method("smoothing", "other", "Calibration curves are local linear smooths ({}).", cited("cleveland_1979"))
+_DECISION_CURVE = Method(
+    "decision_curve", "other", "Net benefit is by decision curve analysis ({}).", cited("vickers_2006")
+)
 
 
 def shade(ax: Any, bands: list[Band], level: float) -> None:

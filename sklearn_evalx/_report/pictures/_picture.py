@@ -9,7 +9,7 @@ from typing import Any, ClassVar
 from ..._analysis._estimates import FEWEST_ROWS
 from ..._analysis._measures import Named
 from ..._analysis._parts import Part, subgroup_parts
-from ..._inference._defaults import pooled
+from ..._designs._scheme import pooled
 from ..._inference._left_out import has_folds_of_one_class
 from ..._inference._method import Explanation
 from ..._inference._pooling import WITHHELD

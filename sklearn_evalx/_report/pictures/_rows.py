@@ -10,7 +10,7 @@ from scipy.stats import rankdata
 from ... import plot
 from ..._analysis._baseline import last_value
 from ..._analysis._parts import class_parts
-from ..._inference._defaults import pooled
+from ..._designs._scheme import pooled
 from ..._record._held_out import HeldOut
 from ..._record._replicates import unstack
 from ..._samples._censoring import COMPETING, Timeline

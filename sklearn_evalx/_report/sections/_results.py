@@ -9,10 +9,10 @@ from ..._analysis._definitions import definitions_differ
 from ..._analysis._estimates import estimate_or_reason, is_available
 from ..._analysis._measures import Named, available
 from ..._analysis._parts import class_parts
+from ..._analysis._trend import trend
 from ..._inference._method import Explanation, Use, merged
 from ..._inference._results import methods_of
 from ..._inference._selection import SELECTION_CORRECTION
-from ..._inference._trend import trend
 from ..._record._record import Record
 from ..._table import Table
 from ..._utils import _text

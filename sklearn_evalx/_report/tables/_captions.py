@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 
 from ..._analysis._estimates import FEWEST_EVENTS, FEWEST_GROUPS, FEWEST_ROWS, NOT_AVAILABLE, NOT_ESTIMABLE
-from ..._analysis._parts import counts
 from ..._analysis._ranking import failure_notes
+from ..._designs._dependence import dependence_of
+from ..._designs._scheme import scheme_of
 from ..._inference._method import Method, Methods
 from ..._inference._results import Comparison, Estimate, notes_of, replicate_share
 from ..._measures._measure import Measure
@@ -24,16 +25,7 @@ def tested_in_words(record: Record) -> list[str]:
     if len(rows) < record.n_rows:
         words = [f"{len(rows):,} of {_text.counted(record.n_rows, record.unit)} tested"]
     words += record.target.describe(rows)
-    if record.groups is not None:
-        words.append(_text.counted(counts(record, rows)["n_groups"], "group"))
-    if record.series is not None:
-        words.append(f"{len(np.unique(record.series.codes[rows])):,} series")
-    if record.time is not None:
-        times = np.flatnonzero(np.bincount(record.time.codes[rows]))
-        words.append(
-            f"{_text.counted(len(times), 'time')} from {record.time.text(times[0])} to {record.time.text(times[-1])}"
-        )
-    return words
+    return words + dependence_of(record).in_words(rows)
 
 
 def caption(record: Record) -> str:
@@ -50,21 +42,15 @@ def subgroup_heading(label: Any, facts: dict[str, Any], record: Record) -> str:
     return f"{label} ({', '.join(counts)})"
 
 
-_SHARES = {
-    "run": ("variance_from_runs", "seeds"),
-    "imputation": ("fraction_missing_information", "FMI"),
-}
-
-
 def share_fields(record: Record, result: Estimate | Comparison) -> dict[str, float]:
     """The column that says how much of the variance is due to the runs or the imputations, if there are any."""
-    return {_SHARES[record.design.replicate][0]: replicate_share(result)} if record.design.replicate else {}
+    return {scheme_of(record).share[0]: replicate_share(result)} if record.design.replicate else {}
 
 
 def share_text(record: Record, result: Estimate | Comparison) -> str:
     """The seeds' or the imputations' share of the variance, to print after an interval. Empty if there is none."""
     share = replicate_share(result)
-    return "" if math.isnan(share) else f", {_SHARES[record.design.replicate][1]} {share:.0%}"
+    return "" if math.isnan(share) else f", {scheme_of(record).share[1]} {share:.0%}"
 
 
 def replicate_notes(record: Record) -> list[str]:

@@ -14,8 +14,7 @@ from ..._analysis._description import (
     indicator,
     standardized_difference,
 )
-from ..._inference._bibliography import AUSTIN_2009
-from ..._inference._method import Explanation, Method
+from ..._inference._method import Explanation, Method, cited
 from ..._inputs import Encoded
 from ..._inputs._features import Feature
 from ..._table import Table
@@ -30,7 +29,7 @@ _STANDARDIZED = Method(
     "other",
     "A standardized difference is the difference in means or shares over the root of the mean of the two variances "
     "({}).",
-    (AUSTIN_2009,),
+    cited("austin_2009"),
 )
 
 

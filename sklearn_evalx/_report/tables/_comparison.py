@@ -7,10 +7,11 @@ from typing import Any
 from ..._analysis._comparison import Comparisons, compare, direction_of, pairs_of, verdict
 from ..._analysis._differences import NO_TEST
 from ..._analysis._estimates import NOT_AVAILABLE, estimate_or_reason
+from ..._analysis._named_methods import TESTS, check_lags
 from ..._analysis._parts import Part, seen_by, subgroup_parts
 from ..._analysis._ranking import failure_notes, ranking
 from ..._analysis._subgroups import divisible_measure
-from ..._inference._choices import TESTS, check_lags
+from ..._designs._scheme import scheme_of
 from ..._inference._method import Explanation, Use
 from ..._inference._results import methods_of
 from ..._inference._selection import COULD_BE_BEST
@@ -58,12 +59,7 @@ def _notes(record: Record, found: Comparisons, name: str, measure: Measure | Non
         )
     elif any(row.pvalue_holm > 1 - row.test.level for row in found.rows):
         notes += ["A large p does not show that two models are the same.", Advice("To test that, pass margin=.")]
-    if record.design.kind == "hold-out":
-        notes.append("One split compares the two fitted models. To compare the procedures, use repeated splits.")
-    elif record.design.replicate != "run" and not record.design.refits:
-        once = "With one run of each model, this tests these two fits, not the recipes: another seed may differ."
-        notes.append(Advice(once))
-    return notes
+    return [*notes, *filter(None, [scheme_of(record).note_on_comparing])]
 
 
 def _first_note(

@@ -6,8 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ..._inference._bibliography import NOGUEIRA_2018
-from ..._inference._method import Explanation, Method
+from ..._inference._method import Explanation, Method, cited
 from ..._inputs import check_count
 from ..._record._held_out import HeldOut
 from ..._record._record import Record
@@ -20,7 +19,9 @@ from ._captions import caption
 
 _MOST_CHOICES = 5
 
-_STABILITY = Method("stability", "other", "The stability of the selection is Nogueira's index ({}).", (NOGUEIRA_2018,))
+_STABILITY = Method(
+    "stability", "other", "The stability of the selection is Nogueira's index ({}).", cited("nogueira_2018")
+)
 
 
 def _table_of(columns: Mapping[str, Array], **text: Any) -> Table:
@@ -101,7 +102,7 @@ def timings_table(record: Record) -> Table:
     """The seconds that each model took to fit and to predict: by split in the records, and summed up in print."""
     timed = {name: model.timings for name, model in record.models.items() if model.timings is not None}
     if not timed:
-        raise ValueError("There are no timings: the predictions were made elsewhere, or saved by release 0.1.0.")
+        raise ValueError("There are no timings: the predictions were made elsewhere, or the file holds none.")
     records = [
         {"model": name, "split": split, "fit_time": fit, "predict_time": predict}
         for name, seconds in timed.items()

@@ -13,7 +13,7 @@ from ..._analysis._estimates import NOT_AVAILABLE, NOT_ESTIMABLE, estimate_or_re
 from ..._analysis._measures import Named
 from ..._analysis._parts import Part
 from ..._analysis._ranking import failure_notes
-from ..._inference._defaults import pooled
+from ..._designs._scheme import pooled
 from ..._inference._method import Explanation, Use
 from ..._inference._results import Estimate, methods_of
 from ..._measures._measure import Measure

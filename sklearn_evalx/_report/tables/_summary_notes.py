@@ -2,24 +2,13 @@
 
 from ..._analysis._baseline import chosen_threshold
 from ..._analysis._parts import Part
-from ..._inference._defaults import pooled
+from ..._designs._scheme import pooled, scheme_of
 from ..._measures._measure import Measure
 from ..._record._record import Record
 from ..._utils import _text
 from ._captions import replicate_notes, threshold_notes, time_notes
 
 _MOST_LISTED_SPLITS = 20
-
-
-def _subject_of_intervals(record: Record, key: str | None) -> str:
-    """Whose true performance the intervals are for, in words."""
-    if key == "n_train":
-        return "each model fitted on so many rows"
-    if record.design.in_time:
-        return "each model as it was refitted through these times"
-    if record.design.replicate == "run":
-        return "each recipe, on average over its seeds"
-    return "each model fitted on all the rows" if record.design.refits else "each model as it is"
 
 
 def design_notes(record: Record, measures: list[Measure | None], level: float, key: str | None) -> list[str]:
@@ -34,7 +23,7 @@ def design_notes(record: Record, measures: list[Measure | None], level: float, k
         notes += record.target.notes()
     if record.design.in_time and any(measure.needs.is_in_target_units for measure in known):
         notes.append("Errors are pooled over all the tested rows. R² and its like are the mean of the splits' values.")
-    subject = _subject_of_intervals(record, key)
+    subject = "each model fitted on so many rows" if key == "n_train" else scheme_of(record).subject
     notes.append(f"In brackets: {_text.percent(level)} intervals for the true performance of {subject}.")
     if rule := record.target.no_skill:
         notes.append(f"No skill: {rule.format(rows='training' if record.knows_training_rows else 'tested')}.")

@@ -6,21 +6,22 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from .._designs._dependence import dependence_of, units_of
+from .._designs._resampling import FiveByTwo
+from .._designs._scheme import deviations, is_plain_test_set, pooled, scheme_of
+from .._inference import _paired, _published, _tests
+from .._inference._pooling import MEAN_OF_FOLDS, ONE_SPLIT
+from .._inference._published_in_time import diebold_mariano, newey_west
+from .._inference._results import Comparison, Estimate, after_methods, with_notes, with_sign, without_interval
+from .._inference.intervals._student import T_INTERVAL, smoothing_methods
+from .._inference.variance._deviations import INFLUENCE
+from .._inference.variance._folds import nadeau_bengio
+from .._inference.variance._time import FEWEST_TIMES
 from .._inputs import check_choice
 from .._measures._measure import Measure
 from .._record._held_out import HeldOut
 from .._utils._text import listing
 from .._utils._typing import FloatArray
-from . import _paired, _published, _tests
-from ._defaults import design_of, deviations, pooled
-from ._pooling import MEAN_OF_FOLDS, ONE_SPLIT
-from ._published_in_time import diebold_mariano, newey_west
-from ._results import Comparison, Estimate, after_methods, with_notes, with_sign, without_interval
-from ._units import units_of
-from .intervals._student import T_INTERVAL, smoothing_methods
-from .variance._deviations import INFLUENCE
-from .variance._folds import nadeau_bengio
-from .variance._time import FEWEST_TIMES
 
 INTERVALS = (*_published.ON_A_TEST_SET, "nadeau_bengio", "newey_west")
 IN_TIME = ("newey_west", "diebold_mariano")
@@ -41,19 +42,22 @@ class Scored:
 def _obstacle_under_resampling(method: str, scored: Scored) -> str | None:
     """Why 'nadeau_bengio', 'influence' or a 5×2 test does not fit these splits, or None if it does."""
     held, design = scored.held, scored.held.record.design
-    if design_of(held) not in ("resampling", "sites left out", "clusters") or held.record.timeline is not None:
+    scheme = scheme_of(held.record)
+    if scheme.is_one_split or not (scheme.resamples and dependence_of(held.record).has_independent_units):
         return "is for several splits that are drawn alike, as in cross-validation"
     if method.endswith("5x2"):
-        return None if design.kind == "5x2" else "needs five repeats of two folds, as FiveByTwoCV gives"
+        return None if isinstance(design, FiveByTwo) else "needs five repeats of two folds, as FiveByTwoCV gives"
     if method == "influence":
         if scored.measure is None:
             return f"needs each row's loss, and {scored.name} was scored by split during the run"
+        if not scheme.tests_every_row:
+            return "needs cross-validation in which each repeat tests every row once"
         return _published.obstacle_to_cross_validated_influence(held, units_of(held, scored.measure))
     return None
 
 
 def _obstacle_to_one_test_set(scored: Scored) -> str | None:
-    if design_of(scored.held) != "one split":
+    if not is_plain_test_set(scored.held):
         return "is for one test set of rows in no order"
     if scored.measure is None:
         return f"needs the measure's function, and {scored.name} was scored during the run; pass the function"
@@ -62,7 +66,7 @@ def _obstacle_to_one_test_set(scored: Scored) -> str | None:
 
 def _obstacle_in_time(method: str, scored: Scored) -> str | None:
     held, measure = scored.held, scored.measure
-    if design_of(held) != "time":
+    if held.record.timeline is None or not held.record.target.supervised:
         return "needs the rows' times; pass time="
     if held.record.groups is not None:
         return "allows for time alone, and there are groups; declare them as series= if they are not held out"
@@ -84,7 +88,7 @@ def interval_obstacle(method: str, scored: Scored) -> str | None:
         return f"does not allow for the differences between {replicate}s"
     if method in IN_TIME:
         return _obstacle_in_time(method, scored)
-    if method == "nadeau_bengio" or (method == "influence" and design_of(scored.held) != "one split"):
+    if method == "nadeau_bengio" or (method == "influence" and not is_plain_test_set(scored.held)):
         return _obstacle_under_resampling(method, scored)
     if (obstacle := _obstacle_to_one_test_set(scored)) or scored.measure is None:
         return obstacle
@@ -145,7 +149,7 @@ def published_interval(
     if interval_obstacle(method, scored):
         _refuse_unless_fitting(method, scored, {name: interval_obstacle(name, scored) for name in INTERVALS})
     held, measure = scored.held, scored.measure
-    if design_of(held) == "one split" and measure is not None:
+    if is_plain_test_set(held) and measure is not None:
         point = pooled(held, measure)
         units = replace(units_of(held, measure), n_draws=_paired.N_RESAMPLES)
         result = after_methods((ONE_SPLIT,), _published.test_set_interval(method, point.value, units, level))
@@ -226,7 +230,7 @@ def published_test(method: str, first: Scored, second: Scored, level: float, lag
         _refuse_unless_fitting(method, first, {name: test_obstacle(name, first) for name in TESTS})
     if method in IN_TIME and first.measure is not None:
         result = _test_in_time(method, first.held, second.held, first.measure, level, lags)
-    elif design_of(first.held) == "one split" and first.measure is not None:
+    elif is_plain_test_set(first.held) and first.measure is not None:
         result = _test_on_one_split(method, first.held, second.held, first.measure, level)
     else:
         result = _test_under_resampling(method, first, second, level)

@@ -5,18 +5,17 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from .._designs._dependence import units_of
+from .._designs._scheme import is_plain_test_set, pairable_deviations
+from .._inference._method import Method, cited
+from .._inference._resampling import Resampler
+from .._inference._results import critical_value
+from .._inference.intervals._binomial import modified_wilson
+from .._inference.variance._deviations import unit_deviations
 from .._measures._measure import Measure
 from .._record._held_out import HeldOut
 from .._samples._summaries import Incomplete
 from .._utils._typing import Array, FloatArray, IntArray
-from ._bibliography import BROWN_2001
-from ._defaults import BY_DESIGN, design_of, deviations
-from ._method import Method
-from ._resampling import Resampler
-from ._results import critical_value
-from ._units import units_of
-from .intervals._binomial import modified_wilson
-from .variance._deviations import unit_deviations
 
 N_DRAWS = 300
 _MOST_UNITS = 2000  # more units are merged into this many random blocks, which keeps the expected variance
@@ -27,7 +26,7 @@ BANDS = Method(
     "units, raised by as much as the design raises that of the measure which sums the curve up.",
 )
 BANDS_OF_SHARES = Method(
-    "bands_of_shares", "interval", "The band around a share is the modified Wilson interval ({}).", (BROWN_2001,)
+    "bands_of_shares", "interval", "The band around a share is the modified Wilson interval ({}).", cited("brown_2001")
 )
 BAND_OF_NET_BENEFIT = Method("band_of_net_benefit", "interval", "The band around net benefit is a normal interval.")
 
@@ -49,10 +48,10 @@ def share(part: Array, whole: FloatArray) -> FloatArray:
 
 def _design_factor(held: HeldOut, measure: Measure) -> float:
     """The variance of the measure under this design, over that on a test set of as many units."""
-    if design_of(held) == "one split":
+    if is_plain_test_set(held):
         return held.record.design.inflation
-    on_test_set = float(np.square(unit_deviations(held, measure).values.mean(axis=0)).sum())
-    variance = (BY_DESIGN[design_of(held)].by_rows or deviations)(held, measure).variance()
+    on_test_set = float(np.square(unit_deviations(held, units_of(held, measure)).values.mean(axis=0)).sum())
+    variance = pairable_deviations(held, measure).variance()
     return variance.value / on_test_set if on_test_set > 0 else held.record.design.inflation
 
 

@@ -5,17 +5,24 @@ from typing import NamedTuple
 
 import numpy as np
 
+from .._designs._scheme import pooled
+from .._inference._method import Method
+from .._inference._pooling import Pooled
+from .._inference._results import Estimate, critical_value, with_sign, without_interval
+from .._inference.intervals._student import T_INTERVAL
+from .._inference.variance._deviations import INFLUENCE
+from .._inference.variance._time import (
+    COSINE_SERIES,
+    FEWEST_TIMES,
+    cosine_terms,
+    entry_influence,
+    fold_shares,
+    n_cosines,
+)
 from .._measures._influence import influence
 from .._measures._measure import Measure
 from .._record._held_out import HeldOut
 from .._utils._typing import Array, BoolArray, FloatArray
-from ._defaults import pooled
-from ._method import Method
-from ._pooling import Pooled
-from ._results import Estimate, critical_value, with_sign, without_interval
-from .intervals._student import T_INTERVAL
-from .variance._deviations import INFLUENCE
-from .variance._time import COSINE_SERIES, FEWEST_TIMES, cosine_terms, entry_influence, fold_shares, n_cosines
 
 TREND = Method(
     "trend",

@@ -53,15 +53,13 @@ def stored_no_skill(record: Record, name: str) -> float:
     return next((model.fixed[name].no_skill for model in record.models.values() if name in model.fixed), math.nan)
 
 
-def no_skill(
-    record: Record, measure: Measure | None, member: BoolArray | None = None, model: str | None = None
-) -> float:
+def no_skill(record: Record, measure: Measure, member: BoolArray | None = None, model: str | None = None) -> float:
     """The measure's value for a model without skill, or NaN if it has no such baseline.
 
     `member` is a mask of the data's rows that picks a subgroup. A measure of labels uses the threshold of `model` or,
     if none is named, the one that all models share.
     """
-    if measure is None or not measure.is_declared or record.target.values is None or measure.definition.formula is None:
+    if not measure.is_declared or record.target.values is None or measure.definition.formula is None:
         return math.nan
     if not record.target.no_skill:
         return math.nan

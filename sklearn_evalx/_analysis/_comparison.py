@@ -19,7 +19,7 @@ from .._record._held_out import HeldOut
 from .._record._record import Record
 from ._baseline import chosen_threshold, no_skill
 from ._differences import NO_TEST, Difference, difference
-from ._estimates import is_available, is_too_small
+from ._estimates import is_too_small
 from ._parts import Part
 
 Pair = tuple[str, str]
@@ -52,10 +52,9 @@ class Comparisons:
     interactions: dict[Pair, Interaction]
 
 
-def direction_of(record: Record, name: str, measure: Measure | None, asker: str) -> int:
+def direction_of(name: str, measure: Measure, asker: str) -> int:
     """1 if higher is better, and -1 if lower is. If that is unknown, it raises an error that names `asker`."""
-    stored = (model.fixed[name].direction for model in record.models.values() if name in model.fixed)
-    if not (direction := next(stored, 0) if measure is None else measure.direction):
+    if not (direction := measure.direction):
         raise ValueError(
             f"{asker} must know whether higher is better, and {name} does not say. Choose another measure, or wrap a "
             "function in sklearn.metrics.make_scorer(function, greater_is_better=...)."
@@ -63,27 +62,25 @@ def direction_of(record: Record, name: str, measure: Measure | None, asker: str)
     return direction
 
 
-def verdict(result: Comparison, direction: int, margin: float) -> str:
+def verdict(row: PairInPart, direction: int, margin: float) -> str:
     """Judge the first model by where the difference's interval lies, relative to 0 and to ±`margin`.
 
-    `direction` is 1 if higher is better, and -1 if lower is.
+    `direction` is 1 if higher is better, and -1 if lower is. 'better' and 'worse' also need Holm's p-value.
     """
-    low, high = sorted((direction * result.low, direction * result.high))
+    low, high = sorted((direction * row.test.low, direction * row.test.high))
     if -margin < low and high < margin:
         return "equivalent"
-    if low > 0:
-        return "better"
-    if high < 0:
-        return "worse"
+    if row.pvalue_holm < 1 - row.test.level and (low > 0 or high < 0):
+        return "better" if low > 0 else "worse"
     return "not worse" if low > -margin else "inconclusive"
 
 
-def pairs_of(record: Record, held_out: Mapping[str, HeldOut], measure: Measure | None, reference: Any) -> list[Pair]:
+def pairs_of(record: Record, held_out: Mapping[str, HeldOut], measure: Measure, reference: Any) -> list[Pair]:
     """The names of the models to compare: every pair or, given a `reference`, each other model with that one."""
     if len(held_out) < 2:
         raise ValueError("compare needs two or more models, and there is one. Pass a dictionary of models to evaluate.")
-    unable = [held for held in held_out.values() if measure is not None and held.lacks(measure)]
-    if measure is not None and len(held_out) - len(unable) < 2:
+    unable = [held for held in held_out.values() if held.lacks(measure)]
+    if len(held_out) - len(unable) < 2:
         unable[0].require(measure)
     if reference is None:
         return list(combinations(held_out, 2))
@@ -122,12 +119,11 @@ class _Subgroups:
 
 
 def _in_part(
-    part: Part, pair: Pair, name: str, measure: Measure | None, level: float, method: str, lags: int | None
+    part: Part, pair: Pair, name: str, measure: Measure, level: float, method: str, lags: int | None
 ) -> Difference:
     """The pair's difference in one part. There is no test in a subgroup that is too small."""
     both = [part.held_out[model] for model in pair]
-    are_available = all(is_available(held, name, measure) for held in both)
-    if measure is not None and are_available and any(is_too_small(held, measure) for held in both):
+    if not any(held.lacks(measure) for held in both) and any(is_too_small(held, measure) for held in both):
         return Difference(no_test(NO_TEST, level))
     return difference(both[0], both[1], name, measure, level, method, lags)
 
@@ -137,18 +133,18 @@ def compare(
     parts: Iterable[Part],
     pairs: list[Pair],
     name: str,
-    measure: Measure | None,
+    measure: Measure,
     level: float,
     method: str,
     lags: int | None,
 ) -> Comparisons:
     """Test each pair in each part, with Holm's adjustment over all those tests, and each pair's interaction.
 
-    `measure` is None if only the scores of `name` were stored. `method` and `lags` choose the test.
+    `method` and `lags` choose the test.
     """
     share_units = dependence_of(record).links_subgroups or record.design.replicates or not record.target.supervised
     thresholds = {chosen_threshold(record, model) for model in record.models.values()}
-    has_one_baseline = len(thresholds) == 1 or not (measure and measure.needs.depends_on_threshold)
+    has_one_baseline = len(thresholds) == 1 or not measure.needs.depends_on_threshold
     rows, by_pair = [], {pair: _Subgroups(bool(share_units)) for pair in pairs}
     for part in parts:
         baseline = no_skill(part.record, measure, part.member) if has_one_baseline else math.nan

@@ -149,7 +149,7 @@ def _by_alone(held: HeldOut, batches: IntArray, name: str, measure: Measure, lev
     return after_methods((BY_ALONE if threshold is None else BY_ALONE_AT_THRESHOLD,), result)
 
 
-def confounding(held: HeldOut, name: str, measure: Measure | None, by: Data, level: float) -> Confounding:
+def confounding(held: HeldOut, name: str, measure: Measure, by: Data, level: float) -> Confounding:
     """One model's estimate overall, within the batches that `by` gives, and from the batch alone."""
     record, measure = held.record, divisible_measure(name, measure)
     if not record.target.no_skill or measure.structure.additive:

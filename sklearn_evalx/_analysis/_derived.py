@@ -39,7 +39,7 @@ def with_new_predictions(record: Record, models: Mapping[str, Model], changed: C
 
     Measures that were scored only during the run are dropped, as are the training scores of those that have `changed`.
     """
-    shown = {name: measure for name, measure in record.shown.items() if measure is not None}
+    shown = record.computable
     kept = {name for name, measure in shown.items() if not changed(measure)}
     models = {
         name: replace(model, fixed={}, training={key: v for key, v in model.training.items() if key in kept})

@@ -12,7 +12,7 @@ from .._inference._method import Method, Methods, merged
 from .._inference._paired import default_test
 from .._inference._pooling import weighted_by_rows
 from .._inference._results import Comparison
-from .._inference._tests import no_test, rescaled, t_test, test_after, within_span
+from .._inference._tests import no_test, rescaled, t_test, test_after, with_unseen_row, within_span
 from .._inference._units import censoring_methods
 from .._inference.intervals._student import smoothing_methods
 from .._inference.variance._deviations import Deviations
@@ -22,7 +22,7 @@ from .._inference.variance._sums import weighted_sum
 from .._measures._measure import Measure
 from .._record._held_out import HeldOut
 from ._definitions import check_definitions
-from ._estimates import NOT_AVAILABLE, is_available, scored
+from ._estimates import NOT_AVAILABLE, scored
 from ._fixed import as_fixed
 from ._named_methods import published_test
 
@@ -66,19 +66,18 @@ def _methods_of_estimate(held: HeldOut, measure: Measure) -> Methods:
     return (*pooled(held, measure).methods, *of_measure, *units.methods)
 
 
-def score_of(held: HeldOut, name: str, measure: Measure | None, *, by_folds: bool = False) -> Score:
-    """One model's estimate and deviations. `measure` is None if only the scores of `name` were stored.
+def score_of(held: HeldOut, name: str, measure: Measure, *, by_folds: bool = False) -> Score:
+    """One model's estimate and deviations.
 
     For stored scores, `by_folds` asks for deviations between folds even if finer ones were kept.
     """
     if not len(held.used):
         return Score(math.nan)
-    if (fixed := as_fixed(held, name, measure)) is None:
-        assert measure is not None
+    if (fixed := as_fixed(held, measure)) is None:
         if math.isnan(value := measure.sign * pooled(held, measure).value):
             return Score(math.nan)
         return Score(value, deviations(held, measure).times(measure.sign), _methods_of_estimate(held, measure))
-    same_folds = measure is not None or len(held.used) + len(held.model.failures) == held.record.design.n_splits
+    same_folds = not measure.is_stored or len(held.used) + len(held.model.failures) == held.record.design.n_splits
     if same_folds and fixed.deviations is not None and not by_folds:
         methods = tuple(
             Method.from_document(method) for method in fixed.methods if method["step"] in ("pooling", "units")
@@ -89,15 +88,15 @@ def score_of(held: HeldOut, name: str, measure: Measure | None, *, by_folds: boo
     return Score(value, fold_deviations(held, point, credit_repeats=False), (point.method,))
 
 
-def paired_scores(held_out: Mapping[str, HeldOut], name: str, measure: Measure | None) -> dict[str, Score]:
+def paired_scores(held_out: Mapping[str, HeldOut], name: str, measure: Measure) -> dict[str, Score]:
     """The scores of models on the same folds, with deviations of one kind, so that they can be subtracted."""
-    if measure is None:
-        check_definitions(held_out, name)
+    if measure.is_stored:
+        check_definitions(held_out, measure.name)
     scores = {model: score_of(held, name, measure) for model, held in held_out.items()}
     known = [score.deviations for score in scores.values() if score.deviations is not None]
     if all(known[0].pairs_with(other) for other in known):
         return scores
-    if measure is None:
+    if measure.is_stored:
         return {model: score_of(held, name, measure, by_folds=True) for model, held in held_out.items()}
     for model, held in held_out.items():
         if scores[model].deviations is not None:
@@ -105,7 +104,7 @@ def paired_scores(held_out: Mapping[str, HeldOut], name: str, measure: Measure |
     return scores
 
 
-def weighted_score(members: Sequence[HeldOut], weights: Sequence[float], name: str, measure: Measure | None) -> Score:
+def weighted_score(members: Sequence[HeldOut], weights: Sequence[float], name: str, measure: Measure) -> Score:
     """A weighted sum of the estimates of several sets of predictions for the same rows."""
     held_out = on_shared_folds({str(place): held for place, held in enumerate(members)})
     scores = list(paired_scores(held_out, name, measure).values())
@@ -129,14 +128,41 @@ def _on_one_split(first: HeldOut, second: HeldOut, measure: Measure, level: floa
         return no_test(NO_TEST, level)
     test = default_test(units_of(first, measure), units_of(second, measure), level, first.record.design.inflation)
     methods = merged(_methods_of_estimate(first, measure), _methods_of_estimate(second, measure))
-    return test_after(methods, rescaled(test, measure.sign))
+    return _guarded(test_after(methods, rescaled(test, measure.sign)), first, second, measure)
+
+
+def _effect_of_one_row(first: HeldOut, second: HeldOut, measure: Measure) -> float:
+    """How far one more row on which the models disagree could move their difference. 0 if that has no bound.
+
+    Models that agree on nearly all of a few events may yet differ much. Until their predictions differ somewhere,
+    a whole group may stand in for that row.
+    """
+    low, high = measure.range
+    if measure.is_stored or not first.record.target.supervised:
+        return 1 / len(first.tested_rows) if math.isfinite(high - low) else 0.0
+    a, b = (units_of(held, measure) for held in (first, second))
+    if measure.structure.kind == "marks":
+        span = float(np.ptp([a.sample.prediction, b.sample.prediction])) or 1.0
+    else:
+        span = float(math.isfinite(high - low))
+    n_rows, n_units = (max(min(counts), 1.0) for counts in ((a.n_rows, b.n_rows), (a.n_units, b.n_units)))
+    n_differing = (
+        0.0 if len(a.sample) != len(b.sample) else np.count_nonzero(a.sample.prediction != b.sample.prediction)
+    )
+    return span / n_rows * (n_differing + n_rows / n_units) / (n_differing + 1)
+
+
+def _guarded(test: Comparison, first: HeldOut, second: HeldOut, measure: Measure) -> Comparison:
+    """A default test, with an interval that is not narrow by luck, and not beyond the measure's range."""
+    widened = with_unseen_row(test, _effect_of_one_row(first, second, measure))
+    return within_span(widened, measure.range[1] - measure.range[0])
 
 
 def difference(
     first: HeldOut,
     second: HeldOut,
     name: str,
-    measure: Measure | None,
+    measure: Measure,
     level: float,
     method: str = "auto",
     lags: int | None = None,
@@ -145,12 +171,12 @@ def difference(
 
     A 'neg_' measure keeps its sign. `method` is 'auto' or the name of a published test, to which `lags` is passed.
     """
-    if not (is_available(first, name, measure) and is_available(second, name, measure)):
+    if first.lacks(measure) or second.lacks(measure):
         return Difference(no_test(NOT_AVAILABLE, level))
     pair = on_shared_folds({first.name: first, second.name: second})
     first, second = pair.values()
     test = None
-    if method == "auto" and measure is not None and not measure.reading.raw and is_plain_test_set(first):
+    if method == "auto" and not (measure.is_stored or measure.reading.raw) and is_plain_test_set(first):
         test = _on_one_split(first, second, measure, level)
         if not first.subgroup:  # only a test of the subgroups' interaction would need the deviations
             return Difference(test)
@@ -163,7 +189,6 @@ def difference(
     if paired is None or math.isnan(gap) or math.isnan((variance := paired.variance()).value):
         return Difference(no_test(NO_TEST, level, gap))
     if test is None:
-        span = math.inf if measure is None else measure.range[1] - measure.range[0]
-        test = within_span(t_test(gap, variance, _test_name(first, paired), level), span)
-        test = test_after(merged(a.methods, b.methods), test)
+        test = test_after(merged(a.methods, b.methods), t_test(gap, variance, _test_name(first, paired), level))
+        test = _guarded(test, first, second, measure)
     return Difference(test, paired)

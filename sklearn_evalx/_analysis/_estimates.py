@@ -8,7 +8,7 @@ from .._designs._scheme import estimate_of, pooled
 from .._inference._results import Estimate, with_sign, without_interval
 from .._measures._measure import Measure
 from .._record._held_out import HeldOut
-from ._fixed import as_fixed, fixed_estimate, stored_scores
+from ._fixed import as_fixed, fixed_estimate
 from ._named_methods import Scored, published_interval
 from ._parts import counts
 
@@ -16,43 +16,31 @@ NOT_ESTIMABLE, NOT_AVAILABLE = "not estimable", "not available"
 FEWEST_ROWS, FEWEST_GROUPS, FEWEST_EVENTS = 10, 3, 5  # in a subgroup
 
 
-def scored(held: HeldOut, name: str, measure: Measure | None) -> Scored:
+def scored(held: HeldOut, name: str, measure: Measure) -> Scored:
     """The model's score in each split that it was tested in, in the form that the published methods take."""
-    if measure is None:
-        return Scored(held, name, None, stored_scores(held, name).scores[held.used])
     return Scored(held, name, measure, measure.sign * pooled(held, measure).scores)
 
 
-def _estimate(
-    held: HeldOut, name: str, measure: Measure | None, level: float, method: str, lags: int | None
-) -> Estimate:
-    if measure is not None and (reason := held.undefined_by_fits(measure)):
+def _estimate(held: HeldOut, name: str, measure: Measure, level: float, method: str, lags: int | None) -> Estimate:
+    if reason := held.undefined_by_fits(measure):
         return without_interval(name, math.nan, NOT_AVAILABLE, level, f"{name} needs {reason}.")
+    held.require(measure)
     if method != "auto":
-        limits = stored_scores(held, name).range if measure is None else measure.range
-        return published_interval(method, scored(held, name, measure), limits, level, lags)
-    if (fixed := as_fixed(held, name, measure)) is not None:
+        return published_interval(method, scored(held, name, measure), level, lags)
+    if (fixed := as_fixed(held, measure)) is not None:
         return fixed_estimate(name, fixed, held.record.design.n_splits - len(held.used), level)
-    assert measure is not None
     return with_sign(held.cached(f"estimate {level}", measure, lambda: estimate_of(held, measure, level)), measure.sign)
 
 
 def estimate(
-    held: HeldOut, name: str, measure: Measure | None, level: float, method: str = "auto", lags: int | None = None
+    held: HeldOut, name: str, measure: Measure, level: float, method: str = "auto", lags: int | None = None
 ) -> Estimate:
     """One model's estimate, with an interval by the default method or by the published one that `method` names.
 
-    `measure` is None if only the scores of `name` were stored. `lags` is passed to the published method.
+    `lags` is passed to the published method.
     """
     result = _estimate(held, name, measure, level, method, lags)
     return replace(result, measure=name, _label=held.record.label(name, measure))
-
-
-def is_available(held: HeldOut, name: str, measure: Measure | None) -> bool:
-    """Whether the model has the predictions that the measure needs. Stored scores cannot serve a subgroup."""
-    if measure is None:
-        return name in held.model.fixed and not held.subgroup
-    return not held.lacks(measure)
 
 
 def is_too_small(held: HeldOut, measure: Measure) -> bool:
@@ -65,15 +53,10 @@ def is_too_small(held: HeldOut, measure: Measure) -> bool:
     return math.isnan(pooled(held, measure).value) or units_of(held, measure).n_rows < FEWEST_EVENTS - 1e-9
 
 
-def estimate_or_reason(
-    held: HeldOut, name: str, measure: Measure | None, level: float, method: str = "auto"
-) -> Estimate:
+def estimate_or_reason(held: HeldOut, name: str, measure: Measure, level: float, method: str = "auto") -> Estimate:
     """Like `estimate`, for a table's cell: NaN if the measure is not available, or the subgroup is too small."""
-    if measure is None and not is_available(held, name, measure):
-        reason = f"{name} was scored during the run, on all rows. Pass its function now."
-        return without_interval(name, math.nan, NOT_AVAILABLE, level, reason)
-    if measure is not None and (missing := held.lacks(measure)):
+    if missing := held.lacks(measure):
         return without_interval(name, math.nan, NOT_AVAILABLE, level, f"{name} needs {missing}.")
-    if measure is not None and is_too_small(held, measure):
+    if is_too_small(held, measure):
         return without_interval(name, math.nan, NOT_ESTIMABLE, level)
     return estimate(held, name, measure, level, method)

@@ -92,20 +92,13 @@ def fixed_from_rows(held: HeldOut, measure: Measure) -> FixedScores:
     return replace(fixed, variance=variance.value, df=variance.df, deviations=document, methods=methods)
 
 
-def stored_scores(held: HeldOut, name: str) -> FixedScores:
-    """The scores of the measure `name` that were stored with this model."""
-    if name not in held.model.fixed:
-        raise ValueError(f"{name} was scored during another run than that of {held.name!r}. Pass its function now.")
-    return held.model.fixed[name]
-
-
-def as_fixed(held: HeldOut, name: str, measure: Measure | None) -> FixedScores | None:
+def as_fixed(held: HeldOut, measure: Measure) -> FixedScores | None:
     """The numbers behind a stored measure, a plain custom function, or a clustering measure over several splits.
 
     None for any other measure, which has an interval method of its own.
     """
-    if measure is None:
-        return stored_scores(held, name)
+    if measure.is_stored:
+        return held.model.fixed[measure.name]
     if not measure.is_declared or (len(held.used) > 1 and not held.record.target.supervised):
         return held.cached(f"fixed {measure.sign}", measure, lambda: fixed_from_rows(held, measure))
     return None

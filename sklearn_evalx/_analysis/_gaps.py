@@ -64,7 +64,7 @@ def can_be_negative(measure: Measure, held_out: Mapping[str, HeldOut]) -> bool:
     return measure.range[0] < 0
 
 
-def _check_measure(name: str, measure: Measure | None, ratio: bool, parts: Sequence[Part]) -> Measure:
+def _check_measure(name: str, measure: Measure, ratio: bool, parts: Sequence[Part]) -> Measure:
     """Return the measure, or raise if its gaps, or with `ratio` its ratios, would be meaningless."""
     measure = divisible_measure(name, measure)
     if measure.structure.additive:

@@ -9,7 +9,7 @@ import numpy as np
 
 from .._measures._measure import Measure
 from .._models._fingerprint import unknown_definition
-from .._record._record import Model, Record
+from .._record._record import Model, Record, stored_measure
 from .._record._replicates import stack, unstack
 from .._record._splits import Splits
 from .._utils._text import listing, sentence
@@ -95,21 +95,19 @@ def _with_definitions(models: Mapping[str, Model]) -> dict[str, Model]:
     }
 
 
-def _with_distinct_names(record: Record, taken: Mapping[str, Measure | None]) -> Record:
+def _with_distinct_names(record: Record, taken: Mapping[str, Measure]) -> Record:
     """Rename the record's measures whose names already stand for another measure in `taken`.
 
     Two stored custom measures may share a name, since their definitions are checked when they are compared.
     """
 
-    def key(measure: Measure | None) -> Any:
-        return measure and (measure.identity, measure.sign)
+    def key(measure: Measure) -> Any:
+        return measure.identity, measure.sign
 
     names = {}
     for name, measure in record.shown.items():
         if name in taken and key(taken[name]) != key(measure):
-            names[name] = (
-                measure.title if measure and measure.title not in taken else f"{name} ({next(iter(record.models))})"
-            )
+            names[name] = measure.title if measure.title not in taken else f"{name} ({next(iter(record.models))})"
 
     def renamed(by_name: Mapping[str, Any]) -> dict[str, Any]:
         return {names.get(name, name): value for name, value in by_name.items()}
@@ -121,7 +119,8 @@ def _with_distinct_names(record: Record, taken: Mapping[str, Measure | None]) ->
         f"The evaluations meant different measures by {old!r}. That of {sentence(list(record.models))} is now {new!r}."
         for old, new in names.items()
     ]
-    return replace(record, models=models, shown=renamed(record.shown), notes=(*record.notes, *notes))
+    shown = {name: stored_measure(name, models) if m.is_stored else m for name, m in renamed(record.shown).items()}
+    return replace(record, models=models, shown=shown, notes=(*record.notes, *notes))
 
 
 def join(records: Sequence[Record]) -> Record:

@@ -13,7 +13,6 @@ from .._record._held_out import HeldOut
 from .._utils._typing import FloatArray
 from ._comparison import direction_of
 from ._differences import score_of, weighted_score
-from ._fixed import stored_scores
 
 FORECAST = Method(
     "curve_forecast",
@@ -35,14 +34,14 @@ def forecast_weights(sizes: FloatArray, n_rows: int, factor: float) -> FloatArra
     return slope * ((factor * n_rows) ** -0.5 - n_rows**-0.5)
 
 
-def gain(by_size: Mapping[int, HeldOut], name: str, measure: Measure | None, factor: float, level: float) -> Estimate:
+def gain(by_size: Mapping[int, HeldOut], name: str, measure: Measure, factor: float, level: float) -> Estimate:
     """The forecast improvement from `factor` times as many rows, with an interval. Positive means better.
 
     `by_size` holds the held-out predictions for each size of training set.
     """
     members = list(by_size.values())
     record = members[-1].record
-    direction = direction_of(record, name, measure, "gain")
+    direction = direction_of(name, measure, "gain")
     weights = direction * forecast_weights(np.array(list(by_size), dtype=float), record.n_rows, factor)
     forecast = weighted_score(members, weights.tolist(), name, measure)
     if forecast.deviations is None:
@@ -51,8 +50,7 @@ def gain(by_size: Mapping[int, HeldOut], name: str, measure: Measure | None, fac
     error = math.hypot(variance.standard_error, CURVE_SHAPE_ERROR * forecast.value)
     margin = critical_value(level, variance.df) * error
     # A gain cannot take the measure out of its range.
-    limits = stored_scores(members[-1], name).range if measure is None else measure.range
-    room = sorted(direction * (np.array(limits) - score_of(members[-1], name, measure).value))
+    room = sorted(direction * (np.array(measure.range) - score_of(members[-1], name, measure).value))
     value, low, high = np.clip(forecast.value + np.array([0, -margin, margin]), *room).tolist()
     result = Estimate(
         name,

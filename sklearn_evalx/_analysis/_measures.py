@@ -20,7 +20,7 @@ from ._fixed import with_sums_recognised
 from ._named_methods import INTERVALS
 from ._subgroups import in_order_of_rows
 
-Named = tuple[str, Measure | None]  # None for a measure whose scores were fixed during the run
+Named = tuple[str, Measure]
 
 
 def default_measures(target: Target) -> dict[str, Measure]:
@@ -40,10 +40,7 @@ def _shown_name(record: Record, text: str) -> str:
 
 
 def resolve(record: Record, measure: Any, options: Mapping[str, Any]) -> Named:
-    """The (name, measure) that a user's name, function or scorer stands for, with `options` applied.
-
-    The measure is None for a name whose scores were stored during the run and cannot be computed again.
-    """
+    """The (name, measure) that a user's name, function or scorer stands for, with `options` applied."""
     if isinstance(measure, Scorer):
         if measure._limits:
             raise ValueError(f"{measure!r} is a penalty wherever its limit is missed. Name the plain measures here.")
@@ -67,7 +64,7 @@ def resolve(record: Record, measure: Any, options: Mapping[str, Any]) -> Named:
         name, shown = measure, record.shown[measure]
         if not options:
             return name, shown
-        if shown is None or isinstance(shown, CustomMeasure):
+        if shown.is_stored or isinstance(shown, CustomMeasure):
             raise ValueError(f"{name} was scored during the run, so it takes no options now. Leave them out.")
         measure, options = shown.base_name, {**shown.options, **options}
     resolved = measure_for(record.target, measure, **options)
@@ -75,9 +72,9 @@ def resolve(record: Record, measure: Any, options: Mapping[str, Any]) -> Named:
     return resolved.name, resolved
 
 
-def _with_options(name: str, measure: Measure | None) -> str:
+def _with_options(name: str, measure: Measure) -> str:
     """The name followed by the measure's options, as in 'fbeta(beta=2)'."""
-    options = {key: value for key, value in measure.options.items() if value is not None} if measure else {}
+    options = {key: value for key, value in measure.options.items() if value is not None}
     return f"{name}({', '.join(f'{key}={value!r}' for key, value in options.items())})" if options else name
 
 
@@ -93,7 +90,7 @@ def resolve_all(record: Record, measures: Any, options: Mapping[str, Any] | None
     titles = [_with_options(name, measure) if names.count(name) > 1 else name for name, measure in named]
     # Large tables of options, and lambdas, print alike though they differ.
     return [
-        (f"{title} ({titles[:place].count(title) + 1})" if measure and title in titles[:place] else title, measure)
+        (f"{title} ({titles[:place].count(title) + 1})" if title in titles[:place] else title, measure)
         for place, (title, (_, measure)) in enumerate(zip(titles, named, strict=True))
     ]
 
@@ -103,7 +100,7 @@ def available(record: Record, held_out: Mapping[str, HeldOut], measures: Iterabl
     return [
         (name, measure)
         for name, measure in resolve_all(record, measures)
-        if measure and measure.suits(record.target) and not all(held.lacks(measure) for held in held_out.values())
+        if measure.suits(record.target) and not all(held.lacks(measure) for held in held_out.values())
     ]
 
 
@@ -112,7 +109,7 @@ def headline_of(record: Record, held_out: Mapping[str, HeldOut]) -> Named:
     usable = [
         (name, measure)
         for name, measure in record.shown.items()
-        if measure is None or not all(held.lacks(measure) for held in held_out.values())
+        if not all(held.lacks(measure) for held in held_out.values())
     ]
     chosen = min(usable, key=lambda pair: pair[0] != record.target.headline, default=None)
     return chosen or (record.target.headline, measure_for(record.target, record.target.headline))

@@ -35,7 +35,7 @@ class Scored:
 
     held: HeldOut
     name: str
-    measure: Measure | None  # None if only its scores were kept
+    measure: Measure
     scores: FloatArray  # of the splits that have predictions
 
 
@@ -48,7 +48,7 @@ def _obstacle_under_resampling(method: str, scored: Scored) -> str | None:
     if method.endswith("5x2"):
         return None if isinstance(design, FiveByTwo) else "needs five repeats of two folds, as FiveByTwoCV gives"
     if method == "influence":
-        if scored.measure is None:
+        if scored.measure.is_stored:
             return f"needs each row's loss, and {scored.name} was scored by split during the run"
         if not scheme.tests_every_row:
             return "needs cross-validation in which each repeat tests every row once"
@@ -59,7 +59,7 @@ def _obstacle_under_resampling(method: str, scored: Scored) -> str | None:
 def _obstacle_to_one_test_set(scored: Scored) -> str | None:
     if not is_plain_test_set(scored.held):
         return "is for one test set of rows in no order"
-    if scored.measure is None:
+    if scored.measure.is_stored:
         return f"needs the measure's function, and {scored.name} was scored during the run; pass the function"
     return None
 
@@ -70,7 +70,7 @@ def _obstacle_in_time(method: str, scored: Scored) -> str | None:
         return "needs the rows' times; pass time="
     if held.record.groups is not None:
         return "allows for time alone, and there are groups; declare them as series= if they are not held out"
-    if measure is None or (by_time := deviations(held, measure)).source != "influence":
+    if measure.is_stored or (by_time := deviations(held, measure)).source != "influence":
         return f"needs each time's influence on the measure, which {scored.name} does not give"
     if method == "diebold_mariano" and not (measure.structure.row_mean or measure.structure.loss):
         return f"compares mean losses, and {scored.name} is not one"
@@ -90,7 +90,7 @@ def interval_obstacle(method: str, scored: Scored) -> str | None:
         return _obstacle_in_time(method, scored)
     if method == "nadeau_bengio" or (method == "influence" and not is_plain_test_set(scored.held)):
         return _obstacle_under_resampling(method, scored)
-    if (obstacle := _obstacle_to_one_test_set(scored)) or scored.measure is None:
+    if obstacle := _obstacle_to_one_test_set(scored):
         return obstacle
     return _published.ON_A_TEST_SET[method].obstacle(units_of(scored.held, scored.measure))
 
@@ -103,7 +103,7 @@ def test_obstacle(method: str, scored: Scored) -> str | None:
         return _obstacle_in_time(method, scored)
     if method not in ("mcnemar", "delong", "bootstrap"):
         return _obstacle_under_resampling(method, scored)
-    if (obstacle := _obstacle_to_one_test_set(scored)) or scored.measure is None or method == "bootstrap":
+    if (obstacle := _obstacle_to_one_test_set(scored)) or method == "bootstrap":
         return obstacle
     units = units_of(scored.held, scored.measure)
     if method == "delong":
@@ -132,31 +132,28 @@ def _undefined_folds(method: str, scored: Scored) -> str:
 
 def _influence(scored: Scored) -> _published.CrossValidatedInfluence:
     """The cross-validated estimate and each prediction's influence on it, negated for a 'neg_' measure."""
-    assert scored.measure is not None
     sign = scored.measure.sign
     natural = _published.cross_validated_influence(scored.held, scored.measure, sign * scored.scores)
     return replace(natural, value=sign * natural.value, influence=sign * natural.influence)
 
 
-def published_interval(
-    method: str, scored: Scored, limits: tuple[float, float], level: float, lags: int | None = None
-) -> Estimate:
+def published_interval(method: str, scored: Scored, level: float, lags: int | None = None) -> Estimate:
     """The estimate with the interval that `method` names. Raises a ValueError if that method does not fit.
 
-    `limits` is the range of the signed measure, to which symmetric bounds are clipped. `lags` is for 'newey_west'.
+    `lags` is for 'newey_west'.
     """
     check_choice(method, "method", ["auto", *INTERVALS])
     if interval_obstacle(method, scored):
         _refuse_unless_fitting(method, scored, {name: interval_obstacle(name, scored) for name in INTERVALS})
     held, measure = scored.held, scored.measure
-    if is_plain_test_set(held) and measure is not None:
+    if is_plain_test_set(held):
         point = pooled(held, measure)
         units = replace(units_of(held, measure), n_draws=_paired.N_RESAMPLES)
         result = after_methods((ONE_SPLIT,), _published.test_set_interval(method, point.value, units, level))
         return with_sign(with_notes(result, point.note, result.note), measure.sign)
-    if method in IN_TIME and measure is not None:
+    if method in IN_TIME:
         point, variance = pooled(held, measure), newey_west(deviations(held, measure).values[0], lags)
-        bounds = _published.symmetric_bounds(measure.sign * point.value, variance, limits, level)
+        bounds = _published.symmetric_bounds(measure.sign * point.value, variance, measure.range, level)
         used = (
             point.method,
             *units_of(held, measure).methods[:1],
@@ -174,8 +171,8 @@ def published_interval(
     else:
         value, variance = float(scored.scores.mean()), nadeau_bengio(scored.scores, held.record.design.test_to_train)
         methods = (MEAN_OF_FOLDS, *variance.methods, T_INTERVAL)
-    bounds = _published.symmetric_bounds(value, variance, limits, level)
-    if measure is not None:
+    bounds = _published.symmetric_bounds(value, variance, measure.range, level)
+    if not measure.is_stored:
         methods += (*units_of(held, measure).methods[:1], *smoothing_methods(measure))
     return _published.published_estimate(method, scored.name, value, bounds, methods, level)
 
@@ -228,9 +225,9 @@ def published_test(method: str, first: Scored, second: Scored, level: float, lag
 
     if test_obstacle(method, first):
         _refuse_unless_fitting(method, first, {name: test_obstacle(name, first) for name in TESTS})
-    if method in IN_TIME and first.measure is not None:
+    if method in IN_TIME:
         result = _test_in_time(method, first.held, second.held, first.measure, level, lags)
-    elif is_plain_test_set(first.held) and first.measure is not None:
+    elif is_plain_test_set(first.held):
         result = _test_on_one_split(method, first.held, second.held, first.measure, level)
     else:
         result = _test_under_resampling(method, first, second, level)

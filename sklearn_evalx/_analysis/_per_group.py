@@ -53,9 +53,7 @@ def per_group(record: Record, how: str) -> Record:
         )
     if record.time is not None:
         note += " Each group counts at its last time."
-    shown = {
-        name: measure for name, measure in record.shown.items() if measure and not measure.options_by_row(record.n_rows)
-    }
+    shown = {name: measure for name, measure in record.computable.items() if not measure.options_by_row(record.n_rows)}
     if dropped := [name for name in record.shown if name not in shown]:
         note += f" Left out, because they were scored by row during the run: {sentence(dropped)}."
     trains = (

@@ -16,7 +16,7 @@ from .._record._record import Record
 from .._utils import _text
 from ._comparison import direction_of
 from ._differences import on_shared_folds, paired_scores
-from ._estimates import estimate, is_available
+from ._estimates import estimate
 
 
 @dataclass(frozen=True, repr=False)
@@ -125,11 +125,11 @@ def failure_notes(record: Record, only: str | None = None) -> list[str]:
     return notes
 
 
-def _ranking(record: Record, held_out: Mapping[str, HeldOut], name: str, measure: Measure | None) -> Ranking:
+def _ranking(record: Record, held_out: Mapping[str, HeldOut], name: str, measure: Measure) -> Ranking:
     """Estimate each model on the folds in which none failed, with the covariance of those estimates."""
-    direction = direction_of(record, name, measure, "A ranking")
-    able = {model: held for model, held in held_out.items() if is_available(held, name, measure)}
-    if not able and measure is not None:
+    direction = direction_of(name, measure, "A ranking")
+    able = {model: held for model, held in held_out.items() if not held.lacks(measure)}
+    if not able:
         next(iter(held_out.values())).require(measure)
     shared = on_shared_folds(able)
     if not any(len(held.used) for held in shared.values()):
@@ -145,14 +145,18 @@ def _ranking(record: Record, held_out: Mapping[str, HeldOut], name: str, measure
     if len(deviations) < len(scores) or not np.isfinite(matrix := covariance(deviations)).all():
         return Ranking(list(scores), direction, values, None, ())
     rivals = Rivals(
-        values, matrix, min(each.variance().df for each in deviations), deviations[0].unseen_variance, record.seed
+        values,
+        matrix,
+        min(each.variance().df for each in deviations),
+        max(each.unseen_variance for each in deviations),
+        record.seed,
     )
     return Ranking(list(scores), direction, values, rivals, merged(*(each.variance().methods for each in deviations)))
 
 
-def ranking(record: Record, held_out: Mapping[str, HeldOut], name: str, measure: Measure | None) -> Ranking:
+def ranking(record: Record, held_out: Mapping[str, HeldOut], name: str, measure: Measure) -> Ranking:
     """Rank the models by the measure. For a built-in measure, the result is cached on the record."""
-    if measure is None or measure.reading.raw:
+    if measure.is_stored or measure.reading.raw:
         return _ranking(record, held_out, name, measure)
     key = ("ranking", name, measure.sign, measure.identity)
     if key not in record.cache:
@@ -174,7 +178,7 @@ def best(
     record: Record,
     held_out: Mapping[str, HeldOut],
     name: str,
-    measure: Measure | None,
+    measure: Measure,
     level: float,
     context: Methods = (),
 ) -> Best:
@@ -189,6 +193,11 @@ def best(
     if ranks.rivals is not None:
         methods = merged(methods, ranks.methods, [SELECTION_CORRECTION])
         selection = ranks.rivals.selection_bias()
-        numbers = naive.estimate - ranks.direction * selection.bias + selection.widening * (numbers - naive.estimate)
-    value, low, high = (numbers if measure is None else np.clip(numbers, *measure.range)).tolist()
+        value, reach = naive.estimate - ranks.direction * selection.bias, numbers - naive.estimate
+        # Near the end of the range the interval is short on that side, and the corrected value lies further from it.
+        side = 2 if ranks.direction > 0 else 1
+        room = min(np.abs(reach).max(), abs(numbers[side] - value) / selection.widening)
+        reach[side] = ranks.direction * max(abs(reach[side]), room)
+        numbers = value + selection.widening * reach
+    value, low, high = np.clip(numbers, *measure.range).tolist()
     return Best(winner, name, naive.estimate, value, low, high, level, _failure_note(record, winner), methods)

@@ -177,7 +177,7 @@ def recalibrate(held: HeldOut, how: str) -> tuple[Update, Record]:
         alone = [replace(part.record, models={held.name: part.model}) for part in parts]
         updated = _by_folds(HeldOut(stack(alone, record.design.replicate), held.name), how, update)
     new = HeldOut(updated, held.name)
-    shown = {name: measure for name, measure in record.shown.items() if measure is None or not new.lacks(measure)}
+    shown = {name: measure for name, measure in record.shown.items() if measure.is_stored or not new.lacks(measure)}
     note = f"The risks of {held.name} are recalibrated, and no row is scored by an update that saw it."
     updated = replace(updated, shown=shown, notes=(*record.notes, note))
     return update, with_new_predictions(updated, updated.models, lambda measure: True)

@@ -9,7 +9,7 @@ from .._measures._custom import CustomMeasure
 from .._measures._measure import Measure
 from .._models._fingerprint import definition_of
 from .._record._held_out import HeldOut
-from .._record._record import FixedScores, Record
+from .._record._record import FixedScores, Record, stored_measure
 from ._baseline import no_skill
 from ._estimates import estimate
 from ._fixed import documents_of, fixed_from_rows
@@ -41,4 +41,4 @@ def without_functions(record: Record) -> Record:
     for model, held in ((model, HeldOut(record, model)) for model in record.models):
         fixed = {name: _as_numbers(held, name, measure) for name, measure in custom.items() if not held.lacks(measure)}
         models[model] = replace(held.model, fixed=held.model.fixed | fixed)
-    return replace(record, models=models, shown=record.shown | dict.fromkeys(custom))
+    return replace(record, models=models, shown=record.shown | {name: stored_measure(name, models) for name in custom})

@@ -124,9 +124,9 @@ def _require_two(usable: list[Site], sites: list[Site], name: str) -> None:
         )
 
 
-def _check(held: HeldOut, name: str, measure: Measure | None, by: Data) -> Measure:
+def _check(held: HeldOut, name: str, measure: Measure, by: Data) -> Measure:
     """Return the measure, or raise if it cannot be pooled over sites or if there are no sites."""
-    if measure is None:
+    if measure.is_stored:
         raise ValueError(
             f"{name} was scored during the run, on all rows, so it has no value by site. Pass its function."
         )
@@ -148,7 +148,7 @@ def _trained_on_itself(part: Part, held: HeldOut) -> bool:
     return bool(part.member[train].any())
 
 
-def pool_sites(held: HeldOut, name: str, measure: Measure | None, by: Data, level: float) -> SitePooling:
+def pool_sites(held: HeldOut, name: str, measure: Measure, by: Data, level: float) -> SitePooling:
     """A random-effects meta-analysis of one model over the sites in `by` or, if that is None, over the groups.
 
     Proportions and other bounded measures of counts or ranks have models of their own; the rest use Hartung-Knapp.

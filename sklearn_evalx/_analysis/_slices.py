@@ -79,9 +79,10 @@ class _Losses:
         if timeline is None:
             return deviations.variance()
         times, codes = np.unique(timeline.codes[rows], return_inverse=True)
-        return InTime(
-            np.bincount(codes, influence).astype(float)[None], times, "influence", df, by_group=deviations
-        ).variance()
+        by_time, sizes_by_time = (
+            np.bincount(codes, each).astype(float) for each in (influence, self.weight[rows] ** 2)
+        )
+        return InTime(by_time[None], times, "influence", df, by_group=deviations, sizes=sizes_by_time).variance()
 
     def excess(self, rows: IntArray, member: BoolArray, *, as_if_equal: bool) -> tuple[float, Variance]:
         """The mean loss of the `rows` in the slice `member` minus that of the other `rows`, and its variance.

@@ -82,9 +82,9 @@ def _by_index(record: Record, groups: Encoded, by: Data, codes: IntArray) -> Int
     return by_group
 
 
-def divisible_measure(name: str, measure: Measure | None) -> Measure:
+def divisible_measure(name: str, measure: Measure) -> Measure:
     """Return the measure, or raise if only its scores were stored, which cannot be split into subgroups."""
-    if measure is None:
+    if measure.is_stored:
         raise ValueError(f"{name} was scored during the run, on all rows, so by= cannot divide it. Pass its function.")
     return measure
 

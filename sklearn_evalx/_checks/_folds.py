@@ -26,9 +26,9 @@ _TOO_LITTLE_FOLLOW_UP = (
 
 def _points(case: Case) -> Iterator[tuple[str, Measure, HeldOut, Pooled]]:
     """Yield (name, measure, predictions, pooled estimate) for each shown measure and each model with several folds."""
-    for name, measure in case.record.shown.items():
+    for name, measure in case.record.computable.items():
         for held in case.predictions.values():
-            if measure is not None and len(held.used) > 1 and not held.lacks(measure):
+            if len(held.used) > 1 and not held.lacks(measure):
                 yield name, measure, held, pooled(held, measure)
 
 

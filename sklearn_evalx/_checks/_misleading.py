@@ -43,7 +43,7 @@ class NoBetterThanMajority(Check):
         accuracy = find_measure("accuracy")
         # A custom measure may be an accuracy too.
         is_shown = any(
-            measure is None or measure.definition.name in ("accuracy", "error_rate")
+            measure.is_stored or measure.definition.name in ("accuracy", "error_rate")
             for measure in record.shown.values()
         )
         if not is_shown or "accuracy" not in record.target.default_measures():

@@ -138,6 +138,8 @@ def _looks_like_time(case: Case, columns: Columns, outcome: Outcome, differences
     is_clock = np.array([bool(columns.words(c) & _TIME_WORDS) or c in case.identifiers for c in measured], dtype=bool)
     if outcome.labels:  # places and batches give spells of a class too
         return bool(fading >= _CLEAR_FADING and finds_its_period and (is_sorted & is_clock).any())
+    if is_sorted.sum() == 1 and not is_clock.any():  # the order is that of one feature, and nothing names a time
+        return False
     if fading >= _CLEAR_FADING:
         return bool(finds_its_period or (steps.var(axis=0) < _DRIFTING * values.var(axis=0)).any())
     is_likely = fading >= _SOME_FADING and step <= _SMALL_STEP

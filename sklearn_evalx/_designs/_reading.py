@@ -1,6 +1,9 @@
 """Which scheme some splits are, as inferred from the splits themselves."""
 
+from collections import defaultdict
 from collections.abc import Sequence
+from itertools import chain
+from typing import Any
 
 import numpy as np
 
@@ -46,7 +49,25 @@ def _roll_forward(splits: Splits) -> bool:
 
 
 def _are_in_time(splits: Splits, time: Times | None) -> bool:
-    return run_forward(splits, None if time is None else time.codes) or run_forward(splits) or _roll_forward(splits)
+    """A row's position stands for its time only if the training rows move forward, which two cohorts' do not."""
+    if time is not None and run_forward(splits, time.codes):
+        return True
+    return (run_forward(splits) and len({train.max() for train, _ in splits}) > 1) or _roll_forward(splits)
+
+
+def without_duplicates(splits: Splits) -> Splits:
+    """The splits with each listed once, since a second listing would count as new evidence.
+
+    Repeats stay whole, and a bootstrap keeps the draws that chance gave it.
+    """
+    trains, repeats = splits.trains or {}, _repeats(splits.tests, splits.n_rows) or range(len(splits))
+    by_repeat = defaultdict[int, dict[int, Any]](dict)
+    for split, repeat in enumerate(repeats):
+        by_repeat[repeat][split] = splits.key(split)
+    different = {frozenset(keys.values()): list(keys) for keys in reversed(by_repeat.values())}
+    if len(different) == len(by_repeat) or any(len(np.unique(train)) < len(train) for train in trains.values()):
+        return splits
+    return Splits.of((splits[split] for split in sorted(chain(*different.values()))), splits.n_rows)
 
 
 def read_design(splits: Splits, declared: Declared = Declared()) -> Scheme:  # noqa: B008

@@ -15,6 +15,15 @@ class Resampling(Scheme):
     def __str__(self) -> str:
         return counted(self.n_splits, "sub-sampling split")
 
+    @property
+    def subject(self) -> str:
+        """Fits on under three quarters of the rows can fall far short of the one on all of them."""
+        if (share := 1 / (1 + self.test_to_train)) > 0.74:
+            return super().subject
+        return (
+            f"each model as it was fitted in these splits, on {share:.0%} of the rows; one fitted on all may do better"
+        )
+
     def allowance(self, held: HeldOut, of_units: Deviations) -> Deviations:
         return super().allowance(held, of_units) if self.is_one_split else refitted(held, of_units, n_repeats_of(held))
 

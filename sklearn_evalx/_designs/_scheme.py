@@ -114,6 +114,10 @@ def is_plain_test_set(held: HeldOut) -> bool:
 
 
 def pooled(held: HeldOut, measure: Measure) -> Pooled:
+    if measure.is_stored:
+        held.require(measure)
+        fixed = held.model.fixed[measure.name]
+        return Pooled(fixed.estimate, fixed.scores[held.used], note=fixed.note)
     return held.cached("pooled", measure, lambda: scheme_of(held.record).pool(held, measure))
 
 

@@ -67,9 +67,9 @@ class InOrder(Dependence):
         codes = (is_tested.cumsum() - 1)[times]
         by_time: Array = _by_block_jackknife(held, measure, codes) if by_entry is None else np.bincount(codes, by_entry)
         by_group = OnTestSet(**vars(unit_deviations(held, units))) if units.grouped else None
-        return InTime(
-            by_time[None], np.flatnonzero(is_tested), source, units.df, unseen_variance(units), by_group=by_group
-        )
+        sizes = np.bincount(codes, np.square(units.sample.weights)).astype(float)
+        shared = by_time[None], np.flatnonzero(is_tested), source, units.df, unseen_variance(units)
+        return InTime(*shared, by_group=by_group, sizes=sizes)
 
     def within(self, member: BoolArray) -> dict[str, Any]:
         return self.apart_from_time.within(member)

@@ -12,7 +12,7 @@ from .._inference._pooling import weighted_by_rows
 from .._measures._measure import Measure
 from .._record._design import Design
 from .._record._held_out import HeldOut
-from .._record._record import FixedScores, Model, Record
+from .._record._record import FixedScores, Model, Record, stored_measure
 from .._record._splits import Splits
 from .._targets._response import Predictions
 from .._utils._text import joined
@@ -118,7 +118,7 @@ def _label(name: str, item: Measure | EstimatorScorer | None) -> str:
 
 
 def _record(
-    study: Study, splits: Splits, design: Design, models: dict[str, Model], shown: dict[str, Measure | None], seed: int
+    study: Study, splits: Splits, design: Design, models: dict[str, Model], shown: dict[str, Measure], seed: int
 ) -> Record:
     return Record(study.target, splits, design, models, shown, seed, **study.declared)
 
@@ -132,22 +132,22 @@ def assemble(
     """
     scored = dict.fromkeys(name for model_fits in fits.values() for fit in model_fits for name in fit.scored)
     kept = {name: item for name, item in plan.items.items() if name in scored or isinstance(item, Measure)}
-    shown = {name: item if isinstance(item, Measure) and item.is_declared else None for name, item in kept.items()}
-    shown |= {name: None for name in scored if name not in shown}  # the keys of a scorer that returns a dictionary
     models = {name: _model(model_fits, splits, study) for name, model_fits in fits.items()}
-    record = _record(study, splits, design, models, shown, seed)
-    first = HeldOut(record, next(iter(models)))
-    shown |= {name: with_sums_recognised(first, measure) for name, measure in shown.items() if measure}
-    for model, model_fits in fits.items():
-        held = HeldOut(record, model)
-        for name in (name for name, measure in shown.items() if measure is None):
-            item = plan.items.get(name)
+    record = _record(study, splits, design, models, {}, seed)
+    for name in {**kept, **scored}:  # which include the keys of a scorer that returns a dictionary
+        item = plan.items.get(name)
+        if isinstance(item, Measure) and item.is_declared:
+            record.shown[name] = with_sums_recognised(HeldOut(record, next(iter(models))), item)
+            continue
+        # A key of a returned dictionary could come from any scorer, so its definition covers them all.
+        definition = plan.definitions.get(name) or " ".join(plan.definitions[scorer] for scorer in plan.scorers)
+        for model, model_fits in fits.items():
+            held = HeldOut(record, model)
             fixed = (
                 fixed_from_rows(held, item) if isinstance(item, Measure) else _of_scorer(held, name, item, model_fits)
             )
-            # A key of a returned dictionary could come from any scorer, so its definition covers them all.
-            definition = plan.definitions.get(name) or " ".join(plan.definitions[scorer] for scorer in plan.scorers)
             models[model].fixed[name] = replace(fixed, definition=definition, label=_label(name, item))
+        record.shown[name] = stored_measure(name, models)
     return record
 
 

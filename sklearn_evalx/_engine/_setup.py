@@ -11,7 +11,7 @@ import numpy as np
 from .._checks import findings_to_store, leaks_looked_for, read_allowed
 from .._checks._check import Case
 from .._checks._custom import custom_findings, read_checks
-from .._designs._reading import read_design
+from .._designs._reading import read_design, without_duplicates
 from .._designs._test_set import TEST_SET
 from .._inputs import Encoded
 from .._record._declared import BY_ROW
@@ -156,7 +156,7 @@ class Setup:
     def _drawn(self, study: Study, cv: Any, params: Mapping[str, Any] | None) -> "Setup":
         """The setup with the splits of `cv`, and with the findings of all the checks that need no fit."""
         splitter = None if self.prefit else splitter_for(cv, study, self.seed)
-        splits = Splits.test_set(study.n_rows) if self.prefit else draw_splits(splitter, study)
+        splits = Splits.test_set(study.n_rows) if self.prefit else without_duplicates(draw_splits(splitter, study))
         case = study.case(() if self.prefit else splits, self.models, params, prefit=self.prefit)
         found = findings_to_store(case)
         findings = (*(each for each in self.findings if each.status == "cured"), *overruled(found, self.allowed))

@@ -11,12 +11,13 @@ from typing import Any
 import numpy as np
 from sklearn.model_selection import KFold, StratifiedKFold
 
+from .._inference._constants import FEW_ROWS_PER_COLUMN
 from .._inputs import check_count
 from .._record._splits import Splits
 from .._utils._typing import IntArray, Split
 from ..splitters import RepeatedStratifiedCV, RollingOriginCV
 from ..splitters._layout import Splitter
-from ._study import Study
+from ._study import Study, count_columns
 
 _MOST_ENTRIES = 500_000_000  # test rows over all splits: 4 GB of row numbers
 _MOST_SPLITS = 10_000_000
@@ -33,6 +34,16 @@ def seeded(cv: Any, seed: int, task: str) -> Any:
     if isinstance(cv, Splitter) and cv.task == "auto":
         cv.task = task
     return cv
+
+
+def default_splitter(study: Study) -> RepeatedStratifiedCV:
+    """Fifty fits. Ten folds where rows are few for the columns, since a fifth fewer would make a much worse model."""
+    units = np.arange(study.n_rows) if study.groups is None else study.groups.codes
+    classes = study.target.values if study.target.fitted_classes else np.zeros(study.n_rows, dtype=np.intp)
+    n_by_class = np.bincount(classes[np.unique(units * (classes.max() + 1) + classes, return_index=True)[1]])
+    fills_ten_folds = n_by_class[n_by_class > 0].min() >= 10 and units.max() >= 19
+    is_wide = study.n_rows < FEW_ROWS_PER_COLUMN * count_columns(study.X)
+    return RepeatedStratifiedCV(*((10, 5) if is_wide and fills_ten_folds and study.target.supervised else (5, 10)))
 
 
 def splitter_for(cv: Any, study: Study, seed: int) -> Any:

@@ -29,6 +29,10 @@ REFITTING_WITHOUT_REPEATS = 0.5
 # `benchmarks/coverage.py --part designs,compare`, in which 0.5 covers too little and 1.5 halves the power.
 REFITTING_LEAVING_ONE_OUT = 1.0
 
+# With fewer rows than this for each column, the default is five repeats of ten folds. Set by
+# `benchmarks/designs.py --part folds`, on the tuning half of the populations.
+FEW_ROWS_PER_COLUMN = 5
+
 # The number of terms in the cosine-series variance in time. All three were set by `benchmarks/in_time.py`, on its first
 # seeds. There is one term for so many independent times,
 INDEPENDENT_TIMES_PER_COSINE = 4

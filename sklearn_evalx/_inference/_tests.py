@@ -54,6 +54,13 @@ INTERACTION_TEST = Method(
 )
 HOLM = Method("holm", "test", "Adjusted p-values are Holm's, over all the tests in a table ({}).", cited("holm_1979"))
 
+UNSEEN_ROW = Method(
+    "unseen_row",
+    "test",
+    "By a rule of our own, the interval of the difference is widened to what one unseen row of disagreement would "
+    "give, but not across 0.",
+)
+
 
 def studentized(difference: float, standard_error: float) -> float:
     """The difference over its standard error. 0 / 0 is 0, and any other difference over 0 is infinite."""
@@ -90,6 +97,19 @@ def within_span(result: Comparison, span: float) -> Comparison:
     """The result with its bounds clipped to ± `span`, the width of the measure's range."""
     low, high = np.clip([result.low, result.high], -span, span).tolist()
     return replace(result, low=low, high=high)
+
+
+def with_unseen_row(result: Comparison, effect: float) -> Comparison:
+    """The result with an interval as wide as one more unit on which the models disagree by `effect` would make it.
+
+    A bound that lies between 0 and the difference stays, so that the interval still agrees with the p-value.
+    """
+    margin = critical_value(result.level) * effect
+    low = result.low if result.low > 0 else min(result.low, result.difference - margin)
+    high = result.high if result.high < 0 else max(result.high, result.difference + margin)
+    if not (low < result.low or high > result.high):
+        return result
+    return replace(result, low=low, high=high, _methods=(*methods_of(result), UNSEEN_ROW))
 
 
 def rescaled(result: Comparison, factor: float) -> Comparison:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from functools import cache, cached_property, partial
 from importlib import import_module
 from numbers import Real
-from typing import Any
+from typing import Any, ClassVar
 
 import joblib
 import numpy as np
@@ -74,6 +74,8 @@ class Measure:
     definition: Definition
     options: dict[str, Any] = field(default_factory=dict)  # as given: without the defaults
     sign: int = 1
+
+    is_stored: ClassVar[bool] = False  # only its results were kept, and not its function
 
     def __reduce__(self) -> tuple[Any, ...]:
         return partial(find_measure, **self.options), (self.base_name,)

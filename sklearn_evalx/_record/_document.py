@@ -16,7 +16,7 @@ from .._record._findings import Finding
 from .._targets import TARGETS
 from ..exceptions import EvalxWarning, FileFormatError, _warn
 from ._design import Design
-from ._record import FixedScores, Model, Record
+from ._record import FixedScores, Model, Record, stored_measure
 from ._splits import Splits
 
 FORMAT, VERSION = "sklearn_evalx.Evaluation", 4
@@ -132,7 +132,10 @@ def _of_record(record: Record) -> Document:
         "time": record.time and {"values": record.time.values, "codes": record.time.codes},
         "row_names": _row_names(record.row_names),
         "models": [_model(*pair) for pair in record.models.items()],
-        "shown": [*([name, measure and _quantity(measure)] for name, measure in record.shown.items()), *record.unknown],
+        "shown": [
+            *([name, None if measure.is_stored else _quantity(measure)] for name, measure in record.shown.items()),
+            *record.unknown,
+        ],
         "findings": [_pick(finding, _FINDING) for finding in record.findings],
     }
 
@@ -150,13 +153,13 @@ def _read_model(m: Document) -> Model:
     )
 
 
-def _read_shown(pairs: list[Any]) -> tuple[dict[str, Measure | None], tuple[Any, ...]]:
+def _read_shown(pairs: list[Any], models: Mapping[str, Model]) -> tuple[dict[str, Measure], tuple[Any, ...]]:
     """From saved (name, measure) pairs: the measures by name, and the pairs that this release cannot make."""
-    shown, unknown = {}, []
+    shown, unknown = dict[str, Measure](), []
     for name, saved in pairs:
         measure, options = (saved["measure"], saved["options"]) if saved else (None, {})
         try:
-            shown[name] = saved and find_measure(measure, **options)
+            shown[name] = find_measure(measure, **options) if saved else stored_measure(name, models)
         except (ValueError, TypeError):
             unknown.append([name, saved])
             _warn(
@@ -170,7 +173,8 @@ def _read_shown(pairs: list[Any]) -> tuple[dict[str, Measure | None], tuple[Any,
 def _read_record(d: Document) -> Record:
     if (kind := d["target"]["kind"]) not in TARGETS:
         raise FileFormatError(f"The file holds a target of the kind {kind!r}, which is newer. Upgrade sklearn_evalx.")
-    splits, names, (shown, unknown) = d["splits"], d["row_names"], _read_shown(d["shown"])
+    models = {m["name"]: _read_model(m) for m in d["models"]}
+    splits, names, (shown, unknown) = d["splits"], d["row_names"], _read_shown(d["shown"], models)
     if isinstance(names, list):
         names = np.fromiter(map(_read_row_name, names), object, len(names))
     target = TARGETS[kind].from_state(d["target"]["values"], d["target"]["state"])
@@ -186,7 +190,7 @@ def _read_record(d: Document) -> Record:
         series=d["series"] and Encoded(**d["series"]),
         time=d["time"] and Times(**d["time"]),
         row_names=names,
-        models={m["name"]: _read_model(m) for m in d["models"]},
+        models=models,
         shown=shown,
         unknown=unknown,
         findings=tuple(Finding(**{name: finding[name] for name in _FINDING}) for finding in d["findings"]),

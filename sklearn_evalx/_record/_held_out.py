@@ -82,12 +82,16 @@ class HeldOut:
         """Why a fit could not give the prediction that the measure needs, if that is why it is missing; else None."""
         target, reasons = self.record.target, self.model.unavailable
         reading = measure.reading_for(target)
-        if not reasons or target.pick(reading, self.model.predictions) is not None:
+        if measure.is_stored or not reasons or target.pick(reading, self.model.predictions) is not None:
             return None
         return next((reasons[name] for name in target.serving(reading) if name in reasons), None)
 
     def lacks(self, measure: Measure) -> str | None:
         """What the measure needs and these predictions lack, in words."""
+        if measure.is_stored:
+            when = "the run, on all rows" if measure.name in self.model.fixed else "another run"
+            is_kept = measure.name in self.model.fixed and not self.subgroup
+            return None if is_kept else f"its function, since it was scored during {when}; pass that now"
         target = self.record.target
         reading = measure.reading_for(target)
         if target.values is None and not reading.needs.includes_features:
@@ -107,7 +111,7 @@ class HeldOut:
 
         def make() -> Sample:
             target = self.record.target
-            prediction: Any = target.pick(measure.reading_for(target), self.predictions)
+            prediction: Any = measure.is_stored or target.pick(measure.reading_for(target), self.predictions)
             sample = measure.sample(target, self.rows, prediction, self.weight)
             if measure.reading.season is None or sample.truth.ndim > 1:
                 return sample

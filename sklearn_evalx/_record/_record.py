@@ -1,7 +1,7 @@
 """Everything that an evaluation keeps. Tables, tests, curves and files are pure functions of it."""
 
 import platform
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -13,6 +13,7 @@ import sklearn
 
 from .._inputs import Encoded, Times, suggestion
 from .._measures._measure import Measure
+from .._measures._stored import StoredMeasure
 from .._measures._usual_names import usual_name
 from .._record._findings import Finding
 from .._targets import Target
@@ -75,6 +76,12 @@ class Model:
         return self.threshold if "proba" in self.predictions else None
 
 
+def stored_measure(name: str, models: Mapping[str, Model]) -> StoredMeasure:
+    """The measure whose results some of these models hold under `name`."""
+    fixed = next((model.fixed[name] for model in models.values() if name in model.fixed), None)
+    return StoredMeasure.of(name, *(() if fixed is None else (fixed.range, fixed.direction, fixed.label)))
+
+
 def current_versions() -> dict[str, str]:
     libraries = {"scikit-learn": sklearn, "numpy": np, "scipy": scipy, "joblib": joblib}
     versions = {name: library.__version__ for name, library in libraries.items()}
@@ -87,7 +94,7 @@ class Record(Declared):
     splits: Splits
     design: Design
     models: dict[str, Model]
-    shown: dict[str, Measure | None]  # the default measures by name; None for one in `Model.fixed`
+    shown: dict[str, Measure]  # the default measures by name
     seed: int = 0
     findings: tuple[Finding, ...] = ()  # those that needed X or the estimators
     checked: tuple[str, ...] | None = ()  # the codes of the leaks that were looked for; None if a file does not say
@@ -152,11 +159,14 @@ class Record(Declared):
         """Intermediate results that all the models share."""
         return {}
 
-    def label(self, name: str, measure: Measure | None) -> str:
+    def label(self, name: str, measure: Measure) -> str:
         """A measure's name as it is printed."""
-        if measure is not None:
-            return usual_name(measure, name) if self.for_readers else measure.label(name)
-        return next((m.fixed[name].label for m in self.models.values() if name in m.fixed), "") or name
+        return usual_name(measure, name) if self.for_readers and not measure.is_stored else measure.label(name)
+
+    @property
+    def computable(self) -> dict[str, Measure]:
+        """Those of the default measures that can be computed from the predictions, and so for some rows too."""
+        return {name: measure for name, measure in self.shown.items() if not measure.is_stored}
 
     def subject(self, label: str) -> str:
         """The name for a measure in a report's methods, where net benefit at all its thresholds is one subject."""

@@ -81,7 +81,7 @@ def stack(records: Sequence[Record], replicate: str) -> Record:
         splits=_stacked_splits(records, offsets),
         design=replace(Design.BY_KIND[replicate](**designs[0].facts), repeats=tuple(repeats), replicates=designs),
         models={name: _stacked_model(name, records, offsets) for name in records[0].models},
-        shown={name: measure for name, measure in records[0].shown.items() if measure is not None},
+        shown=records[0].computable,
         findings=tuple(
             {(f.code, f.status, i): f for r in reversed(records) for i, f in enumerate(r.findings)}.values()
         ),

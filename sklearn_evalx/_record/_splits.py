@@ -1,5 +1,6 @@
 """Splits, without the training rows wherever those are simply the rest."""
 
+import hashlib
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -52,6 +53,12 @@ class Splits(Sequence[Split]):
     def split_of(self) -> IntArray:
         """The split of each entry of `rows`."""
         return np.arange(len(self)).repeat(np.diff(self.bounds))
+
+    def key(self, split: int) -> bytes:
+        """Equal for splits that list the same rows on each side."""
+        train = (self.trains or {}).get(split)
+        sides = [self.tests[split], *(() if train is None else ([-1], train))]
+        return hashlib.sha1(np.concatenate(sides).astype(np.intp).tobytes()).digest()
 
     def __len__(self) -> int:
         return len(self.bounds) - 1

@@ -81,7 +81,7 @@ class Comparisons(Stored):
         choices: dict[str, Any] = {"reference": reference, "margin": margin, "by": by, "method": method, "lags": lags}
         return self._table(
             lambda whole: comparison_table(whole.record, whole.held_out, name, resolved, level, **choices),
-            resolved.reading.horizon if resolved else None,
+            resolved.reading.horizon,
         )
 
     def rank(self, measure: Any, *, level: float = 0.95, **options: Any) -> Table:
@@ -117,7 +117,7 @@ class Comparisons(Stored):
         (name, resolved), level = resolve(self._record, measure, options), check_level(level)
         return self._table(
             lambda whole: rank_table(whole.record, whole.held_out, name, resolved, level),
-            resolved.reading.horizon if resolved else None,
+            resolved.reading.horizon,
         )
 
     def best(self, measure: Any, *, level: float = 0.95, **options: Any) -> Best:

@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 
 from .._analysis._estimates import estimate
-from .._analysis._fixed import stored_scores
 from .._analysis._measures import read_methods, resolve_all
 from .._analysis._named_methods import check_lags
 from .._analysis._parts import Part, class_parts, subgroup_parts
@@ -56,13 +55,11 @@ class Estimates(Stored):
         array([0.93, 0.97, 0.93, 0.93, 1.  ])
         """
         held, name, resolved = self._held_for(measure, model, options)
-        if resolved is None:
-            return stored_scores(held, name).scores.copy()
         if reason := held.undefined_by_fits(resolved):
             _warn(f"{name} needs {reason}. The scores are NaN.", UndefinedMeasureWarning)
             return np.full(self._record.design.n_splits, np.nan)
         point = pooled(held, resolved)
-        if point.n_undefined:
+        if point.n_undefined and point.note:
             _warn(point.note, UndefinedMeasureWarning)
         return resolved.sign * held.by_split(point.scores)
 
@@ -201,7 +198,7 @@ class Estimates(Stored):
         record, parts = self._record, list(class_parts(self._record))
         named = resolve_all(parts[0].record, record.target.part_measures if measures is None else measures)
         for name, measure in named:
-            if measure is not None and measure.reading.raw and record.target.fitted_classes:
+            if measure.reading.raw and record.target.fitted_classes:
                 raise ValueError(
                     f"per_class cannot tell your function {name} which class is positive. "
                     "Call estimate(function, pos_label=...) for each class."
@@ -237,7 +234,7 @@ class Estimates(Stored):
         2.0
         """
         held, name, resolved = self._held_for(measure, model, options)
-        if resolved is None:
+        if resolved.is_stored:
             raise ValueError(f"{name} was scored by split during the run, so it has no value by time. Name another.")
         result = trend(held, name, resolved, check_level(level))
         return marked(replace(result, _label=f"change in {self._record.label(name, resolved)}"), self._doubts)

@@ -62,17 +62,17 @@ class Stored:
         self._require_one_horizon()
         return self._held_out[self._record.model_name(model)]
 
-    def _is_same_at_every_horizon(self, name: str, measure: Measure | None) -> bool:
+    def _is_same_at_every_horizon(self, name: str, measure: Measure) -> bool:
         """Whether the measure ignores the horizon, and every model gives it the same input at each."""
 
         def inputs(held: HeldOut) -> Any:
             """The predictions that the measure reads or, if it was scored only during the run, its stored scores."""
-            if measure is None:
+            if measure.is_stored:
                 return held.model.fixed[name].scores if name in held.model.fixed else None
             return held.record.target.pick(measure.reading_for(held.record.target), held.predictions)
 
         # A measure of classes takes the event by the horizon for its positive class.
-        if measure is not None and (measure.reading.timed or measure.needs.is_about_classes):
+        if measure.reading.timed or measure.needs.is_about_classes:
             return False
         return all(
             np.array_equal(inputs(held), inputs(self._held_out[model]))
@@ -88,22 +88,17 @@ class Stored:
             )
         return self._wholes[self._horizons.index(horizon)]
 
-    def _for_measure(self, measure: Any, options: Mapping[str, Any]) -> tuple[Part, str, Measure | None]:
-        """The predictions at the horizon that the measure is asked for, its name, and the resolved measure.
-
-        The last is None if only the scores by split were stored.
-        """
+    def _for_measure(self, measure: Any, options: Mapping[str, Any]) -> tuple[Part, str, Measure]:
+        """The predictions at the horizon that the measure is asked for, its name, and the resolved measure."""
         name, resolved = resolve(self._record, measure, options)
         if len(self._records) > 1:
-            if resolved and resolved.reading.horizon:
+            if resolved.reading.horizon:
                 return self._at(resolved.reading.horizon), name, resolved
             if not self._is_same_at_every_horizon(name, resolved):
                 self._require_one_horizon()
         return self._wholes[0], name, resolved
 
-    def _held_for(
-        self, measure: Any, model: str | None, options: Mapping[str, Any]
-    ) -> tuple[HeldOut, str, Measure | None]:
+    def _held_for(self, measure: Any, model: str | None, options: Mapping[str, Any]) -> tuple[HeldOut, str, Measure]:
         """As `_for_measure`, with the held-out predictions of one model in the first place."""
         whole, name, resolved = self._for_measure(measure, options)
         return whole.held_out[self._record.model_name(model)], name, resolved

@@ -17,6 +17,7 @@ from .._engine._setup import Setup, scheme
 from .._engine._study import Study
 from .._inputs import check_level, refuse_time
 from .._measures._measure import Measure
+from .._measures._stored import StoredMeasure
 from .._record._findings import Finding, open_leaks
 from .._record._record import Model, Record
 from .._record._splits import Splits
@@ -159,7 +160,7 @@ def _record(setup: Setup, plan: Plan, findings: tuple[Finding, ...]) -> Record:
     study, models = setup.study, setup.models
     described = {name: Model(predictions={}, description=" ".join(repr(m).split())) for name, m in models.items()}
     # Scorers and subclasses of Measure hold users' functions, which may not pickle, so only their names are kept.
-    shown = {name: item if type(item) is Measure else None for name, item in plan.items.items()}
+    shown = {name: item if type(item) is Measure else StoredMeasure.of(name) for name, item in plan.items.items()}
     splits = Splits.test_set(study.n_rows)  # one split that tests every row, so that the report describes them all
     return Record(
         study.target, splits, TEST_SET, described, shown, setup.seed, findings, setup.checked, **study.declared

@@ -13,6 +13,7 @@ from .._engine._fit import Fit, Job, jobs_for, make_recipe
 from .._engine._runner import require_success
 from .._engine._scoring import Plan, read_scoring
 from .._engine._setup import Setup, scheme
+from .._engine._splits import default_splitter
 from .._engine._study import Study, check_fitted, fitted_columns, read_params
 from .._inputs import check_flag, index_digests, row_names, suggestion
 from .._inputs._horizons import read_horizons
@@ -23,7 +24,6 @@ from .._utils._text import listing
 from .._utils._typing import Data, Label, Seed
 from ..results import Evaluation
 from ..results._given import notes_on_predictions
-from ..splitters import RepeatedStratifiedCV
 
 
 def _params_by_model(models: dict[str, Any], model_params: Any, study: Study, plan: Plan) -> dict[str, Any]:
@@ -156,8 +156,11 @@ def evaluate(
         requested = {key for item in plan.scorers.values() for key in item.requests.values()}
         check_fitted(named, study.params.keys() - requested or model_params)
     params_by_model, jobs = _params_by_model(named, model_params, study, plan), []
-    setup = setups[0].split(study, RepeatedStratifiedCV(5, 10), params=params_by_model)
+    setup = setups[0].split(study, default_splitter(study), params=params_by_model)
     splitter, splits, design = setup.splitter, setup.splits, setup.design
+    # Repeats over a few groups share some of their folds, which are fitted once.
+    first: dict[bytes, int] = {}
+    fitted_as = [first.setdefault(splits.key(split), split) for split in range(len(splits))]
     by_horizon = [(p, replace(setup.study, target=s.target)) for p, s in by_horizon]
     for name, model in named.items():
         columns = fitted_columns(name, model, X) if prefit else None
@@ -177,10 +180,11 @@ def evaluate(
         ]
         later = tuple((s.target, recipe) for (_, s), recipe in zip(by_horizon, recipes, strict=True))[1:]
         recipe = replace(recipes[0], later_horizons=later)
-        jobs += [Job(recipe, 0, None, None, splits.rows, seed)] if prefit else jobs_for(recipe, splits, seed)
+        every = [Job(recipe, 0, None, None, splits.rows, seed)] if prefit else jobs_for(recipe, splits, seed)
+        jobs += [job for job in every if job.split == fitted_as[job.split]]
     with setup.running(len(jobs)) as runner:
-        done = runner.run(jobs)
-    fits = {name: done[i * len(splits) : (i + 1) * len(splits)] for i, name in enumerate(named)}
+        done = {(job.recipe.name, job.split): fit for job, fit in zip(jobs, runner.run(jobs), strict=True)}
+    fits = {name: [done[name, split] for split in fitted_as] for name in named}
     for name, of_model in fits.items():
         require_success(name, of_model)
 

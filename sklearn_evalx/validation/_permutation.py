@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from .._checks._custom import CustomCheck
-from .._designs._reading import read_design
+from .._designs._reading import read_design, without_duplicates
 from .._engine._assembly import point_of
 from .._engine._fit import Fit, jobs_for, make_recipe
 from .._engine._runner import require_success
@@ -201,7 +201,7 @@ def permutation_test(
             numbers = range(start, min(start + block, n_permutations + 1))
             orders = [shuffler.draw(rng) if number else np.arange(study.n_rows) for number in numbers]
             drawn = [
-                draw_splits(splitter, study, o) if number else real_splits
+                without_duplicates(draw_splits(splitter, study, o)) if number else real_splits
                 for number, o in zip(numbers, orders, strict=True)
             ]
             jobs = [job for o, s in zip(orders, drawn, strict=True) for job in jobs_for(recipe, s, seed, o)]

@@ -10,11 +10,16 @@ from ..._samples._samples import ClassSample
 from ..._utils._typing import FloatArray
 from .._constants import ROWS_FOR_A_TAIL
 from .._method import Method, Methods
+from .._results import critical_value
 from .._units import Units
 from ..variance._variance import Variance
 from ._interval import Bounds, Interval, design_effect
 
 _LARGEST_LOG_LOSS = -math.log(0.01)  # it has no largest value, so allow for an outcome that was given 1%
+
+LOG_T_BOUNDS = Method(
+    "log_t_bounds", "interval", "On the log scale, the bounds are then moved out as Student's t requires."
+)
 
 
 def _gamma_quantile(mean: float, variance: float, probability: float) -> float:
@@ -53,7 +58,26 @@ class Gamma(Interval):
     )
     has_formula = needs_two_rows = True
 
+    def methods(self, estimate: float, variance: Variance, units: Units) -> Methods:
+        return *super().methods(estimate, variance, units), *([LOG_T_BOUNDS] * (variance.design_df < math.inf))
+
     def bounds(self, estimate: float, variance: Variance, units: Units, level: float) -> Bounds:
+        """Few degrees of freedom enter by Student's t. As a design effect, they would also swell the unseen loss."""
+        of_gamma = self._of_gamma(estimate, replace(variance, design_df=math.inf), units, level)
+        if variance.design_df == math.inf or not estimate > 0:
+            return of_gamma
+        t, z, spread = (
+            critical_value(level, variance.design_df),
+            critical_value(level),
+            variance.standard_error / estimate,
+        )
+        low, high = (
+            min(of_gamma.low, estimate * math.exp(-t * spread)),
+            of_gamma.high * math.exp(min((t - z) * spread, 50)),
+        )
+        return replace(of_gamma, low=low, high=high)
+
+    def _of_gamma(self, estimate: float, variance: Variance, units: Units, level: float) -> Bounds:
         definition = units.measure.definition
         n_rows = units.n_rows
         of_probabilities = isinstance(units.rows, ClassSample)

@@ -87,7 +87,10 @@ class Deviations:
         else:
             ids = np.union1d(self.ids, other.ids)
             values = self._at(ids) - other._at(ids)
-        return replace(self, values=values, ids=ids, df=min(self.df, other.df), is_difference=True)
+        unseen = max(self.unseen_variance, other.unseen_variance)
+        return replace(
+            self, values=values, ids=ids, df=min(self.df, other.df), unseen_variance=unseen, is_difference=True
+        )
 
     def pairs_with(self, other: "Deviations") -> bool:
         """Whether the two were made in the same way, so that they can be subtracted."""

@@ -15,6 +15,7 @@ from ..._record._held_out import HeldOut
 from .._constants import REFITTING_LEAVING_ONE_OUT, REFITTING_LIMIT, REFITTING_PER_CHANGE, REFITTING_WITHOUT_REPEATS
 from .._method import Method
 from .._pooling import Pooled
+from .._units import unit_codes
 from ._deviations import SOURCES, Deviations
 from ._folds import score_deviations
 from ._variance import Variance
@@ -30,6 +31,8 @@ REFITTING = Method("refitting", "variance", _WITH_REPEATS.format(per_change="", 
 REFITTING_OF_DIFFERENCE = Method(
     "refitting_of_difference", "variance", _WITH_REPEATS.format(per_change=" / h", limit="")
 )
+MANY_FOLDS = Method("many_folds", "variance", "With more than five folds, W is multiplied by n_train / (4 n_test).")
+
 TWO_HALVES = Method(
     "two_halves",
     "variance",
@@ -75,12 +78,15 @@ class Refitted(Deviations):
             # Fits on fewer rows change more with the split. They also fall short of the final model, which matters to
             # an interval, and hardly to a difference.
             h = (0.8 * (1 + self.test_to_train)) ** 2
-            change = parts.between_repeats * self.tests_per_repeat / h
+            # With more than five folds the fits share more rows, and the repeats show less of how they depend on them.
+            hidden = 1 if self.is_difference else max(0.25 / self.test_to_train, 1)
+            change = parts.between_repeats * self.tests_per_repeat / h * hidden
             allowance = min(REFITTING_PER_CHANGE * change, REFITTING_LIMIT * self.column_factor * of_mean)
             value = of_mean + allowance * (1 if self.is_difference else h)
             method = REFITTING_OF_DIFFERENCE if self.is_difference else REFITTING
         halves = (TWO_HALVES,) if self.tests_per_repeat > 1 and method is not REFITTING_ONCE else ()
         methods, assumed_effect = (*SOURCES[self.source], method, *halves), 1 + REFITTING_WITHOUT_REPEATS
+        methods += (MANY_FOLDS,) if method is REFITTING and self.test_to_train < 0.2499 else ()
         return Variance(value, self.df, methods, assumed_effect, is_trusted=True, tail_df=self._tail_df())
 
 
@@ -98,6 +104,10 @@ def refitted(held: HeldOut, deviations: Deviations, n_repeats: int) -> Refitted:
 
 
 def site_deviations(held: HeldOut, pooled: Pooled, df: float) -> Deviations:
-    """Deviations with a column for each left-out site, from the sites' scores."""
-    shares = np.full(len(held.used), 1 / len(held.used)) if pooled.shares is None else pooled.shares
-    return Deviations(score_deviations(pooled) * math.sqrt(shares @ shares), held.used, "sites", df)
+    """Deviations with a column for each left-out site, from its mean score, however often it was left out."""
+    ids, site_of = np.unique(unit_codes(held)[held.bounds[:-1]], return_inverse=True)
+    of_folds = np.full(len(held.used), 1 / len(held.used)) if pooled.shares is None else pooled.shares
+    shares = np.bincount(site_of, of_folds)
+    scores = np.bincount(site_of, np.nan_to_num(pooled.scores) * of_folds) / np.where(shares > 0, shares, np.nan)
+    by_site = replace(pooled, scores=scores, shares=shares)
+    return Deviations(score_deviations(by_site) * math.sqrt(shares @ shares), ids, "sites", df)

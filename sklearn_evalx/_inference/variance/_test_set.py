@@ -1,7 +1,7 @@
 """The variance on one set of test rows."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -97,11 +97,13 @@ def paired_variance(
     units: Units, other: Sample, n_draws: int, inflation: float = 1.0, *, always_resample: bool = False
 ) -> PairedVariance:
     """The variance of the difference between two models on the same rows. `other` holds the second's predictions."""
+    # What a PPV rests on depends on the model, so the one with fewer units counts, whichever comes first.
+    fewer = min(units, replace(units, sample=other), key=lambda each: each.df)
     if not always_resample and _prefers_influence(units) and (first := units.influence(units.sample)) is not None:
         shift = first - np.asarray(units.influence(other))
-        return PairedVariance(_from_units(units, float(shift @ shift), INFLUENCE, inflation))
+        return PairedVariance(_from_units(fewer, float(shift @ shift), INFLUENCE, inflation))
     draws = units.resampler(other).bootstrap(lambda a, b: units.values(a) - units.values(b), n_draws, units.seed)
-    variance = _from_units(units, _of_draws(draws), BOOTSTRAP_VARIANCE, inflation)
+    variance = _from_units(fewer, _of_draws(draws), BOOTSTRAP_VARIANCE, inflation)
     return PairedVariance(variance, int(np.isnan(draws).sum()))
 
 

@@ -28,6 +28,13 @@ COSINE_SERIES = Method(
     "autocorrelation r, which is also looked for in means of several times, and from 3 to 0.4 T^(2/3).",
     cited("lazarus_2018"),
 )
+
+UNEVEN_TIMES = Method(
+    "uneven_times",
+    "variance",
+    "The times differ in size, so by a rule of our own the variance and its degrees of freedom are scaled by what "
+    "independent rows of these counts would give.",
+)
 LARGER_BY_GROUP = Method(
     "larger_by_group", "variance", "The variance by group is taken in its place where that is larger."
 )
@@ -59,6 +66,26 @@ def cosine_terms(series: FloatArray) -> FloatArray:
     return dct(series, axis=-1)[..., 1:] / math.sqrt(2)
 
 
+def cosine_covariance(sizes: FloatArray, n_terms: int) -> FloatArray:
+    """The covariance of the first cosine terms, over the variance of the sum, for independent rows of these `sizes`.
+
+    It is the identity if all times are equally large. A time that holds most rows also decides the estimate, and so
+    hides its own deviation.
+    """
+    waves = dct(sizes / sizes.sum()) / 2  # Σ share × cos(π m (t − ½) / T), for m up to T and then mirrored
+    waves = np.concatenate([waves, [0.0], -waves[:0:-1]])
+    j = np.arange(1, n_terms + 1)
+    return waves[np.abs(j - j[:, None])] + waves[j + j[:, None]] - 2 * np.outer(waves[j], waves[j])
+
+
+def _for_uneven_times(sizes: FloatArray | None, n_terms: int) -> tuple[float, float]:
+    """The factor that makes the mean square of the terms unbiased, and its degrees of freedom by Satterthwaite."""
+    if sizes is None or np.ptp(sizes) == 0:
+        return 1.0, n_terms
+    covariance = cosine_covariance(sizes, n_terms)
+    return n_terms / np.trace(covariance), float(np.trace(covariance) ** 2 / np.square(covariance).sum())
+
+
 @dataclass(frozen=True, eq=False)
 class InTime(Deviations):
     """How far each tested time moves the estimate: `values` has one row, with a column for each time, in order.
@@ -67,13 +94,19 @@ class InTime(Deviations):
     """
 
     by_group: OnTestSet | None = None
+    sizes: FloatArray | None = None  # each time's sum of squared weights
 
     def times(self, factor: float) -> "InTime":
         return replace(super().times(factor), by_group=self.by_group and self.by_group.times(factor))
 
     def minus(self, other: "InTime") -> "InTime":
         by_group = self.by_group.minus(other.by_group) if self.by_group and other.by_group else None
-        return replace(super().minus(other), by_group=by_group)
+        difference, sizes = super().minus(other), None
+        if self.sizes is not None and other.sizes is not None:
+            sizes = sum(
+                replace(each, values=np.atleast_2d(each.sizes))._at(difference.ids)[0] for each in (self, other)
+            )
+        return replace(difference, by_group=by_group, sizes=sizes)
 
     def _variance(self) -> Variance:
         """The mean square of the first cosine terms, or the variance by group if that is larger.
@@ -84,17 +117,17 @@ class InTime(Deviations):
         if len(series) < FEWEST_TIMES:
             return Variance(math.nan, 1, methods, obstacle=TOO_FEW_TIMES)
         n_terms = n_cosines(series) if np.isfinite(series).all() else 1
+        factor, df = _for_uneven_times(self.sizes, n_terms)
+        value = factor * float(np.square(cosine_terms(series)[:n_terms]).mean())
         variance = Variance(
-            float(np.square(cosine_terms(series)[:n_terms]).mean()),
-            n_terms,
-            methods,
-            is_trusted=True,
-            design_df=n_terms,
+            value, df, (*methods, UNEVEN_TIMES) if df < n_terms - 0.5 else methods, is_trusted=True, design_df=df
         )
         if self.by_group is None:
             return variance
         value = float(np.fmax(variance.value, self.by_group._variance().value))
-        return replace(variance, value=value, df=min(n_terms, self.by_group.df), methods=(*methods, LARGER_BY_GROUP))
+        return replace(
+            variance, value=value, df=min(df, self.by_group.df), methods=(*variance.methods, LARGER_BY_GROUP)
+        )
 
     @classmethod
     def covariance(cls, members: Sequence["InTime"], *, of_subgroups: bool = False) -> FloatArray:  # type: ignore[override]
@@ -105,9 +138,9 @@ class InTime(Deviations):
         variances = [member._variance() for member in members]
         if of_subgroups or any(variance.obstacle for variance in variances):
             return np.diag([variance.value for variance in variances])
-        n_terms = int(min(variance.design_df for variance in variances))
+        n_terms = min(n_cosines(member.values[0]) if np.isfinite(member.values).all() else 1 for member in members)
         terms = cosine_terms(np.array([member.values[0] for member in members]))[:, :n_terms]
-        by_time = terms @ terms.T / n_terms
+        by_time = _for_uneven_times(members[0].sizes, n_terms)[0] * terms @ terms.T / n_terms
         if not (groups := [member.by_group for member in members if member.by_group]):
             return by_time
         return max(by_time, covariance(groups), key=np.trace)

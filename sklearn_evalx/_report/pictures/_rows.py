@@ -87,7 +87,7 @@ class BySplit(Picture):
     kind, any_target = "splits", True
 
     def obstacle(self, held: HeldOut) -> str | None:
-        scored = any(measure and not held.lacks(measure) for measure in held.record.shown.values())
+        scored = not all(map(held.lacks, held.record.computable.values()))
         return (
             None if held.record.design.in_time and scored else "several splits in time, as evaluate(..., time=) makes"
         )
@@ -113,9 +113,8 @@ class BySplit(Picture):
 
         record = next(iter(held_out.values())).record
         # The measure that was asked for, or else the evaluation's first that can be computed again.
-        name, measure = next(
-            (title, usable) for title, usable in [request.measure or ("", None), *record.shown.items()] if usable
-        )
+        is_usable = request.measure and not request.measure[1].is_stored
+        name, measure = request.measure if request.measure and is_usable else next(iter(record.computable.items()))
         last = last_value(record)
         starts = np.concatenate([np.arange(1, len(part.splits) + 1) for part in unstack(record)])
         if record.time is not None:

@@ -6,7 +6,7 @@ from contextlib import suppress
 from typing import Any
 
 from ..._analysis._definitions import definitions_differ
-from ..._analysis._estimates import estimate_or_reason, is_available
+from ..._analysis._estimates import estimate_or_reason
 from ..._analysis._measures import Named, available
 from ..._analysis._parts import class_parts
 from ..._analysis._trend import trend
@@ -72,7 +72,6 @@ class OverTime(Section):
             return
         lead = report.headline_at_horizon
         name, measure = next((named for named in usable if report.leads_with_risks and named[0] == lead[0]), usable[0])
-        assert measure is not None
         label = record.label(name, measure)
         with suppress(ValueError):  # the measure has no value for each time, or the times are too few
             trends = {model: trend(held, name, measure, report.level) for model, held in report.held_out.items()}
@@ -103,7 +102,7 @@ class Comparisons(Section):
         name, measure = report.headline
         cells = [estimate_or_reason(held, name, measure, report.level) for held in report.held_out.values()]
         have_intervals = all(cell.high > cell.low for cell in cells if not math.isnan(cell.estimate))
-        return bool(measure and measure.direction) and have_intervals
+        return bool(measure.direction) and have_intervals
 
     def _measures(self, report: Report) -> list[Named]:
         if report.is_a_test:
@@ -122,7 +121,7 @@ class Comparisons(Section):
                 yield from report.figures("rank")
             return
         for name, measure in self._measures(report):
-            able = {model: held for model, held in held_out.items() if is_available(held, name, measure)}
+            able = {model: held for model, held in held_out.items() if not held.lacks(measure)}
             if len(able) > 1 and not definitions_differ(able, name):
                 reference = next(iter(able))
                 method = report.test_for(name, measure, able[reference])

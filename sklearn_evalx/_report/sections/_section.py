@@ -8,7 +8,7 @@ from typing import Any, ClassVar
 import numpy as np
 
 from ..._analysis._baseline import chosen_threshold
-from ..._analysis._estimates import is_available, scored
+from ..._analysis._estimates import scored
 from ..._analysis._measures import Named, available, default_measures, headline_of, read_methods
 from ..._analysis._named_methods import TESTS, interval_obstacle, test_obstacle
 from ..._analysis._parts import Part
@@ -117,7 +117,7 @@ class Report:
 
     def shown(self, *needs: str) -> list[Named]:
         """The evaluation's measures of these kinds of prediction."""
-        return [(name, measure) for name, measure in self.record.shown.items() if measure and measure.needs in needs]
+        return [(name, measure) for name, measure in self.record.shown.items() if measure.needs in needs]
 
     def methods_for(self, measures: Sequence[Named], held_out: Mapping[str, HeldOut] | None = None) -> dict[str, str]:
         """The name of the interval for each of the measures that does not take the default.
@@ -132,7 +132,7 @@ class Report:
         chosen = {}
         for name, measure in measures:
             method = self.method if isinstance(self.method, str) else named.get(name, "auto")
-            able = [held for held in (held_out or self.held_out).values() if is_available(held, name, measure)]
+            able = [held for held in (held_out or self.held_out).values() if not held.lacks(measure)]
             is_required = name in named and held_out is None
             if (
                 method != "auto"
@@ -142,7 +142,7 @@ class Report:
                 chosen[name] = method
         return chosen
 
-    def test_for(self, name: str, measure: Measure | None, held: HeldOut) -> str:
+    def test_for(self, name: str, measure: Measure, held: HeldOut) -> str:
         """The test that goes by the same name as the measure's interval, if there is one and it fits."""
         method = self.methods_for([(name, measure)]).get(name, "auto")
         return method if method in TESTS and not test_obstacle(method, scored(held, name, measure)) else "auto"

@@ -86,7 +86,7 @@ class Subgroups(Section):
             return report.available([of_order, "observed_expected_ratio", "calibration_slope", *of_labels])
         if report.is_a_test:
             return report.available(of_labels)
-        shown: list[Named] = [(name, measure) for name, measure in report.record.shown.items() if measure]
+        shown = list(report.record.computable.items())
         calibration = report.available(["observed_expected_ratio", "calibration_slope"]) if report.has_risks else []
         return list(dict([*(shown or [report.headline]), *calibration]).items())
 
@@ -97,7 +97,7 @@ class Subgroups(Section):
         parts = list(subgroup_parts(record, report.held_out, report.by))
         table = summary_table(record, parts, measures, report.level, "subgroup", report.methods_for(measures))
         yield report.titled("Performance in each subgroup", table)
-        tested = {name: measure for name, measure in measures if measure and not measure.structure.additive}
+        tested = {name: measure for name, measure in measures if not measure.structure.additive}
         if len(parts) > 1 and tested and report.has_few_models:
             gaps = gaps_table(record, report.held_out, list(tested.items()), parts, None, False, report.level)
             yield report.titled("Gaps from the largest subgroup", gaps)

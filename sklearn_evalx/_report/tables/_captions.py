@@ -100,9 +100,9 @@ def _rule(record: Record, model: Model) -> str:
     return usual or "as the model gave them, at no known threshold"
 
 
-def threshold_notes(record: Record, measures: list[Measure | None], only: str | None = None) -> list[str]:
+def threshold_notes(record: Record, measures: list[Measure], only: str | None = None) -> list[str]:
     """A note for each rule by which the models, or the model `only`, gave labels, if a measure depends on that."""
-    if not any(measure and measure.needs.depends_on_threshold for measure in measures):
+    if not any(measure.needs.depends_on_threshold for measure in measures):
         return []
     rules: dict[str, list[str]] = {}
     for name, model in record.models.items():
@@ -140,9 +140,9 @@ def _option_methods(measure: Measure) -> Methods:
     return (Method("options", "design", f"We computed {measure.name} with {options}."),) if options else ()
 
 
-def context_methods(record: Record, measures: list[Measure | None], only: str | None = None) -> Methods:
+def context_methods(record: Record, measures: list[Measure], only: str | None = None) -> Methods:
     """What an explanation must say beside the statistics: what was done to the predictions and the measures."""
     thresholds = (Method("threshold", "design", note) for note in threshold_notes(record, measures, only))
     notes = [*record.notes, *failure_notes(record, only)]
-    options = (method for measure in measures if measure for method in _option_methods(measure))
+    options = (method for measure in measures for method in _option_methods(measure))
     return *thresholds, *(Method("design", "design", note) for note in notes), *options

@@ -41,7 +41,7 @@ _WHY_NO_TEST = {
 }
 
 
-def _notes(record: Record, found: Comparisons, name: str, measure: Measure | None, margin: float | None) -> list[str]:
+def _notes(record: Record, found: Comparisons, name: str, measure: Measure, margin: float | None) -> list[str]:
     """The notes on missing tests, on the design, and on what the verdicts and the p-values do not show."""
     tests = list(dict.fromkeys(row.test.method for row in found.rows))
     notes = [_WHY_NO_TEST[test] for test in tests if test in _WHY_NO_TEST]
@@ -54,8 +54,8 @@ def _notes(record: Record, found: Comparisons, name: str, measure: Measure | Non
     notes += dict.fromkeys(f.note for model in record.models.values() if (f := model.fixed.get(name)) and f.note)
     if margin is not None:
         notes.append(
-            f"Verdicts are from the intervals: equivalent is within ±{margin:g}, and not worse is worse by less than "
-            "that, if at all. Inconclusive means too few rows to tell, not that the models are the same."
+            f"Equivalent: the interval lies within ±{margin:g}. Not worse: worse by less than that, if at all. Better "
+            "and worse follow Holm's p. Inconclusive: too few rows to tell, not that the models are the same."
         )
     elif any(row.pvalue_holm > 1 - row.test.level for row in found.rows):
         notes += ["A large p does not show that two models are the same.", Advice("To test that, pass margin=.")]
@@ -63,7 +63,7 @@ def _notes(record: Record, found: Comparisons, name: str, measure: Measure | Non
 
 
 def _first_note(
-    record: Record, found: Comparisons, sides: list[str], label: str, measure: Measure | None, by_subgroup: bool
+    record: Record, found: Comparisons, sides: list[str], label: str, measure: Measure, by_subgroup: bool
 ) -> str:
     """Which model is subtracted from which, by which test, and the measure's value without skill."""
     first = found.rows[0]
@@ -74,7 +74,7 @@ def _first_note(
     note += f"; the test is {_text.sentence(tests)}." if tests else "."
     if by_subgroup or math.isnan(first.no_skill):
         return note
-    baseline = round(first.no_skill, 3) if measure and measure.definition.no_skill.skill else first.no_skill
+    baseline = round(first.no_skill, 3) if measure.definition.no_skill.skill else first.no_skill
     return f"{note} Without skill, {label} is {_text.number(baseline)}."
 
 
@@ -82,7 +82,7 @@ def comparison_table(
     record: Record,
     held_out: Mapping[str, HeldOut],
     name: str,
-    measure: Measure | None,
+    measure: Measure,
     level: float,
     *,
     reference: Any = None,
@@ -98,7 +98,7 @@ def comparison_table(
     check_choice(method, "method", ["auto", *TESTS])
     check_lags(lags, method)
     pairs, label = pairs_of(record, held_out, measure, reference), record.label(name, measure)
-    direction = 0 if margin is None else direction_of(record, name, measure, "margin=")
+    direction = 0 if margin is None else direction_of(name, measure, "margin=")
     margin = None if margin is None else check_number(margin, "margin", 0, ends="[)")
     if by is not None:
         measure = divisible_measure(name, measure)
@@ -123,7 +123,7 @@ def comparison_table(
             PValue(row.pvalue_holm),
         ]
         if margin is not None:
-            fields["verdict"] = verdict(test, direction, margin)
+            fields["verdict"] = verdict(row, direction, margin)
             line.append(fields["verdict"])
         if by is not None:
             fields = {"subgroup": row.subgroup, **fields, "pvalue_interaction": found.interactions[row.pair].pvalue}
@@ -150,9 +150,7 @@ def comparison_table(
     )
 
 
-def rank_table(
-    record: Record, held_out: Mapping[str, HeldOut], name: str, measure: Measure | None, level: float
-) -> Table:
+def rank_table(record: Record, held_out: Mapping[str, HeldOut], name: str, measure: Measure, level: float) -> Table:
     """The models from best to worst, and whether each could be the best. Those with no value come last."""
     ranks, label = ranking(record, held_out, name, measure), record.label(name, measure)
     records, uses = [], []

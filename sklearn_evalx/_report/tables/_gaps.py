@@ -28,7 +28,9 @@ def default_gap_measures(record: Record, held_out: Mapping[str, HeldOut], ratio:
     usable: list[Named] = [
         (name, measure)
         for name, measure in measures
-        if measure and not measure.structure.additive and not (ratio and can_be_negative(measure, held_out))
+        if not measure.is_stored
+        and not measure.structure.additive
+        and not (ratio and can_be_negative(measure, held_out))
     ]
     if not usable:
         raise ValueError("None of this evaluation's measures has such gaps. Name one, as in gaps('mae', by=...).")

@@ -13,7 +13,7 @@ from ...stats import MetaAnalysis
 from ._captions import caption, context_methods, threshold_notes
 
 
-def meta_analysis(held: HeldOut, name: str, measure: Measure | None, by: Data, level: float) -> MetaAnalysis:
+def meta_analysis(held: HeldOut, name: str, measure: Measure, by: Data, level: float) -> MetaAnalysis:
     """Pool one model's values over the sites, which are `by` or else the groups, and tabulate each site's."""
     pooling, record = pool_sites(held, name, measure, by, level), held.record
     effects, scale, label = pooling.effects, pooling.scale, record.label(name, measure)

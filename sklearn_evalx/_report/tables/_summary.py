@@ -58,11 +58,11 @@ def _training_score(held: HeldOut, name: str) -> float:
     return math.nan if scores is None or np.isnan(scores).all() else float(np.nanmean(scores))
 
 
-def _value_or_nan(held: HeldOut | None, measure: Measure | None) -> float:
+def _value_or_nan(held: HeldOut | None, measure: Measure) -> float:
     """The measure's value for a baseline's predictions, or NaN if it has none."""
     if held is None or np.isnan(held.predictions["predicted"]).any():  # a series with no training rows
         return math.nan
-    return math.nan if measure is None or held.lacks(measure) else measure.sign * pooled(held, measure).value
+    return math.nan if held.lacks(measure) else measure.sign * pooled(held, measure).value
 
 
 def _layout(lines: list[_Line], key: str | None) -> list[list[Any]]:
@@ -79,9 +79,9 @@ def _layout(lines: list[_Line], key: str | None) -> list[list[Any]]:
     return layout
 
 
-def _no_skill_by_model(part: Part, name: str, measure: Measure | None, key: str | None) -> dict[str, float]:
+def _no_skill_by_model(part: Part, name: str, measure: Measure, key: str | None) -> dict[str, float]:
     """The measure's value without skill, for each model. These differ only if the models' thresholds do."""
-    if measure is None and key is None:
+    if measure.is_stored and key is None:
         return dict.fromkeys(part.held_out, stored_no_skill(part.record, name))
     thresholds = {model: chosen_threshold(part.record, held.model) for model, held in part.held_out.items()}
     examples = {threshold: model for model, threshold in thresholds.items()}
@@ -89,17 +89,17 @@ def _no_skill_by_model(part: Part, name: str, measure: Measure | None, key: str 
     return {model: values[threshold] for model, threshold in thresholds.items()}
 
 
-def _no_skill_cell(by_model: dict[str, float], measure: Measure | None) -> Any:
+def _no_skill_cell(by_model: dict[str, float], measure: Measure) -> Any:
     """One number if the models share it, and otherwise theirs in order, as text. None leaves the cell empty."""
-    values = [round(v, 3) if measure and measure.definition.no_skill.skill else v for v in by_model.values()]
+    values = [round(v, 3) if measure.definition.no_skill.skill else v for v in by_model.values()]
     if len(set(map(_text.number, values))) > 1:
         return " / ".join("undefined" if math.isnan(value) else _text.number(value) for value in values)
     return None if math.isnan(values[0]) else values[0]
 
 
-def _why_not_available(held: HeldOut, measure: Measure | None) -> str:
+def _why_not_available(held: HeldOut, measure: Measure) -> str:
     """For a report's readers: one note for all the measures, and no Python."""
-    if measure is None:
+    if measure.is_stored:
         return (
             "Not available: the measure was computed only as the models were fitted, and not for these rows or model."
         )
@@ -108,12 +108,12 @@ def _why_not_available(held: HeldOut, measure: Measure | None) -> str:
     return "Not available: the model does not give the kind of prediction that the measure needs."
 
 
-def _is_risk_ratio(measure: Measure | None) -> bool:
-    return measure is not None and measure.definition.name == "observed_expected_ratio"
+def _is_risk_ratio(measure: Measure) -> bool:
+    return measure.definition.name == "observed_expected_ratio"
 
 
-def _is_harrell(measure: Measure | None) -> bool:
-    return measure is not None and measure.definition.name == "harrell_c"
+def _is_harrell(measure: Measure) -> bool:
+    return measure.definition.name == "harrell_c"
 
 
 def _risk_lines(line: _Line, risks: dict[str, Risks]) -> list[_Line]:
@@ -129,10 +129,10 @@ def _risk_lines(line: _Line, risks: dict[str, Risks]) -> list[_Line]:
     ]
 
 
-def _cell(record: Record, held: HeldOut, measure: Measure | None, result: Estimate, training_score: float) -> Value:
+def _cell(record: Record, held: HeldOut, measure: Measure, result: Estimate, training_score: float) -> Value:
     """One model's estimate as it is printed, followed by its counts, share of the variance and training score."""
     after = share_text(record, result)
-    if record.for_readers and measure and (ratio := fraction(held, measure, result.estimate)):
+    if record.for_readers and (ratio := fraction(held, measure, result.estimate)):
         after = " ({:,}/{:,})".format(*ratio) + after
     if not math.isnan(training_score):
         after += f", training {_text.number(training_score)}"
@@ -190,7 +190,7 @@ class _Summary:
         for model, held in part.held_out.items():
             result = estimate_or_reason(held, name, measure, self.level, method)
             training_score = _training_score(held, name) if self.has_training else math.nan
-            if measure and _is_risk_ratio(measure) and not math.isnan(result.estimate):
+            if _is_risk_ratio(measure) and not math.isnan(result.estimate):
                 risks[model] = mean_risks(held, measure)
             fields = {} if key is None else {key: part.label}
             fields |= _fields(model, result, no_skills[model]) | counts | share_fields(record, result)

@@ -11,9 +11,8 @@ from ._captions import replicate_notes, threshold_notes, time_notes
 _MOST_LISTED_SPLITS = 20
 
 
-def design_notes(record: Record, measures: list[Measure | None], level: float, key: str | None) -> list[str]:
+def design_notes(record: Record, measures: list[Measure], level: float, key: str | None) -> list[str]:
     """The notes that follow from the design and the measures. `key` names the column of the table's parts."""
-    known = [measure for measure in measures if measure]
     notes = [*record.notes, *time_notes(record), *replicate_notes(record), *threshold_notes(record, measures)]
     if names := [name for name, model in record.models.items() if model.resamples and "proba" in model.predictions]:
         notes.append(
@@ -21,28 +20,28 @@ def design_notes(record: Record, measures: list[Measure | None], level: float, k
         )
     if key != "label":
         notes += record.target.notes()
-    if record.design.in_time and any(measure.needs.is_in_target_units for measure in known):
+    if record.design.in_time and any(measure.needs.is_in_target_units for measure in measures):
         notes.append("Errors are pooled over all the tested rows. R² and its like are the mean of the splits' values.")
     subject = "each model fitted on so many rows" if key == "n_train" else scheme_of(record).subject
     notes.append(f"In brackets: {_text.percent(level)} intervals for the true performance of {subject}.")
     if rule := record.target.no_skill:
         notes.append(f"No skill: {rule.format(rows='training' if record.knows_training_rows else 'tested')}.")
-        if any(measure.reading.raw and measure.needs.is_in_target_units for measure in known):
+        if any(measure.reading.raw and measure.needs.is_in_target_units for measure in measures):
             notes.append("For a custom measure, no skill is always predicting the mean.")
     has_threshold = any(chosen_threshold(record, model) is not None for model in record.models.values())
-    if has_threshold and any(measure.needs.depends_on_threshold for measure in known):
+    if has_threshold and any(measure.needs.depends_on_threshold for measure in measures):
         notes.append(
             "For labels, no skill is giving everyone the observed risk, and cutting it at the model's threshold."
         )
-    if record.design.n_splits > 1 and any(measure.structure.additive for measure in known):
+    if record.design.n_splits > 1 and any(measure.structure.additive for measure in measures):
         notes.append("Sums of errors are over the rows of one fold, on average.")
     return notes
 
 
-def notes_by_split(part: Part, name: str, measure: Measure | None) -> list[str]:
+def notes_by_split(part: Part, name: str, measure: Measure) -> list[str]:
     """Each model's scores split by split, if there are a few splits in time: a trend matters more than the mean."""
     design = part.record.design
-    if not design.in_time or design.replicate or measure is None or not 1 < design.n_splits <= _MOST_LISTED_SPLITS:
+    if not design.in_time or design.replicate or not 1 < design.n_splits <= _MOST_LISTED_SPLITS:
         return []
     notes = []
     for model, held in part.held_out.items():

@@ -104,7 +104,7 @@ def _fits(rng, population, learner, n_rows, splitters):
     (X, y, _), (rows, groups, left) = real.load(population), real.draw(population, n_rows, rng)
     k, left = 0 if population.kind == "numbers" else int(y.max()) + 1, left[:2000]
     y, y_left = (y[part] if k else y[part].astype(float) for part in (rows, left))
-    if k and np.bincount(y, minlength=k).min() < 10:
+    if (k and np.bincount(y, minlength=k).min() < 10) or (groups is not None and groups.max() < 19):
         return
     X, X_left = (real.blurred(X[part], NOISE["a"], learner, rng) for part in (rows, left))
     measure = MEASURES[population.kind][1 if k else 0]
@@ -195,7 +195,7 @@ def cells_of(half):
 def name_of(cell):
     if isinstance(cell, tuple) and isinstance(cell[0], real.Population):
         return f"{cell[0].name}, {cell[1].__name__}, {cell[2]} rows"
-    return str(cell)[:40]
+    return str(cell)[:48]
 
 
 def some_runs(trial, cell, runs):

@@ -9,6 +9,8 @@ from . import splitters as splitters
 from . import stats as stats
 from . import validation as validation
 from ._early_stopping import WithValidationSet as WithValidationSet
+from ._selection._simplest import one_standard_error as one_standard_error
+from ._selection._stability import StabilitySelector as StabilitySelector
 from ._table import Table as Table
 from ._targets._survival_input import survival_target as survival_target
 from ._version import __version__ as __version__
@@ -24,6 +26,7 @@ from .splitters import FiveByTwoCV as FiveByTwoCV
 from .splitters import RepeatedStratifiedCV as RepeatedStratifiedCV
 from .splitters import RollingOriginCV as RollingOriginCV
 from .splitters import train_validation_test_split as train_validation_test_split
+from .splitters._closeness import make_groups as make_groups
 from .validation import audit_leakage as audit_leakage
 from .validation import bootstrap_validate as bootstrap_validate
 from .validation import case_mix as case_mix

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 from scipy.sparse import issparse
-from sklearn.base import BaseEstimator, MetaEstimatorMixin, clone
+from sklearn.base import BaseEstimator, MetaEstimatorMixin, clone, is_classifier
 from sklearn.feature_selection import SelectKBest, SelectorMixin
 from sklearn.utils import Tags, get_tags
 from sklearn.utils.metadata_routing import MetadataRouter, MethodMapping, process_routing
@@ -15,13 +15,14 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from . import _inputs
 from ._models import _structure
-from ._selection._support import as_mask, support_of
-from ._selection._univariate import class_scores, survival_scores, table_scores, value_scores
+from ._selection._no_skill import WithoutColumns
+from ._selection._stability import StabilitySelector
+from ._selection._support import as_mask, refuse_unsafe, support_of
+from ._selection._univariate import by_target, class_scores, survival_scores, table_scores, value_scores
 from ._selection._weights import takes_weights, weights_if
 from ._targets import kind_of, stated_task
 from ._targets._survival_input import as_records, is_survival
 from ._targets._tables import is_table
-from ._utils import _text
 from ._utils._compat import routing_enabled, safe_indexing
 from ._utils._typing import Array, BoolArray, Data, FloatArray
 
@@ -33,7 +34,12 @@ __all__ = ["PipelineSafeSelector"]
 
 def _estimator_has(method: str) -> Any:
     """A decorator that offers a method only if the wrapped estimator has `method`."""
-    return available_if(lambda self: hasattr(getattr(self, "estimator_", self.estimator), method))
+
+    def has_method(self: Any) -> bool:
+        fitted = getattr(self, "estimator_", self.estimator)
+        return hasattr(self.estimator if isinstance(fitted, WithoutColumns) else fitted, method)
+
+    return available_if(has_method)
 
 
 def _to_fit() -> MethodMapping:
@@ -133,7 +139,7 @@ class PipelineSafeSelector(MetaEstimatorMixin, SelectorMixin, BaseEstimator):
         array([ True, False])
         """
         _inputs.check_choice(self.task, "task", ("auto", "classification", "regression"))
-        self._refuse_unsafe()
+        refuse_unsafe(self.selector)
         X = self._checked(X, reset=True)
         if y is None and get_tags(self).target_tags.required:
             raise ValueError("PipelineSafeSelector requires y to be passed, but the target y is None.")
@@ -141,7 +147,7 @@ class PipelineSafeSelector(MetaEstimatorMixin, SelectorMixin, BaseEstimator):
             _inputs.check_aligned({"X": X, "y": y})
         if sample_weight is not None:
             params["sample_weight"] = sample_weight
-        y_to_select = as_records(y) if self.selector is None and is_survival(y) else y
+        y_to_select = as_records(y) if self._is_default and is_survival(y) else y
         for_selector: dict[str, Any]
         for_estimator: dict[str, Any]
         if routing_enabled():
@@ -151,13 +157,19 @@ class PipelineSafeSelector(MetaEstimatorMixin, SelectorMixin, BaseEstimator):
             )
         else:
             for_selector, for_estimator = (params, {}) if self.estimator is None else ({}, params)
+            if isinstance(self.selector, StabilitySelector) and "groups" in for_estimator:
+                for_selector["groups"] = for_estimator.pop("groups")
 
-        weight = for_selector.pop("sample_weight", None) if self.selector is None else None
+        weight = for_selector.pop("sample_weight", None) if self._is_default else None
         weight = for_estimator.get("sample_weight", weight)
         self._select(
             X, y_to_select, None if weight is None or np.isscalar(weight) else np.asarray(weight), for_selector
         )
-        if self.estimator is not None:
+        if self.estimator is not None and not self.support_.any():
+            self.estimator_ = WithoutColumns(is_classifier(self.estimator)).fit(
+                X, y, for_estimator.get("sample_weight")
+            )
+        elif self.estimator is not None:
             self.estimator_ = clone(self.estimator).fit(self._columns(X), y, **for_estimator)
         return self
 
@@ -174,7 +186,7 @@ class PipelineSafeSelector(MetaEstimatorMixin, SelectorMixin, BaseEstimator):
             y = None if y is None else safe_indexing(y, rows)
             weight = weight[rows]
         if self.selector is None or _structure.is_estimator(self.selector):
-            self.selector_ = self._default(y, weight) if self.selector is None else clone(self.selector)
+            self.selector_ = self._default(y, weight) if self._is_default else clone(self.selector)
             self.support_ = support_of(self.selector_.fit(X, y, **params), self.n_features_in_)
         else:
             # Copies: the function may keep state between calls, or change what it is given.
@@ -182,28 +194,38 @@ class PipelineSafeSelector(MetaEstimatorMixin, SelectorMixin, BaseEstimator):
             chosen = self.selector_(deepcopy(X), deepcopy(y), **params)
             self.support_ = as_mask(chosen, X, self.n_features_in_, getattr(self, "feature_names_in_", None))
 
-    def _refuse_unsafe(self) -> None:
-        """Raise if `selector` is no selector or function, or would bring an earlier fit into the folds."""
-        if _structure.is_estimator(self.selector):
-            if prefitted := _structure.prefitted_parts(self.selector):
-                raise ValueError(
-                    f"selector holds {_text.sentence(prefitted)}, which was fitted beforehand and is not refitted. It "
-                    "would leak what it learnt from other rows, test rows included, into every fold. Pass the "
-                    "unfitted selector, without FrozenEstimator or prefit=True."
-                )
-        elif self.selector is not None and (not callable(self.selector) or isinstance(self.selector, type)):
-            raise TypeError(
-                f"selector must be a selector such as SelectKBest(k=10) or a function (X, y), and is {self.selector!r}."
-            )
-        elif _structure.is_estimator(getattr(self.selector, "__self__", None)):
-            raise ValueError("selector is a method of an estimator, which keeps its fit. Pass the estimator itself.")
-
     def _checked(self, X: Data, *, reset: bool) -> Data:
         """Validate X. A data frame stays one, so that functions and estimators see its names and types."""
         finite = not get_tags(self).input_tags.allow_nan
         if hasattr(X, "columns"):
             return validate_data(self, X, reset=reset, skip_check_array=True)
         return validate_data(self, X, reset=reset, accept_sparse=("csr", "csc"), dtype=None, ensure_all_finite=finite)
+
+    @property
+    def _is_default(self) -> bool:
+        return self.selector is None or getattr(self.selector, "score_func", None) is by_target
+
+    def set_params(self, **params: Any) -> "PipelineSafeSelector":
+        """Set parameters. ``selector__k`` sets the number of columns of the default selector too.
+
+        Parameters
+        ----------
+        **params
+            The parameters by name.
+
+        Returns
+        -------
+        PipelineSafeSelector
+            This selector.
+
+        Examples
+        --------
+        >>> PipelineSafeSelector().set_params(selector__k=3).selector.k
+        3
+        """
+        if "selector__k" in params and params.get("selector", self.selector) is None:
+            params["selector"] = SelectKBest(by_target)
+        return super().set_params(**params)
 
     def _default(self, y: Data, weight: FloatArray | None) -> Any:
         """The unfitted default selector: `SelectKBest`, with a univariate score that suits the target."""
@@ -215,7 +237,8 @@ class PipelineSafeSelector(MetaEstimatorMixin, SelectorMixin, BaseEstimator):
             scores = survival_scores
         elif is_table(y):
             scores = partial(table_scores, scores)
-        return SelectKBest(partial(scores, weight=weight), k=min(_DEFAULT_COLUMNS, self.n_features_in_))
+        k = _DEFAULT_COLUMNS if self.selector is None else self.selector.k
+        return SelectKBest(partial(scores, weight=weight), k=k if k == "all" else min(k, self.n_features_in_))
 
     def _get_support_mask(self) -> BoolArray:
         check_is_fitted(self)

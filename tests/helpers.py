@@ -89,6 +89,7 @@ def arguments_for(measure, rng, n=60, k=2, skill=1.5):
         "horizon": 5,
         "times": [2, 5, 8],
         "nominal": 0.8,
+        "quantiles": (0.1, 0.9),
         "y_train": (1.0, 3.0, 2.0, 5.0),
     }
     options = {key: value for key, value in needed.items() if key in measure.keywords}
@@ -96,7 +97,8 @@ def arguments_for(measure, rng, n=60, k=2, skill=1.5):
         X, y = followed(n, seed=rng.integers(2**30))
         hazard = np.exp((X[:, 0] + 3 * np.exp(-2 * skill) * X[:, 1]).round(1)) / 10
         return y, 1 - np.exp(-np.multiply.outer(hazard, options.get("times", 5))), options
-    if measure.needs == "intervals":
+    options |= {"k": 0.3} if measure.name.endswith("_at_k") else {}
+    if measure.needs in ("intervals", "quantiles"):
         truth, middle = predictions_for("values", rng, n, k, skill)
         reach = rng.uniform(0.5, 1.5, n) / (skill + 0.3)
         return truth, np.column_stack([middle - reach, middle + reach]), options

@@ -12,7 +12,7 @@ from .._inference._pooling import is_ranking
 from .._measures._measure import Measure
 from .._measures._no_skill import baseline, best_constant
 from .._record._held_out import HeldOut
-from .._record._history import has_history, last_values
+from .._record._history import Past, has_history
 from .._record._record import Model, Record
 from .._utils._typing import Array, BoolArray, IntArray
 
@@ -41,8 +41,11 @@ def _constant_model(record: Record, measure: Measure, threshold: float | None) -
     target, reading = record.target, measure.reading_for(record.target)
     key = ("constant", reading, threshold, measure.identity if measure.definition.no_skill.constant else None)
     if key not in record.cache:
-        trains = map(record.training_rows, range(len(record.splits)))
-        constants = [constant_of_rows(record, measure, rows, threshold) for rows in trains]
+        if constant_is_trained(record):
+            trains = map(record.training_rows, range(len(record.splits)))
+            constants = [constant_of_rows(record, measure, rows, threshold) for rows in trains]
+        else:
+            constants = [constant_of_rows(record, measure, record.tested, threshold)] * len(record.splits)
         model = Model({target.serving(reading)[0]: np.array(constants)[record.splits.split_of]})
         record.cache[key] = HeldOut(replace(record, models={"": model}), "")
     return record.cache[key]
@@ -51,6 +54,11 @@ def _constant_model(record: Record, measure: Measure, threshold: float | None) -
 def stored_no_skill(record: Record, name: str) -> float:
     """The baseline that was saved with a custom measure, or NaN if there is none."""
     return next((model.fixed[name].no_skill for model in record.models.values() if name in model.fixed), math.nan)
+
+
+def constant_is_trained(record: Record) -> bool:
+    """With origins it comes from the tested rows, so that a backtest and a file of its forecasts agree."""
+    return record.knows_training_rows and record.origin is None
 
 
 def no_skill(record: Record, measure: Measure, member: BoolArray | None = None, model: str | None = None) -> float:
@@ -85,7 +93,11 @@ def _no_skill(record: Record, measure: Measure, member: BoolArray | None, thresh
     # a threshold, and which ranks the rows worse than chance when the splits are pooled.
     tipped = "threshold" in measure.settings or (design.leaves_one_out and measure.needs.depends_on_threshold)
     unfair = is_ranking(measure) or tipped
-    if record.knows_training_rows and not (guessed or unfair) and design.n_splits * record.n_rows <= _MOST_CELLS:
+    if (
+        (record.knows_training_rows or has_history(record))
+        and not (guessed or unfair)
+        and design.n_splits * record.n_rows <= _MOST_CELLS
+    ):
         held = _constant_model(record, measure, threshold)
         value = pooled(held if member is None else held.within(member), measure).value
     elif measure.structure.additive:  # a sum is reported for a test fold of average size
@@ -93,11 +105,12 @@ def _no_skill(record: Record, measure: Measure, member: BoolArray | None, thresh
     return measure.sign * value + 0.0
 
 
-def last_value(record: Record) -> HeldOut | None:
-    """Under splits in time, a model that repeats each series' last training value. It is NaN for a series with none."""
+def naive_forecasts(record: Record) -> dict[str, HeldOut]:
+    """By their titles, the models that repeat each series' last known value, and that of its last season."""
     if not has_history(record) or not record.target.usual_need.is_in_target_units:
-        return None
-    if "last value" not in record.cache:
-        model = Model({"predicted": last_values(record)})
-        record.cache["last value"] = HeldOut(replace(record, models={"last value": model}), "last value")
-    return record.cache["last value"]
+        return {}
+    if "naive forecasts" not in record.cache:
+        seasons = {"last value": 1} | ({"last season": record.season} if record.season and record.season > 1 else {})
+        models = {title: Model({"predicted": Past.of(record).forecast(season)}) for title, season in seasons.items()}
+        record.cache["naive forecasts"] = {title: HeldOut(replace(record, models=models), title) for title in models}
+    return record.cache["naive forecasts"]

@@ -18,9 +18,9 @@ from .._measures._measure import Measure
 from .._record._held_out import HeldOut
 from .._record._record import Record
 from ._baseline import chosen_threshold, no_skill
+from ._breakdown import Part
 from ._differences import NO_TEST, Difference, difference
 from ._estimates import is_too_small
-from ._parts import Part
 
 Pair = tuple[str, str]
 

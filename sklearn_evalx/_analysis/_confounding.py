@@ -26,9 +26,9 @@ from .._utils._text import percent
 from .._utils._typing import Data, IntArray
 from ..exceptions import UndefinedMeasureWarning, _warn
 from ._baseline import chosen_threshold, constant_of_rows
+from ._breakdown import subgroup_parts
 from ._estimates import estimate
 from ._folds import stratified_folds
-from ._parts import subgroup_parts
 from ._ranking import failure_notes
 from ._subgroups import divisible_measure, subgroup_codes
 from ._within_batches import within_batches

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from .._inference._results import critical_value
 from .._inputs import Encoded
 from .._inputs._features import Feature
 from .._utils._typing import FloatArray
@@ -81,3 +82,10 @@ def identifies(feature: Feature, groups: Encoded | None) -> bool:
         is_alike = len(values) > 2 and (np.ptp(values) < 2 * len(values) or (1e4 <= values[0] > values[-1] / 10))
         return bool(is_label and len(values) == len(codes) and is_alike)
     return len(values) > _MOST_KINDS or 2 * len(values) > len(codes)
+
+
+def limits_of_agreement(differences: FloatArray, weights: FloatArray, level: float) -> tuple[float, float, float]:
+    """The mean difference, and the limits that hold this share of normal differences."""
+    bias = float(np.average(differences, weights=weights))
+    margin = critical_value(level) * math.sqrt(np.cov(differences, aweights=weights)) if len(weights) > 1 else math.nan
+    return bias, bias - margin, bias + margin

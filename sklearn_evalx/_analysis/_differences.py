@@ -15,16 +15,14 @@ from .._inference._results import Comparison
 from .._inference._tests import no_test, rescaled, t_test, test_after, with_unseen_row, within_span
 from .._inference._units import censoring_methods
 from .._inference.intervals._student import smoothing_methods
-from .._inference.variance._deviations import Deviations
+from .._inference.variance._deviations import Deviations, weighted_sum
 from .._inference.variance._folds import BetweenFolds, fold_deviations
 from .._inference.variance._stored import deviations_from
-from .._inference.variance._sums import weighted_sum
 from .._measures._measure import Measure
 from .._record._held_out import HeldOut
-from ._definitions import check_definitions
 from ._estimates import NOT_AVAILABLE, scored
-from ._fixed import as_fixed
 from ._named_methods import published_test
+from ._stored_scores import as_fixed, check_definitions
 
 NO_TEST = "none"
 
@@ -74,7 +72,7 @@ def score_of(held: HeldOut, name: str, measure: Measure, *, by_folds: bool = Fal
     if not len(held.used):
         return Score(math.nan)
     if (fixed := as_fixed(held, measure)) is None:
-        if math.isnan(value := measure.sign * pooled(held, measure).value):
+        if not math.isfinite(value := measure.sign * pooled(held, measure).value):
             return Score(math.nan)
         return Score(value, deviations(held, measure).times(measure.sign), _methods_of_estimate(held, measure))
     same_folds = not measure.is_stored or len(held.used) + len(held.model.failures) == held.record.design.n_splits
@@ -124,7 +122,7 @@ def _test_name(held: HeldOut, difference: Deviations) -> str:
 
 def _on_one_split(first: HeldOut, second: HeldOut, measure: Measure, level: float) -> Comparison:
     """The default paired test of two models on a single test set."""
-    if not len(first.used) or math.isnan(pooled(first, measure).value - pooled(second, measure).value):
+    if not len(first.used) or not math.isfinite(pooled(first, measure).value - pooled(second, measure).value):
         return no_test(NO_TEST, level)
     test = default_test(units_of(first, measure), units_of(second, measure), level, first.record.design.inflation)
     methods = merged(_methods_of_estimate(first, measure), _methods_of_estimate(second, measure))

@@ -16,9 +16,9 @@ from .._inputs import plain, suggestion
 from .._measures._measure import Measure
 from .._record._held_out import HeldOut
 from .._utils._text import listing
+from ._breakdown import Part
 from ._estimates import estimate_or_reason
 from ._measures import Named
-from ._parts import Part
 from ._subgroups import divisible_measure
 
 DEFAULT_MEASURES = ("selection_rate", "sensitivity", "false_positive_rate", "ppv", "roc_auc", "observed_expected_ratio")

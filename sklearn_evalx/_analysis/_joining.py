@@ -13,8 +13,8 @@ from .._record._record import Model, Record, stored_measure
 from .._record._replicates import stack, unstack
 from .._record._splits import Splits
 from .._utils._text import listing, sentence
-from ._derived import with_new_predictions
 from ._measures import default_measures
+from ._thresholds import with_new_predictions
 
 
 def _same(first: Any, second: Any) -> bool:
@@ -74,6 +74,11 @@ def _difference(a: Record, b: Record) -> tuple[str, str] | None:
         a.series and a.series.codes, b.series and b.series.codes
     ):
         return "times or series", "Evaluate both with the same time and series."
+    if not _same(a.origin and a.origin.by_row, b.origin and b.origin.by_row):
+        return "origins", "Evaluate both with the same origin."
+    factors = [[each.codes for each in (*record.crossed.values(), record.strata) if each] for record in (a, b)]
+    if not _same(*factors):
+        return "crossed groups or strata", "Evaluate both with the same groups and strata."
     if not _same(a.weight, b.weight):
         return "weights", "Evaluate both with the same sample_weight."
     if a.design.refits != b.design.refits or not _same_splits(a.splits, b.splits):

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from typing import Any
 
 from .._designs._scheme import pooled
@@ -10,14 +11,15 @@ from .._measures._custom import CustomMeasure, bound_to, is_scorer_function
 from .._measures._declared import DeclaredMeasure
 from .._measures._measure import Measure, measure_for, parse_name, registered
 from .._record._held_out import HeldOut
+from .._record._history import series_of
 from .._record._record import Record
 from .._scorer import Scorer
 from .._targets import Target
 from .._utils._compat import is_sklearn_scorer
 from .._utils._text import listing
 from .._utils._typing import BoolArray
-from ._fixed import with_sums_recognised
 from ._named_methods import INTERVALS
+from ._stored_scores import with_sums_recognised
 from ._subgroups import in_order_of_rows
 
 Named = tuple[str, Measure]
@@ -37,6 +39,12 @@ def _shown_name(record: Record, text: str) -> str:
     if text in record.shown or parse_name(text):
         return text
     return next((name for name, measure in record.shown.items() if record.label(name, measure) == text), text)
+
+
+def with_season(measure: Measure, season: int | None) -> Measure:
+    """A scaled error takes the evaluation's season, unless it has its own."""
+    takes_it = season and "season" in measure.definition.keywords
+    return replace(measure, options={"season": season, **measure.options}) if takes_it else measure
 
 
 def resolve(record: Record, measure: Any, options: Mapping[str, Any]) -> Named:
@@ -67,7 +75,12 @@ def resolve(record: Record, measure: Any, options: Mapping[str, Any]) -> Named:
         if shown.is_stored or isinstance(shown, CustomMeasure):
             raise ValueError(f"{name} was scored during the run, so it takes no options now. Leave them out.")
         measure, options = shown.base_name, {**shown.options, **options}
-    resolved = measure_for(record.target, measure, **options)
+    resolved = with_season(measure_for(record.target, measure, **options), record.season)
+    if resolved.options.get("y_train") is not None and len(series_of(record).labels) > 1:
+        raise ValueError(
+            "y_train is one series, and these rows have several, each with a scale of its own. Pass the earlier rows "
+            "as history= to from_frame, and leave y_train out."
+        )
     resolved.check_single_number()
     return resolved.name, resolved
 

@@ -23,8 +23,8 @@ from .._utils._typing import BoolArray, FloatArray, IntArray
 from ..metrics._calibration import logistic_update
 from ..splitters import RollingOriginCV
 from ._baseline import chosen_threshold
-from ._derived import with_new_predictions
 from ._folds import stratified_folds
+from ._thresholds import with_new_predictions
 
 _N_FOLDS, _N_PERIODS = 10, 5
 

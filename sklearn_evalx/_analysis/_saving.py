@@ -12,7 +12,7 @@ from .._record._held_out import HeldOut
 from .._record._record import FixedScores, Record, stored_measure
 from ._baseline import no_skill
 from ._estimates import estimate
-from ._fixed import documents_of, fixed_from_rows
+from ._stored_scores import documents_of, fixed_from_rows
 
 _SAVED_LEVELS = (0.01, 0.5, 0.68, 0.8, 0.9, 0.95, 0.975, 0.99, 0.999, 0.999999)
 

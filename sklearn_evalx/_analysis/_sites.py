@@ -20,8 +20,8 @@ from .._measures._measure import Measure
 from .._record._held_out import HeldOut
 from .._utils import _text
 from .._utils._typing import Data
+from ._breakdown import Part, counts, subgroup_parts
 from ._estimates import estimate
-from ._parts import Part, counts, subgroup_parts
 
 
 @dataclass(frozen=True, eq=False)

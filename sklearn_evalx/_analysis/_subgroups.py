@@ -161,7 +161,7 @@ def _one_column(record: Record, by: Data) -> tuple[list[Any], IntArray]:
     if record.merged is None:
         _check_rows(record, by, len(codes), n_rows)
     else:
-        codes = _of_groups(record, record.merged, by, codes)
+        codes = _of_groups(record, record.merged, by, codes)[: record.n_rows]  # groups without a score come last
     return [*(encoded.labels[code] for code in order), "(missing)"], codes
 
 
@@ -175,14 +175,19 @@ def _names_of(by: Data) -> list[Any]:
     return [name] if isinstance(name, str) and name else []
 
 
-def subgroup_codes(record: Record, by: Data) -> tuple[list[Any], list[str], IntArray]:
+def subgroup_codes(
+    record: Record, by: Data, most: int | None = _MOST_SUBGROUPS
+) -> tuple[list[Any], list[str], IntArray]:
     """The subgroups' labels and titles, and each row's place among them."""
+    if isinstance(by, str) and by == "lead":
+        leads, places = np.unique(record.leads, return_inverse=True)
+        return leads.tolist(), [f"lead={lead}" for lead in leads], places
     labels, codes = zip(*(_one_column(record, column) for column in _columns_of(by)), strict=True)
     cell_of = codes[0]
     for column in codes[1:]:
         cell_of = np.unique(cell_of, return_inverse=True)[1] * (column.max() + 1) + column
     _, examples, cell_of = np.unique(cell_of, return_index=True, return_inverse=True)
-    if len(examples) > _MOST_SUBGROUPS:
+    if most is not None and len(examples) > most:
         raise ValueError(
             f"by holds {len(examples):,} different values, and the limit is {_MOST_SUBGROUPS:,} subgroups. "
             "If it is continuous, cut it into bands."

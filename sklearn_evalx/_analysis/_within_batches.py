@@ -23,14 +23,14 @@ from .._inference._results import (
     without_interval,
 )
 from .._inference._scales import Scale
-from .._inference.variance._sums import weighted_sum
+from .._inference.variance._deviations import weighted_sum
 from .._inference.variance._variance import Variance, larger_of
 from .._measures._measure import Measure
 from .._record._held_out import HeldOut
 from .._utils._text import listing
 from .._utils._typing import FloatArray
+from ._breakdown import Part
 from ._estimates import FEWEST_EVENTS, estimate
-from ._parts import Part
 
 _FEWEST_OF_A_CLASS = 2  # with one, nothing shows how the class varies
 

@@ -13,7 +13,7 @@ from .._record._declared import Declared
 from .._record._findings import Finding
 from .._record._held_out import HeldOut
 from .._record._record import Record
-from .._targets._outcome import Outcome
+from .._targets._response import Outcome
 from .._utils import _text
 from .._utils._typing import Array, BoolArray, Data, IntArray, Split
 from ._columns import Columns, read_columns

@@ -12,7 +12,7 @@ import numpy as np
 from scipy.special import expit, fdtr
 
 from .._record._findings import Finding
-from .._targets._outcome import Outcome
+from .._targets._response import Outcome
 from .._utils._typing import Array, BoolArray, FloatArray, IntArray
 from ._check import Case, _ColumnCheck
 from ._columns import Columns, codes_of

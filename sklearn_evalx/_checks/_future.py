@@ -4,8 +4,11 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from .._designs._dependence import dependence_of
+from .._record._declared import Declared
 from .._record._design import run_forward
 from .._record._findings import Finding
+from .._utils._text import counted
 from .._utils._typing import Array
 from ._check import Case, Check
 from ._time_order import dates_in
@@ -33,6 +36,15 @@ class TrainsOnTheFuture(Check):
     code, needs, order = "trains_on_future", ("splits",), 14
 
     def find(self, case: Case) -> Iterator[Finding]:
+        if case.origin is not None:
+            in_time = dependence_of(Declared(time=case.time, origin=case.origin))
+            if n_splits := sum(len(in_time.permitted(train, test)) < len(train) for train, test in case.splits):
+                yield self.finding(
+                    f"{n_splits:,} of {len(case.splits):,} splits train on a target that is not yet known at an origin "
+                    "that they test. The score is not that of a forecast, and may be far better.",
+                    "Use cv=None or RollingOriginCV, which split by origin.",
+                )
+            return
         if case.time is not None:
             if n_splits := _n_training_on_the_future(case, case.time.codes, or_same_time=True):
                 yield self.finding(
@@ -55,4 +67,23 @@ class TrainsOnTheFuture(Check):
                 "train on later dates than they test. The rows are not in order of time.",
                 "Pass those dates as time=, with cv=None or RollingOriginCV. For a panel, pass series= too.",
                 columns=None if label is None else [label],
+            )
+
+
+class RepeatedTimes(Check):
+    """A time recurs within one series, and no origin was declared. The rows may be forecasts from several origins,
+    and the last value and MASE have no meaning. It is refused unless you allow it."""
+
+    code, needs, order = "repeated_times", ("series",), 13
+
+    def find(self, case: Case) -> Iterator[Finding]:
+        assert case.series is not None
+        if case.time is None or case.origin is not None:
+            return
+        keys = case.series.codes * len(case.time.values) + case.time.codes
+        if n_repeated := len(keys) - len(np.unique(keys)):
+            yield self.finding(
+                f"In {counted(n_repeated, 'row')}, the time recurs within its series. If these are forecasts from "
+                "several origins, a model could train on targets that were not yet known.",
+                "Name the origin with origin=, add up the rows of each series and time, or leave series out.",
             )

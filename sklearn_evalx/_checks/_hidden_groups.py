@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from .._record._findings import Finding
-from .._targets._outcome import Outcome
+from .._targets._response import Outcome
 from .._utils import _text
 from .._utils._typing import BoolArray, FloatArray, IntArray
 from ._check import Case, _ColumnCheck

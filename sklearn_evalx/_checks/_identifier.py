@@ -5,7 +5,7 @@ from scipy.special import fdtrc
 from scipy.stats import rankdata
 
 from .._record._findings import Finding
-from .._targets._outcome import Outcome
+from .._targets._response import Outcome
 from .._utils._typing import Array
 from ._check import Case, _ColumnCheck
 from ._columns import Columns

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from .._analysis._baseline import no_skill
+from .._analysis._breakdown import class_parts
 from .._analysis._estimates import estimate
-from .._analysis._parts import class_parts
 from .._analysis._ranking import best, ranking
 from .._designs._scheme import pooled
 from .._inference._pooling import POOLED

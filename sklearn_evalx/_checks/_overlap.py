@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from .._designs._dependence import dependence_of
 from .._designs._reading import read_design
 from .._record._findings import Finding
 from .._record._splits import Splits
@@ -63,3 +64,7 @@ class GroupOverlap(Check):
                 f"{len(case.groups.labels):,} groups have rows on both sides, so a model can recognise them.",
                 _remedy_for_groups(case),
             )
+        elif (dependence := dependence_of(case)).contradiction and any(
+            len(dependence.permitted(train, test)) < len(train) for train, test in case.splits
+        ):
+            yield dependence.contradiction

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.stats import rankdata
 
-from .._targets._outcome import Outcome
+from .._targets._response import Outcome
 from .._utils._typing import Array, FloatArray, IntArray
 
 

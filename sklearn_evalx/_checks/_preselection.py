@@ -13,7 +13,7 @@ from scipy.special import fdtrc
 
 from .._record._findings import Finding
 from .._samples._summaries import sum_by
-from .._targets._outcome import Outcome
+from .._targets._response import Outcome
 from .._utils._typing import Array, FloatArray
 from ._check import Case, _ColumnCheck
 from ._columns import Columns

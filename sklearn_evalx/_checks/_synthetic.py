@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from .._record._findings import Finding
-from .._targets._outcome import Outcome
+from .._targets._response import Outcome
 from .._utils import _text
 from .._utils._typing import BoolArray, IntArray
 from ._check import Case, _ColumnCheck

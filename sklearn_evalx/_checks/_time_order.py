@@ -13,7 +13,7 @@ import numpy as np
 
 from .._inputs import read_times
 from .._record._findings import Finding
-from .._targets._outcome import Outcome
+from .._targets._response import Outcome
 from .._utils._typing import Array, IntArray
 from ._check import Case, _ColumnCheck
 from ._columns import Columns

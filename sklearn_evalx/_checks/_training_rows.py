@@ -12,7 +12,7 @@ from sklearn.pipeline import Pipeline
 
 from .._models._structure import wrapped_model
 from .._record._findings import Finding
-from .._targets._outcome import Outcome
+from .._targets._response import Outcome
 from .._utils._typing import Array, Data
 from ._check import Case, Check
 from ._columns import read_columns

@@ -8,7 +8,7 @@ import numpy as np
 
 from .. import _inputs
 from .._utils._typing import Array
-from ..results._frame import _MARKS
+from ..results._from_frame import _MARKS
 from ._cells import EMPTY, FILL_IT_IN, WORDS_FOR_MISSING, Cells, cells_of, stored_as
 from ._sheet import Column
 

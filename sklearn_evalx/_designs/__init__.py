@@ -5,7 +5,7 @@ one file of this folder.
 """
 
 # Of the kinds of dependence that apply, the one that is imported last is taken.
-from . import _groups, _times  # noqa: F401, I001
+from . import _groups, _crossed, _strata, _times  # noqa: F401, I001
 from . import _replicates  # noqa: F401
 from ._dependence import Dependence, dependence_of, units_of
 from ._reading import read_design

@@ -27,10 +27,12 @@ class Groups(Dependence):
         return train[~np.isin(self.codes[train], self.codes[test])]
 
     def within(self, member: BoolArray) -> dict[str, Any]:
-        """Within a single group, the rows become the units."""
+        """Within a single group, the units are the next column of groups that varies, or else the rows."""
         if np.ptp(self.codes[member]):
             return {}
-        return {"groups": None, "series": self.declared.series or self.declared.groups}
+        varying = [each for each in (self.declared.factors or {}).values() if np.ptp(each.codes[member])]
+        groups = min(varying, key=lambda each: len(each.labels), default=None)
+        return {"groups": groups, "factors": None, "series": self.declared.series or self.declared.groups}
 
     def in_words(self, rows: IntArray) -> list[str]:
         return [counted(len(np.unique(self.codes[rows])), "group")]

@@ -83,7 +83,7 @@ def read_design(splits: Splits, declared: Declared = Declared()) -> Scheme:  # n
     elif repeats is None and any(n_trained[i] < len(train) for i, train in trains.items()):
         kind = Bootstrap
     elif repeats is None:
-        kind = Backtest if _are_in_time(splits, declared.time) else Resampling
+        kind = Backtest if _are_in_time(splits, declared.origin or declared.time) else Resampling
     elif n_test == 1:
         kind = LeaveOneOut
     elif groups is not None and all(np.ptp(groups[test]) == 0 for test in tests):

@@ -18,6 +18,7 @@ from .._inference.variance._variance import Variance
 from .._measures._measure import Measure
 from .._record._design import Design
 from .._record._held_out import HeldOut
+from .._record._history import flat_series_note
 from .._record._record import Record
 from ._dependence import dependence_of, units_of
 
@@ -61,9 +62,9 @@ class Scheme(Design):
         return self.pairable_deviations(held, measure)
 
     def with_interval(self, held: HeldOut, measure: Measure, level: float) -> Estimate:
-        return with_interval(
-            pooled(held, measure).value, units_of(held, measure), lambda _: variance(held, measure), level
-        )
+        units = units_of(held, measure)
+        interval = dependence_of(held.record).interval(units)
+        return with_interval(interval, pooled(held, measure).value, units, lambda: variance(held, measure), level)
 
     def interval_name(self, name: str, held: HeldOut) -> str:
         """The interval's name as users see it, with a prefix that says which variance the design gave it.
@@ -141,6 +142,7 @@ def estimate_of(held: HeldOut, measure: Measure, level: float) -> Estimate:
     """The pooled estimate with its default interval and notes, in the measure's natural sign."""
     point, units, scheme = pooled(held, measure), units_of(held, measure), scheme_of(held.record)
     result = scheme.with_interval(held, measure, level)
-    result = with_notes(result, point.note, *notes_of(result), units.note if result.high > result.low else "")
+    flat = flat_series_note(held.record, measure.reading.season) if measure.reading.season else ""
+    result = with_notes(result, point.note, flat, *notes_of(result), units.note if result.high > result.low else "")
     name = scheme.interval_name(result.method, held)
     return replace(after_methods(point.methods, result), method=name, n_undefined=point.n_undefined)

@@ -48,8 +48,21 @@ class InOrder(Dependence):
 
     def permitted(self, train: IntArray, test: IntArray) -> IntArray:
         assert self.declared.timeline is not None
-        time = self.declared.timeline.codes
-        return self.apart_from_time.permitted(train[time[train] < time[test].min()], test)
+        order, time, origin = self.declared.timeline.codes, self.declared.time, self.declared.origin
+        is_known = order[train] < order[test].min()
+        if time is not None and origin is not None:
+            is_known &= time.by_row[train] <= origin.values[order[test].min()]
+        return self.apart_from_time.permitted(train[is_known], test)
+
+    def _window(self, rows: IntArray) -> float:
+        """How many of these rows' origins fall between an origin and its last target, in the median."""
+        time, origin = self.declared.time, self.declared.origin
+        if time is None or origin is None:
+            return 1.0
+        origins, codes = np.unique(origin.by_row[rows], return_inverse=True)
+        spans = np.zeros(len(origins), dtype=np.intp)
+        np.maximum.at(spans, codes, origins.searchsorted(time.by_row[rows]) - codes)
+        return max(float(np.median(spans[: max(len(spans) // 2, 1)])), 1.0)  # the later ones are cut short by the end
 
     def deviations(self, held: HeldOut, measure: Measure, allowance: Allowance) -> Deviations:
         """Each tested time's influence on the estimate or, if the measure has no derivative, each block of times'.
@@ -69,7 +82,8 @@ class InOrder(Dependence):
         by_group = OnTestSet(**vars(unit_deviations(held, units))) if units.grouped else None
         sizes = np.bincount(codes, np.square(units.sample.weights)).astype(float)
         shared = by_time[None], np.flatnonzero(is_tested), source, units.df, unseen_variance(units)
-        return InTime(*shared, by_group=by_group, sizes=sizes)
+        window = self._window(held.rows) * len(by_time) / len(np.unique(timeline.codes[held.rows]))
+        return InTime(*shared, by_group=by_group, sizes=sizes, window=max(window, 1.0))
 
     def within(self, member: BoolArray) -> dict[str, Any]:
         return self.apart_from_time.within(member)
@@ -78,6 +92,8 @@ class InOrder(Dependence):
         words, series, time = self.apart_from_time.in_words(rows), self.declared.series, self.declared.time
         if series is not None:
             words.append(f"{len(np.unique(series.codes[rows])):,} series")
+        if self.declared.origin is not None:
+            words.append(counted(len(np.unique(self.declared.origin.codes[rows])), "origin"))
         if time is not None:
             times = np.unique(time.codes[rows])
             words.append(f"{counted(len(times), 'time')} from {time.text(times[0])} to {time.text(times[-1])}")

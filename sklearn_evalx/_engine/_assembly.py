@@ -6,7 +6,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from .._analysis._fixed import fixed_from_folds, fixed_from_rows, with_sums_recognised
+from .._analysis._measures import with_season
+from .._analysis._stored_scores import fixed_from_folds, fixed_from_rows, with_sums_recognised
 from .._designs._scheme import pooled
 from .._inference._pooling import weighted_by_rows
 from .._measures._measure import Measure
@@ -120,7 +121,7 @@ def _label(name: str, item: Measure | EstimatorScorer | None) -> str:
 def _record(
     study: Study, splits: Splits, design: Design, models: dict[str, Model], shown: dict[str, Measure], seed: int
 ) -> Record:
-    return Record(study.target, splits, design, models, shown, seed, **study.declared)
+    return Record(study.target, splits, design, models, shown, seed, season=study.season, **study.declared)
 
 
 def assemble(
@@ -137,7 +138,9 @@ def assemble(
     for name in {**kept, **scored}:  # which include the keys of a scorer that returns a dictionary
         item = plan.items.get(name)
         if isinstance(item, Measure) and item.is_declared:
-            record.shown[name] = with_sums_recognised(HeldOut(record, next(iter(models))), item)
+            record.shown[name] = with_sums_recognised(
+                HeldOut(record, next(iter(models))), with_season(item, study.season)
+            )
             continue
         # A key of a returned dictionary could come from any scorer, so its definition covers them all.
         definition = plan.definitions.get(name) or " ".join(plan.definitions[scorer] for scorer in plan.scorers)

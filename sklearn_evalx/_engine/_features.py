@@ -1,5 +1,6 @@
 """The features that a fitted model selected, by their original names."""
 
+import warnings
 from collections.abc import Iterator
 from itertools import pairwise
 from typing import Any, NamedTuple
@@ -8,10 +9,13 @@ import numpy as np
 from sklearn.frozen import FrozenEstimator
 from sklearn.pipeline import Pipeline
 
+from .._inputs import column_names
 from .._models._structure import grids_of, is_estimator, parts
-from .._utils._typing import Array, BoolArray
+from .._selection._stability import StabilitySelector
+from .._utils._typing import Array, BoolArray, Data, IntArray
 from ..selection import PipelineSafeSelector
 from ._inspection import predicting_model
+from ._study import count_columns
 
 # Sparse without a parameter that says so. By name, because importing them is slow.
 _ALWAYS_SPARSE = {"Lars", "LassoCV", "MultiTaskLassoCV", "OrthogonalMatchingPursuit", "OrthogonalMatchingPursuitCV"}
@@ -31,19 +35,45 @@ def _is_sparse(model: Any) -> bool:
     """Whether the model sets coefficients to exactly 0, as a lasso does."""
     if not hasattr(model, "predict"):
         return False
+    if type(model).__name__ == "NearestCentroid":
+        return bool(model.shrink_threshold)
     if type(model).__name__ == "QuantileRegressor":
         return bool(model.alpha > 0)
     return any(kind.__name__ in _ALWAYS_SPARSE for kind in type(model).__mro__) or _has_l1(vars(model))
 
 
+def _is_selector(step: Any) -> bool:
+    """scikit-learn's have `get_support`, and mlxtend's are known by their parameters."""
+    return hasattr(step, "get_support") or bool(
+        getattr(step, "__dict__", {}).keys() & {"k_features", "min_features", "cols"} and hasattr(step, "transform")
+    )
+
+
 def _has_selector(estimator: Any) -> bool:
-    return any(hasattr(part, "get_support") for part, _ in parts(estimator))
+    return any(_is_selector(part) for part, _ in parts(estimator))
+
+
+def _passed_on(step: Any, n_columns: int) -> IntArray | None:
+    """The positions of the columns that a step hands on unchanged, if it does nothing else. It is tried on made-up
+    rows.
+    """
+    probe = np.arange(1.5, n_columns + 1) * [[1], [2]]
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            output = np.asarray(step.transform(probe), dtype=float).reshape(2, -1)
+    except Exception:  # it need not take made-up numbers
+        return None
+    places = probe[0].searchsorted(output[0]).clip(max=n_columns - 1)
+    return places if np.array_equal(probe[:, places], output) else None
 
 
 def selects(estimator: Any) -> bool:
     """Whether a fit may leave features out: by a selector, or by an L1 penalty that it has or that a search tries."""
     return _has_selector(estimator) or any(
-        _is_sparse(part) or any(_has_l1({k.rpartition("__")[2]: v for k, v in g.items()}) for g in grids_of(part))
+        _is_sparse(part)
+        or type(part).__name__ == "NearestCentroid"
+        or any(_has_l1({k.rpartition("__")[2]: v for k, v in g.items()}) for g in grids_of(part))
         for part, _ in parts(estimator)
     )
 
@@ -93,6 +123,8 @@ def _names_after(step: Any, names: Array, following: Any) -> Array:
     unnamed = type(step).__name__ == "FunctionTransformer" and not step.feature_names_out
     if hasattr(step, "fit_resample") or (unnamed and _keeps_column_order(step, len(names))):
         return names
+    if not hasattr(step, "get_feature_names_out") and (places := _passed_on(step, len(names))) is not None:
+        return names[places]
     expected = getattr(step, "feature_names_in_", names)
     original = dict(zip(expected, names, strict=True))
     produced = following.feature_names_in_ if unnamed else step.get_feature_names_out(expected)
@@ -103,6 +135,8 @@ def _names_after(step: Any, names: Array, following: Any) -> Array:
 
 def _nonzero(model: Any) -> BoolArray:
     """The columns on which any class or target of a linear model depends."""
+    if hasattr(model, "centroids_"):  # a column whose centroids have all shrunk to the mean decides nothing
+        return np.ptp(model.centroids_, axis=0) > 0
     coefficients = model.coef_
     if type(model).__name__ == "CoxnetSurvivalAnalysis":  # a column for each penalty; it predicts with the last
         coefficients = coefficients[:, -1]
@@ -151,7 +185,7 @@ def selected_features(fitted: Any, names: list[str]) -> Selection:
     if selectors:
         passed = _traced(steps[: selectors[-1] + 1], given)
         # A lasso after a PCA chooses among components, which say nothing of the selector's columns.
-        if selected is None or passed is None or not set(selected) <= set(passed) or not selects(steps[-1]):
+        if selected is None or passed is None or not set(selected) <= set(passed):
             selected = passed
     before = steps[: selectors[0] if selectors else -1]
     try:
@@ -160,3 +194,22 @@ def selected_features(fitted: Any, names: list[str]) -> Selection:
     except (AttributeError, IndexError, ValueError):
         return Selection(None, 0)
     return Selection(selected, len(given))
+
+
+def feature_names(X: Data) -> list[str]:
+    return [str(name) for name in column_names(X)] or [f"x{i}" for i in range(count_columns(X))]
+
+
+def signatures_of(fitted: Any, X: Data) -> tuple[tuple[Any, Array | None], ...]:
+    """The StabilitySelectors in a fitted model, each with the original names of its columns if they can be traced."""
+    steps, found = list(_steps(fitted)), []
+    for index, step in enumerate(steps):
+        if isinstance(selector := getattr(step, "selector_", step), StabilitySelector):
+            names: Any = np.array(feature_names(X), dtype=object)
+            try:
+                for earlier, following in pairwise(steps[: index + 1]):
+                    names = _names_after(earlier, names, following)
+            except (AttributeError, IndexError, ValueError):
+                names = None
+            found.append((selector, names))
+    return tuple(found)

@@ -11,7 +11,6 @@ import narwhals.stable.v2 as nw
 import numpy as np
 from sklearn.base import clone
 
-from .._inputs import column_names
 from .._measures._measure import Measure
 from .._models._obstacles import DividingSplitter
 from .._models._outputs import proximity_options
@@ -22,13 +21,12 @@ from .._targets._needs import Need
 from .._targets._response import Predictions, Query
 from .._utils._typing import Data, FloatArray, IntArray
 from ..metrics import silhouette_samples
-from ._features import selected_features, selects
-from ._inner import splitting_parts
+from ._features import feature_names, selected_features, selects
+from ._inner import fit_copy, splitting_parts
 from ._inspection import chosen_params, decision_cut, tuned_blindly
 from ._permuted import Permutations, permuted_stacks
 from ._scoring import EstimatorScorer, Plan
-from ._study import Study, count_columns
-from ._training import fit_copy
+from ._study import Study
 
 
 @dataclass(frozen=True, eq=False)
@@ -99,6 +97,13 @@ def jobs_for(recipe: Recipe, splits: Splits, seed: int, targets: IntArray | None
     return [Job(recipe, i, trains.get(i), test, test, seed, None, targets) for i, test in enumerate(splits.tests)]
 
 
+def final_job(recipe: Recipe, n_rows: int, seed: int) -> Job:
+    """The job that fits the model on all the rows, and keeps it."""
+    asks_nothing: Any = {"responses": (), "required": {}, "scorers": {}, "silhouettes": False, "later_horizons": ()}
+    rows = np.arange(n_rows)
+    return Job(replace(recipe, keep=True, on_training=None, **asks_nothing), 0, rows, None, rows, seed)
+
+
 @dataclass
 class Fit:
     """What a worker returns for one job. If the fit failed, only `failure` is set."""
@@ -126,10 +131,6 @@ class Fit:
         return Fit(failure=self.failure, dividing=self.dividing, blind=self.blind)
 
 
-def _feature_names(X: Data) -> list[str]:
-    return [str(name) for name in column_names(X)] or [f"x{i}" for i in range(count_columns(X))]
-
-
 class _Fitted:
     """Fits a job's model, unless it came fitted, and then predicts and scores with it.
 
@@ -152,8 +153,7 @@ class _Fitted:
                 else None,
                 study.cut(params, train, labelled_by),
                 rows=train,
-                groups=study.group_codes,
-                time=study.time,
+                declared=study,
                 task=study.target.splitter_task,
                 seed=job.seed,
                 split=job.split,
@@ -265,6 +265,6 @@ def _examine(fitted: _Fitted, dividing: list[DividingSplitter], seconds_to_fit: 
     if recipe.splits_inside:
         result.chosen, result.blind = chosen_params(model), tuned_blindly(model)
     if recipe.selects:
-        result.selected, result.n_candidates = selected_features(model, _feature_names(study.X))
+        result.selected, result.n_candidates = selected_features(model, feature_names(study.X))
     result.model = model if recipe.keep else None
     return result

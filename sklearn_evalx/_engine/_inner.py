@@ -15,25 +15,29 @@ from sklearn import config_context
 from sklearn.preprocessing import TargetEncoder
 from sklearn.utils.metadata_routing import get_routing_for_object, process_routing
 
+from .._designs._dependence import dependence_of
 from .._early_stopping import WithValidationSet
 from .._models._obstacles import DividingSplitter, Obstacle
 from .._models._structure import grids_of, parts
+from .._record._declared import Declared
+from .._selection._stability import StabilitySelector
 from .._utils._compat import ENCODER_TAKES_SPLITS, routing_enabled
 from .._utils._typing import Data, IntArray
 from ..selection import PipelineSafeSelector
-from ._seeding import EncoderFolds
-from ._together import Together, takes_groups
+from ._inner_splitters import HalvesOfGroups, InOrderOfTime, InOwnFolds, Together, needs_every_row_tested, takes_groups
+from ._seeding import EncoderFolds, seeded_copy
 
 _PASS_ALL_ROWS = frozenset(
     "Pipeline ColumnTransformer FeatureUnion TransformedTargetRegressor VotingClassifier VotingRegressor "  # noqa: SIM905
-    "OneVsRestClassifier FixedThresholdClassifier SelectFromModel RFE PipelineSafeSelector".split()
+    "OneVsRestClassifier FixedThresholdClassifier SelectFromModel RFE PipelineSafeSelector RegressorOnClasses".split()
 )
+_N_STRETCHES = 20
 Parents = tuple[Any, ...]
 
 
 def _cv_name(part: Any) -> str:
     """The parameter that says how a part splits its training rows."""
-    return "size" if isinstance(part, WithValidationSet) else "cv"
+    return "size" if isinstance(part, WithValidationSet) else "n_pairs" if isinstance(part, StabilitySelector) else "cv"
 
 
 def _cv_of(part: Any) -> Any:
@@ -54,9 +58,7 @@ def splitting_parts(estimator: Any) -> list[tuple[Any, Parents]]:
 def groups_by_hand(estimator: Any, params: Mapping[str, Any]) -> bool:
     """Whether the user has sent groups to the inner splitters already."""
     sent = any(key.rpartition("__")[2] == "groups" for key in params)
-    return sent and all(
-        isinstance(part, WithValidationSet) or takes_groups(part.cv) for part, _ in splitting_parts(estimator)
-    )
+    return sent and all(_cv_name(part) != "cv" or takes_groups(part.cv) for part, _ in splitting_parts(estimator))
 
 
 def _after_sampler(part: Any, parents: Parents) -> bool:
@@ -193,3 +195,50 @@ def keep_together(
                 if together.divides(_cv_of(part), units):
                     dividing.append(ignoring)
     return bool(routed), list(dict.fromkeys(dividing))
+
+
+def fit_copy(
+    estimator: Any,
+    X: Data,
+    y: Data,
+    params: Mapping[str, Any],
+    *,
+    rows: IntArray,
+    declared: Declared,
+    task: str,
+    seed: int,
+    split: int,
+) -> tuple[Any, list[DividingSplitter]]:
+    """The fitted copy, and those of its inner splitters that put a group, or the copies of a row, on both sides.
+
+    `X`, `y` and `params` are already cut to the training `rows`; `declared` is about all the rows of the data.
+    """
+    groups, time = declared.group_codes, declared.time
+    has_own_folds = (
+        groups is not None and dependence_of(declared).test_sets(rows, 2, np.random.default_rng(0)) is not None
+    )
+
+    def splitter_of(part: Any, cv: Any) -> Together:
+        if isinstance(part, StabilitySelector):
+            if time is not None and groups is None:  # stretches of time stay whole, and keep their autocorrelation
+                times = np.unique(time.codes[rows])
+                return HalvesOfGroups(cv, times.searchsorted(time.codes) * _N_STRETCHES // len(times))
+            return HalvesOfGroups(cv, groups if time is not None or has_own_folds else None)
+        if time is not None:
+            return InOrderOfTime(cv, task, seed, declared, needs_every_row_tested(part))
+        return InOwnFolds(cv, task, seed, declared) if has_own_folds else Together(cv, task, groups is not None, seed)
+
+    model, routed, dividing = seeded_copy(estimator, seed, split, task), False, list[DividingSplitter]()
+    units = rows if groups is None or time is not None or has_own_folds else groups[rows]
+    has_units = groups is not None or time is not None or np.bincount(rows).max() > 1
+    as_given = [(part, _cv_of(part)) for part, _ in splitting_parts(model)] if has_units else []
+    if as_given and not groups_by_hand(model, params):
+        routed, dividing = keep_together(model, y, params, units, splitter_of)
+    if routed:
+        with config_context(enable_metadata_routing=True):
+            model.fit(X, y, **{"groups": units, **params})
+    else:
+        model.fit(X, y, **params)
+    for part, cv in as_given:  # so that the model can be cloned and fitted on other rows
+        _set_cv(part, cv)
+    return model, dividing

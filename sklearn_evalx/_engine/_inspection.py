@@ -9,6 +9,7 @@ from sklearn.frozen import FrozenEstimator
 from sklearn.model_selection import FixedThresholdClassifier, TunedThresholdClassifierCV
 
 from .._inputs import Classes
+from .._models._on_classes import RegressorOnClasses
 from .._models._structure import final_step, is_estimator
 from .._utils._compat import tuned_pos_label
 
@@ -74,6 +75,8 @@ class DecisionCut(NamedTuple):
 
 def decision_cut(fitted: Any, classes: Classes) -> DecisionCut | None:
     """The threshold of a tuned or fixed threshold classifier, stated for the second of two classes; else None."""
+    if isinstance(fitted, RegressorOnClasses):
+        return DecisionCut("scores", 0.5)
     fitted = final_step(fitted)
     if isinstance(fitted, TunedThresholdClassifierCV):
         threshold = fitted.best_threshold_

@@ -17,9 +17,8 @@ from .._models._fingerprint import Fingerprinter
 from .._record._record import current_versions
 from .._utils._typing import Seed
 from ..exceptions import EvalxWarning, FitError, _warn
-from ._attempt import Caught, Failure, with_warnings
 from ._fit import Fit, Job, Recipe, fit_and_predict
-from ._parallel import Workers
+from ._parallel import Caught, Failure, Workers, with_warnings
 from ._seeding import restored_globals, seeded_globals
 from ._study import Study
 

@@ -13,10 +13,10 @@ from .._checks._check import Case
 from .._checks._custom import custom_findings, read_checks
 from .._designs._reading import read_design, without_duplicates
 from .._designs._test_set import TEST_SET
-from .._inputs import Encoded
+from .._inputs import Encoded, check_count
 from .._record._declared import BY_ROW
 from .._record._design import Design
-from .._record._findings import Finding, open_leaks, overruled, warn_of_leaks
+from .._record._findings import Finding, open_leaks, overruled, refusal, refuse_repeated_times, warn_of_leaks
 from .._record._splits import Splits
 from .._targets import Hints
 from .._utils._docstrings import documenting
@@ -25,7 +25,7 @@ from ..exceptions import EvalxWarning, _warn
 from ._fit import Fit
 from ._runner import Runner, RunOptions, running
 from ._splits import draw_splits, splitter_for
-from ._study import Study, read_estimator, read_models, read_study
+from ._study import Study, for_task, read_estimator, read_models, read_study
 
 _CONTRADICTIONS = {
     "row_overlap": "To score the training rows",
@@ -42,9 +42,22 @@ X : array-like
 y : array-like of shape (n,) or (n, n_columns), optional
     The target: classes, numbers, a table of several labels or outputs, or a :func:`survival_target`. Clusterers
     and detectors of outliers never see it, and clusterers need none.
-groups : array-like of shape (n,), optional
+groups : array-like of shape (n,) or (n, n_columns), optional
     The patient or site of each row. A group stays on one side of every split, inner splits included. A ``cv`` that
-    divides a group is refused.
+    divides a group is refused. With two crossed columns, such as drug and cell line, a tested row shares neither with
+    a training row. Of nested columns, the outer one is the unit.
+strata : array-like of shape (n,), optional
+    The stratum of each row, if rows were drawn within strata in fixed numbers, as cases and controls are. It changes
+    only the intervals. Pass the sampling weights as ``sample_weight``.
+origin : array-like of shape (n,), optional
+    When each prediction is made, if its target is known only later, at ``time``. Splits then go by origin, and a row
+    trains only if its target was known by then.
+season : int, optional
+    The steps in a season, such as 12 for months. It adds the last season's value as a baseline, and sets the scale of
+    MASE and RMSSE.
+task : {'auto', 'classification', 'regression'}, default='auto'
+    With ``'classification'``, a regressor is fitted on two classes as 0 and 1, and its output is taken as scores, as in
+    PLS-DA.
 pos_label : label, optional
     The positive class. Needed unless the labels are {0, 1}, {-1, 1} or booleans. It reaches each function and
     scorer in ``scoring`` that takes it and has none of its own.
@@ -92,10 +105,6 @@ allow : str or list of str, default=()
 )
 
 
-def _refusal(finding: Finding, purpose: str) -> ValueError:
-    return ValueError(f"{finding.message}\n{finding.remedy} {purpose}, pass allow=[{finding.code!r}].")
-
-
 def _joined_groups(codes: IntArray, declared: Encoded | None) -> Encoded:
     """Inferred groups, named after the declared ones that they hold."""
     codes = np.unique(codes, return_inverse=True)[1]
@@ -141,8 +150,10 @@ class Setup:
         allowed = read_allowed(given["allow"], has_own_checks=bool(given["checks"]))
         hints = Hints(**{name: given[name] for name in ("pos_label", "horizon", "cause", "quantiles")})
         given["prefit"] = may_be_prefit and isinstance(given["cv"], str) and given["cv"] == "prefit"
-        by_row = {name: given[name] for name in BY_ROW}
+        models, by_row = for_task(models, given["task"], prefit=given["prefit"]), {name: given[name] for name in BY_ROW}
         study = read_study(models, given["X"], given["y"], hints, by_row, given["params"], prefit=given["prefit"])
+        if given["season"] is not None:
+            study = replace(study, season=check_count(given["season"], "season"))
         return cls(models, study, options, options.seed(), given, allowed)
 
     @property
@@ -171,7 +182,11 @@ class Setup:
 
     def _cured(self, cv: Any, params: Mapping[str, Any] | None) -> "Setup | None":
         """The setup with new splits that keep together the rows of the first curable leak. None if there is none."""
-        if (leak := next((each for each in open_leaks(self.findings) if each.code in _CURABLE), None)) is None:
+        if (
+            (leak := next((each for each in open_leaks(self.findings) if each.code in _CURABLE), None)) is None
+            or self.study.factors
+            or self.study.strata
+        ):
             return None
         message = (
             f"Under splits by row: {leak.message} So the splits keep these rows together instead, and each set of "
@@ -207,11 +222,12 @@ class Setup:
             setup = cured
         ignored = (harmless, "" if study.target.supervised else "row_overlap")  # clusters describe their own rows
         findings = [finding for finding in setup.findings if finding.code not in ignored]
+        refuse_repeated_times(findings)
         for leak in () if self.prefit else open_leaks(findings):
             if leak.code in _CONTRADICTIONS and (leak.code != "trains_on_future" or study.time is not None):
-                raise _refusal(leak, _CONTRADICTIONS[leak.code])
+                raise refusal(leak, _CONTRADICTIONS[leak.code])
             if leak.code == "time_order" and is_default and leak.columns is not None:  # the rows have dates
-                raise _refusal(leak, _CONTRADICTIONS["trains_on_future"])
+                raise refusal(leak, _CONTRADICTIONS["trains_on_future"])
         X, y, checks = (self.arguments[name] for name in ("X", "y", "checks"))
         findings += overruled(custom_findings(checks, X, y, [] if self.prefit else setup.splits), self.allowed)
         return replace(setup, findings=tuple(findings))

@@ -11,8 +11,10 @@ from typing import Any
 import numpy as np
 from sklearn.model_selection import KFold, StratifiedKFold
 
+from .._designs._dependence import dependence_of
 from .._inference._constants import FEW_ROWS_PER_COLUMN
-from .._inputs import check_count
+from .._inputs import check_count, draw_seed
+from .._record._declared import Declared
 from .._record._splits import Splits
 from .._utils._typing import IntArray, Split
 from ..splitters import RepeatedStratifiedCV, RollingOriginCV
@@ -36,14 +38,25 @@ def seeded(cv: Any, seed: int, task: str) -> Any:
     return cv
 
 
-def default_splitter(study: Study) -> RepeatedStratifiedCV:
+def default_splitter(study: Study, n_folds: int | None = None) -> RepeatedStratifiedCV:
     """Fifty fits. Ten folds where rows are few for the columns, since a fifth fewer would make a much worse model."""
+    if n_folds is not None and study.groups is not None:  # the groups were made for so many folds
+        return RepeatedStratifiedCV(min(n_folds, len(study.groups.labels)), 50 // n_folds)
+    if (tests := dependence_of(study).test_sets(np.arange(study.n_rows), 5, np.random.default_rng(0))) is not None:
+        return RepeatedStratifiedCV(5, max(50 // len(tests), 2))
     units = np.arange(study.n_rows) if study.groups is None else study.groups.codes
     classes = study.target.values if study.target.fitted_classes else np.zeros(study.n_rows, dtype=np.intp)
     n_by_class = np.bincount(classes[np.unique(units * (classes.max() + 1) + classes, return_index=True)[1]])
     fills_ten_folds = n_by_class[n_by_class > 0].min() >= 10 and units.max() >= 19
     is_wide = study.n_rows < FEW_ROWS_PER_COLUMN * count_columns(study.X)
     return RepeatedStratifiedCV(*((10, 5) if is_wide and fills_ten_folds and study.target.supervised else (5, 10)))
+
+
+def _folds_of_dependence(cv: RepeatedStratifiedCV, study: Study) -> Splits | None:
+    """The repeats of `cv`, if the kind of dependence has folds of its own."""
+    dependence, rng = dependence_of(study), np.random.default_rng(draw_seed(cv.random_state))
+    repeats = [dependence.folds(np.arange(study.n_rows), cv.n_splits, rng) for _ in range(cv.n_repeats)]
+    return None if repeats[0] is None else Splits.of((pair for pairs in repeats for pair in pairs or ()), study.n_rows)
 
 
 def splitter_for(cv: Any, study: Study, seed: int) -> Any:
@@ -62,7 +75,8 @@ def splitter_for(cv: Any, study: Study, seed: int) -> Any:
         raise ValueError(
             f"cv must be None, a number of folds, a splitter or a list of (train, test) rows, and is {cv!r}."
         )
-    return seeded(cv, seed, study.target.splitter_task) if hasattr(cv, "split") else list(cv)
+    cv = seeded(cv, seed, study.target.splitter_task) if hasattr(cv, "split") else list(cv)
+    return (_folds_of_dependence(cv, study) if isinstance(cv, RepeatedStratifiedCV) else None) or cv
 
 
 @contextmanager
@@ -103,15 +117,18 @@ def _limited(pairs: Iterable[Any], n_rows: int) -> Iterator[Split]:
         raise ValueError("cv gave no splits. A generator is empty after one use: pass the splitter itself, or a list.")
 
 
-def without_tested_groups(pairs: Iterable[Split], groups: IntArray | None) -> Iterator[Split]:
-    """The splits, with the rows of each split's tested groups removed from its training rows."""
+def permitted_splits(pairs: Iterable[Split], declared: Declared) -> Iterator[Split]:
+    """Splits in time, without the training rows whose group is tested, or whose target is not yet known."""
+    dependence = dependence_of(declared)
     for index, (train, test) in enumerate(pairs):
-        kept = train if groups is None else train[~np.isin(groups[train], groups[test])]
-        if not len(kept):
-            raise ValueError(
-                f"Split {index} has no training rows: groups are held out, and every earlier row belongs to a tested "
-                "group. If they are the shops or cities of a panel, pass them as series= in place of groups=."
+        if not len(kept := dependence.permitted(train, test)):
+            cause = (
+                "no earlier row's target is known by its origin. Use fewer or shorter test periods"
+                if declared.groups is None
+                else "groups are held out, and every earlier row belongs to a tested group. If they are the shops or "
+                "cities of a panel, pass them as series= in place of groups="
             )
+            raise ValueError(f"Split {index} has no training rows: {cause}.")
         yield kept, test
 
 
@@ -128,9 +145,9 @@ def draw_splits(splitter: Any, study: Study, targets: IntArray | None = None) ->
             )
         return replace(splitter, cures=())
     if isinstance(splitter, RollingOriginCV):
-        if study.time is None:
+        if study.timeline is None:
             raise ValueError("cv is RollingOriginCV, which splits by time, and there is none. Pass time= to evaluate.")
-        return Splits.of(without_tested_groups(splitter._split_times(study.time), study.group_codes), study.n_rows)
+        return Splits.of(permitted_splits(splitter._split_times(study.timeline), study), study.n_rows)
     if isinstance(splitter, Splitter):
         y = target.for_fitting() if target.supervised else None
         return Splits.of(splitter.split(study.X, y, study.group_codes), study.n_rows)

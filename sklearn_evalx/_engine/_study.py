@@ -10,20 +10,23 @@ from typing import Any
 import numpy as np
 from narwhals.dependencies import get_pyarrow
 from scipy.sparse import issparse
+from sklearn.base import is_regressor
 from sklearn.exceptions import NotFittedError
 from sklearn.utils.validation import check_is_fitted
 
 from .._checks._check import Case
 from .._inputs import (
     check_aligned,
+    check_choice,
     column_names,
     model_names,
     plain,
 )
 from .._inputs._arrays import has_rows
-from .._models._structure import final_step, is_estimator, is_pairwise
+from .._models._on_classes import RegressorOnClasses
+from .._models._structure import final_step, is_estimator, is_pairwise, task_of
 from .._record._declared import BY_ROW, Declared, read_by_row
-from .._targets import Hints, Target, kind_for_models
+from .._targets import USER_TASKS, Hints, Target, kind_for_models
 from .._utils._compat import safe_indexing
 from .._utils._text import listing
 from .._utils._typing import Array, Data, IntArray, Split
@@ -41,6 +44,7 @@ class Study(Declared):
     target: Target
     params: dict[str, Any]
     pandas_y: Any = None  # `y` with its pandas index, name and order of categories, if it had them
+    season: int | None = None
 
     def case(
         self, splits: Sequence[Split], models: Mapping[str, Any], params: Any = None, *, prefit: bool = False
@@ -116,6 +120,17 @@ def read_estimator(estimator: Any) -> dict[str, Any]:
     if isinstance(estimator, Mapping):
         raise TypeError("estimator must be one model, and is a dictionary. Call this once for each.")
     return read_models(estimator, "estimator")
+
+
+def for_task(models: Mapping[str, Any], task: str, *, prefit: bool) -> dict[str, Any]:
+    """The models, with regressors made classifiers if the user's `task` says so."""
+    check_choice(task, "task", USER_TASKS)
+    others = {name: model for name, model in models.items() if task != "auto" and task_of(model) != task}
+    for name, model in others.items():
+        if prefit or not is_regressor(model):
+            remedy = "Pass its predictions to from_predictions as y_score" if prefit else "Leave task out"
+            raise ValueError(f"task={task!r} does not suit the model {name!r}. {remedy}.")
+    return {**models, **{name: RegressorOnClasses(model) for name, model in others.items()}}
 
 
 def check_fitted(models: Mapping[str, Any], params: Any) -> None:

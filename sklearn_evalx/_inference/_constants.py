@@ -33,6 +33,11 @@ REFITTING_LEAVING_ONE_OUT = 1.0
 # `benchmarks/designs.py --part folds`, on the tuning half of the populations.
 FEW_ROWS_PER_COLUMN = 5
 
+# Correlated columns pass a cut together, so false discoveries come in bursts. Without this factor on the q-values of
+# `StabilitySelector`, their rate is 0.11 where 0.1 was asked for. Set by `benchmarks/signatures.py`, on its tuning
+# half.
+Q_VALUE_MARGIN = 1.2
+
 # The number of terms in the cosine-series variance in time. All three were set by `benchmarks/in_time.py`, on its first
 # seeds. There is one term for so many independent times,
 INDEPENDENT_TIMES_PER_COSINE = 4

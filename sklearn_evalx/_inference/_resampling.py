@@ -7,7 +7,7 @@ import numpy as np
 from scipy.sparse import csr_array
 from scipy.special import ndtr, ndtri
 
-from .._samples._samples import Sample
+from .._samples._samples import LabelSample, Sample
 from .._utils._progress import watched
 from .._utils._typing import FloatArray, IntArray
 
@@ -24,7 +24,7 @@ class Resampler:
 
     def __init__(self, samples: Sequence[Sample], units: IntArray | None, stratify: bool) -> None:
         self.samples, first = samples, samples[0]
-        self.plain = units is None and first.weight is None
+        self.plain, has_groups = units is None and first.weight is None, units is not None
         units = np.arange(len(first)) if units is None else ((np.bincount(units) > 0).cumsum() - 1)[units]
         self.n_units = int(units.max()) + 1
         strata = np.zeros(self.n_units, dtype=np.intp)
@@ -32,9 +32,13 @@ class Resampler:
             strata[units] = first.truth
             if (strata[units] != first.truth).any():  # a group with both classes belongs to neither
                 strata[:] = 0
-        # Units are renumbered so that each stratum is a range, and a draw is one random integer.
+        # Units are renumbered so that each stratum is a range, and a draw is one random integer. Groups go by what
+        # they hold, so that their names change no draw.
         sizes = np.bincount(strata)
-        order = np.lexsort((strata, sizes[strata]))
+        contents = (
+            (sum(np.bincount(units, _fingerprints(sample)) for sample in samples).round(9),) if has_groups else ()
+        )  # type: ignore[union-attr]
+        order = np.lexsort((*contents, strata, sizes[strata]))
         position = np.empty_like(order)
         position[order] = np.arange(self.n_units)
         self.units, self.sizes = position[units], np.sort(sizes[sizes > 0])
@@ -91,6 +95,19 @@ class Resampler:
             kept = (np.arange(n_blocks)[:, None] != np.arange(start, min(start + self.batch, n_blocks))).astype(float)
             values.append(statistic(*(s.summarize((t @ kept).T) for s, t in zip(self.samples, tallies, strict=True))))
         return np.concatenate(values)
+
+
+def _fingerprints(sample: Sample) -> FloatArray:
+    """A number for each row that depends on its weight and on how it was predicted, and not on the classes' names."""
+    if isinstance(sample, LabelSample):
+        shares = np.bincount(sample.truth)[sample.truth] / len(sample)
+        return np.sin(shares + (sample.truth == sample.prediction) + 3 * sample.weights)
+    table = sample.prediction.reshape(len(sample), -1)
+    return (
+        np.sin(np.nan_to_num(table, posinf=0, neginf=0).sum(axis=1) + sample.weights)
+        if table.dtype.kind in "biuf"
+        else sample.weights
+    )
 
 
 def _count(codes: IntArray, size: int) -> FloatArray:

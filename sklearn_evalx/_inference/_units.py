@@ -94,7 +94,10 @@ class Units:
         rows, definition = self.rows, self.measure.definition
         if definition.structure.row_mean:
             is_right = rows.truth == rows.prediction
-            return Proportion(np.ones(len(rows), dtype=bool), is_right == (definition.better == "higher"))
+            return Proportion(
+                np.ones(len(rows), dtype=bool),
+                is_right == (definition.better == "higher" or definition.structure.kind == "marks"),
+            )
         successes, trials = self._counts(_EACH_CELL)  # type: ignore[misc]
         cell = 2 * (rows.truth == rows.classes.positive) + (rows.prediction == rows.classes.positive)
         return Proportion((trials > 0)[cell], (successes > 0)[cell])

@@ -131,10 +131,10 @@ def _is_zero_and_one(column: Column) -> bool:
 def _check_kinds(seen: dict[str, list[Label]], declared: list[Label] | None, if_continuous: str) -> None:
     """Raise for fractions that are not `declared` classes, for too many classes, and for text mixed with numbers."""
     for name, labels in seen.items():
-        fraction = next((label for label in labels if isinstance(label, float)), None)
+        fraction = next((label for label in labels if isinstance(label, float) and label % 1), None)
         if fraction is not None and fraction not in (declared or ()):
             raise ValueError(
-                f"{name} must hold class labels, and holds continuous values such as {fraction:g}. If they are "
+                f"{name} must hold class labels, and holds continuous values such as {fraction!r}. If they are "
                 "probabilities or scores, turn them into labels with a threshold, or use a measure of scores such "
                 f"as roc_auc, with the truth first. If they are classes, list them in labels=.{if_continuous}"
             )

@@ -12,7 +12,7 @@ _DECIMAL_COMMA = re.compile(r"\s*[-+]?[\d. ]*,\d+([eE][-+]?\d+)?\s*")
 _ROUNDING = 1e-6
 
 
-def read_numbers(values: Data, name: str, *, matrix: bool = False) -> FloatArray:
+def read_numbers(values: Data, name: str, *, matrix: bool = False, may_be_infinite: bool = False) -> FloatArray:
     """Finite floats, not always a copy. With `matrix`, several columns are allowed; one column is always 1-D."""
     array = as_array(values, name)
     if not (matrix and array.ndim == 2 and array.shape[1] > 1):
@@ -24,6 +24,8 @@ def read_numbers(values: Data, name: str, *, matrix: bool = False) -> FloatArray
     numbers = array.astype(np.float64, copy=False)
     if np.count_nonzero(np.isfinite(numbers)) < numbers.size:
         refuse_any_missing(numbers, name)
+        if may_be_infinite:
+            return numbers
         raise ValueError(
             f"{name} holds an infinite value, the first at position {np.argwhere(np.isinf(numbers))[0][0]}. "
             "Replace it with a finite number."
@@ -31,6 +33,14 @@ def read_numbers(values: Data, name: str, *, matrix: bool = False) -> FloatArray
     if array.dtype.kind in "iu" and np.abs(numbers).max() >= 2.0**53:
         raise ValueError(f"{name} holds integers of 2**53 or more, which lose digits as floats. Subtract an offset.")
     return numbers
+
+
+def read_bounds(values: Data, name: str) -> FloatArray:
+    """A table of predicted bounds or quantiles. Conformal methods give infinite ones, and MAPIE the shape (n, 2, 1)."""
+    if tuple(getattr(values, "shape", ()))[2:] == (1,):
+        values = values[:, :, 0]
+    table = read_numbers(values, name, matrix=True, may_be_infinite=True)
+    return table.reshape(len(table), -1)
 
 
 def _parsed(array: Array, name: str) -> FloatArray:

@@ -47,6 +47,7 @@ class Inputs:
     several_classes: bool = True
     also_values: bool = False  # it serves a continuous target too
     margins: bool = False  # of several classes, scikit-learn's scorer takes decision values before probabilities
+    own_prevalence: bool = False  # its formula takes `prevalence`
     whole_rows: bool = False  # of several labels, a row is right only if all are
 
 
@@ -91,6 +92,7 @@ class Definition:
     inputs: Inputs = Inputs()
     structure: Structure = Structure()
     derivative: Derivative = Derivative()
+    as_sampled: "Definition | None" = None  # if this one weights the classes to a given prevalence
 
     @classmethod
     def of(cls, name: str, function: Callable[..., Any], formula: Any, needs: str, **facts: Any) -> "Definition":
@@ -122,7 +124,18 @@ class Definition:
     @cached_property
     def defaults(self) -> dict[str, Any]:
         """The options that go to the formula, with their defaults."""
-        return {name: value for name, value in self.keywords.items() if name not in COMMON_OPTIONS}
+        others = (*COMMON_OPTIONS, "prevalence") if self.is_reweighted_by_us else COMMON_OPTIONS
+        return {name: value for name, value in self.keywords.items() if name not in others}
+
+    @property
+    def is_reweighted_by_us(self) -> bool:
+        """Whether its function takes a `prevalence` that its formula knows nothing of."""
+        return (
+            "prevalence" in self.keywords
+            and not self.inputs.own_prevalence
+            and self.as_sampled is None
+            and self.name in MEASURES
+        )
 
 
 MEASURES: dict[str, Definition] = {}

@@ -30,6 +30,12 @@ labels : array-like, optional
     The classes, in the order of the columns or of per-class results. By default, they are sorted.
 sample_weight : array-like of shape (n,), optional
     A weight of 0 or more for each row. By default, all rows count equally.
+prevalence : float, optional
+    The share of positives where the model will be used. The two classes are weighted to it. Give it for case-control
+    data, whose share of positives was set by the design.
+k : int or float
+    How many rows are acted on, from the highest score down: a count, or a share below 1. Rows that tie at the cut
+    share the places that are left.
 zero_division : 'warn' or float, default='warn'
     The value to return where the measure is undefined. ``'warn'`` returns NaN and gives a warning.
 y : structured array of shape (n,)

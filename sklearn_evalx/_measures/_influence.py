@@ -17,6 +17,7 @@ from .._samples._summaries import BinaryCounts, Confusion, Incomplete, Rows, sum
 from .._samples._undefined import Causes
 from .._utils._typing import Array, FloatArray, IntArray
 from ._measure import Measure
+from ._prevalence import reweighted
 
 Formula = Callable[[Any], FloatArray]
 _STEP = 1e-7  # relative; about the root of a float's precision
@@ -162,6 +163,20 @@ def _of_columns(measure: Measure, sample: ColumnSample) -> FloatArray | None:
     return np.mean(defined, axis=0) if defined else None
 
 
+def _at_prevalence(measure: Measure, sample: Sample, settings: dict[str, Any]) -> FloatArray | None:
+    """The gradient on the reweighted rows, less its mean in each class, whose share is fixed."""
+    settings, as_sampled = dict(settings), measure.definition.as_sampled
+    assert as_sampled is not None
+    is_positive = sample.truth == (sample.classes.positive if isinstance(sample, LabelSample) else 1)
+    weights = reweighted(sample.weights, is_positive, settings.pop("prevalence"))
+    if np.isnan(weights).any():
+        return weights
+    if (gradient := _gradient(Measure(as_sampled), sample.weighted(weights), settings)) is None:
+        return None
+    means = sum_by(is_positive.astype(np.intp), weights * gradient, 2) / sum_by(is_positive.astype(np.intp), weights, 2)
+    return (gradient - means[is_positive.astype(np.intp)]) * weights / np.where(sample.weights > 0, sample.weights, 1)
+
+
 def _gradient(measure: Measure, sample: Sample, settings: dict[str, Any]) -> FloatArray | None:
     """The derivative by each row's weight: from the measure's formula for it, or else by finite differences."""
     definition = measure.definition
@@ -172,6 +187,9 @@ def _gradient(measure: Measure, sample: Sample, settings: dict[str, Any]) -> Flo
 
     if isinstance(sample, ColumnSample):
         return _of_columns(measure, sample)
+    if definition.as_sampled is not None:
+        gradient = _at_prevalence(measure, known_outcomes, settings)
+        return None if gradient is None else sample.through_censoring(gradient)
     gradient = (
         None if definition.derivative.gradient is None else definition.derivative.gradient(known_outcomes, **settings)
     )

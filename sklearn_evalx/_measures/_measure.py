@@ -23,6 +23,7 @@ from .._utils._text import listing
 from .._utils._typing import Array, Data, FloatArray, Label
 from ..exceptions import EvalxWarning, UndefinedMeasureWarning, _warn
 from ._definition import ALIASES, COMMON_OPTIONS, MEASURES, REQUIRED, UNLISTED, Definition, Structure
+from ._prevalence import at_prevalence
 
 _SUFFIXES = {
     **dict.fromkeys(("macro", "micro", "weighted", "samples"), "average"),
@@ -48,7 +49,7 @@ _MEANT = {
     "kappa": ("cohen_kappa", "fleiss_kappa"),
     "ibs": ("integrated_brier",),
 }
-_SHOWN_ELSEWHERE = ("pos_label", "labels", "multilabel")
+_SHOWN_ELSEWHERE = ("better", "pos_label", "labels", "multilabel")
 
 
 def _content(value: Any) -> Any:
@@ -76,6 +77,10 @@ class Measure:
     sign: int = 1
 
     is_stored: ClassVar[bool] = False  # only its results were kept, and not its function
+
+    def __post_init__(self) -> None:
+        if self.options.get("prevalence") is not None and self.definition.is_reweighted_by_us:
+            object.__setattr__(self, "definition", at_prevalence(self.definition))
 
     def __reduce__(self) -> tuple[Any, ...]:
         return partial(find_measure, **self.options), (self.base_name,)
@@ -123,7 +128,7 @@ class Measure:
     def label(self, name: str) -> str:
         """How to print the measure that goes by this name: with its options, and marked if its sign is turned."""
         parsed = parse_name(name)
-        is_plain_name = name == self.name or (parsed is not None and parsed[0] is self.definition)
+        is_plain_name = name == self.name or (parsed is not None and parsed[0].function is self.definition.function)
         label = name + self.title.removeprefix(self.name) if is_plain_name else name
         return f"neg_{label}" if self.sign < 0 and not name.startswith("neg") else label
 
@@ -163,7 +168,13 @@ class Measure:
     def reading_for(self, target: Target) -> Reading:
         """`reading` for this target, as plain values if it lacks the usual kind. Raises if it does not suit."""
         if not self.suits(target):
-            raise ValueError(f"{self.name} is no measure for {target.task}. list_measures() shows what each one needs.")
+            are_codes = self.needs is Need.VALUES and target.fitted_classes
+            remedy = (
+                "If y holds quantities, pass task='regression'."
+                if are_codes
+                else "list_measures() shows what each one needs."
+            )
+            raise ValueError(f"{self.name} is no measure for {target.task}. {remedy}")
         return self.reading if self.reading.needs in target.sources else replace(self.reading, needs=Need.VALUES)
 
     @property
@@ -187,7 +198,7 @@ class Measure:
     @property
     def direction(self) -> int:
         """1 if the signed value is better when higher, -1 when lower, and 0 if neither."""
-        return self.sign * {"higher": 1, "lower": -1, None: 0}[self.definition.better]
+        return self.sign * {"higher": 1, "lower": -1, None: 0}[self.options.get("better", self.definition.better)]
 
     @property
     def range(self) -> tuple[float, float]:
@@ -201,7 +212,7 @@ class Measure:
         return (
             self.options.get("average", "binary") != "binary"
             or "multi_class" in self.options
-            or "k" in self.definition.keywords
+            or self.definition.name == "top_k_accuracy"
         )
 
     def apply_formula(self, summary: Any, settings: dict[str, Any] | None = None) -> FloatArray:
@@ -280,7 +291,7 @@ class Measure:
                 f"average=None gives {self.name} one value per class, and one number is needed here. "
                 "Pass average='macro', or pos_label= for one class."
             )
-        if "k" in settings:  # which values are allowed depends on the number of classes
+        if self.definition.name == "top_k_accuracy":  # which k are allowed depends on the number of classes
             check_count(settings["k"], "k", 1)
         elif needs in Classification.sources and "costs" not in settings and settings.get("average") != "samples":
             target = Classification(np.array([0, 1, 0, 1]), BINARY)
@@ -370,8 +381,12 @@ def measure_for(target: Target, name: Any, /, **options: Any) -> Measure:
     if found := registered(name):
         name, options = found[0], found[1] | options
     definition = named_measure(name).definition
-    if definition.needs is Need.INTERVALS and definition.needs not in target.sources:
+    if definition.needs in (Need.INTERVALS, Need.QUANTILES) and definition.needs not in target.sources:
         raise ValueError(f"{definition.name} needs {definition.needs.in_words}, and this evaluation has none.")
+    if definition.needs is Need.MARKS and definition.name not in target.default_measures():
+        raise ValueError(
+            f"{definition.name} is not the measure of this evaluation. Use {target.default_measures()[0]!r}."
+        )
     supplied = {"y_train": None} if "y_train" in definition.keywords else {}  # None stands for each split's own rows
     return find_measure(name, **(supplied | target.implied_options(definition.needs) | options))
 

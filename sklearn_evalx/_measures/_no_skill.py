@@ -10,9 +10,8 @@ import numpy as np
 from .._samples._columns import ColumnSample
 from .._samples._samples import ClassSample, LabelSample, Sample
 from .._samples._summaries import Confusion
-from .._targets import Target
+from .._targets import Reading, Target
 from .._targets._needs import Need
-from .._targets._target import Reading
 from .._utils._typing import Array, FloatArray
 from ._measure import Measure
 

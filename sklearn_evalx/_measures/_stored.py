@@ -5,9 +5,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NoReturn
 
-from .._targets import Target
+from .._targets import Reading, Target
 from .._targets._needs import Need
-from .._targets._target import Reading
 from ._definition import Definition
 from ._measure import Measure
 

@@ -2,7 +2,7 @@
 
 from numbers import Real
 
-from ._definition import MEASURES
+from ._definition import MEASURES, UNLISTED
 from ._measure import Measure, parse_name
 
 # Any other measure goes by its name, with spaces for the underscores.
@@ -84,8 +84,9 @@ def _option(key: str, value: object) -> str:
 def usual_name(measure: Measure, given: str) -> str:
     """The measure's name in prose, with its options. `given` is its name in the table; a user's own is kept."""
     definition, parsed = measure.definition, parse_name(given.partition("(")[0])
+    definition = definition.as_sampled or definition
     if MEASURES.get(definition.name) is not definition or parsed is None or parsed[0] is not definition:
-        return "mean score" if given == "mean_score" else measure.label(given)
+        return given.replace("_", " ") if given in UNLISTED else measure.label(given)
     name = _NAMES.get(definition.name, definition.name.replace("_", " "))
     options = [
         _option(key, value)

@@ -14,16 +14,29 @@ from .._inputs import Encoded, Times, plain
 from .._measures._measure import Measure, find_measure
 from .._record._findings import Finding
 from .._targets import TARGETS
+from .._utils._typing import IntArray
 from ..exceptions import EvalxWarning, FileFormatError, _warn
 from ._design import Design
-from ._record import FixedScores, Model, Record, stored_measure
+from ._record import FixedScores, History, Model, Record, stored_measure
 from ._splits import Splits
 
 FORMAT, VERSION = "sklearn_evalx.Evaluation", 4
 Document = dict[str, Any]
 
-_RECORD = ("weight", "seed", "notes", "splitter", "unit", "index", "frame_rows", "versions", "checked", "allowed")
-_ENCODED = ("groups", "merged", "series")
+_RECORD = (
+    "weight",
+    "seed",
+    "notes",
+    "splitter",
+    "unit",
+    "index",
+    "frame_rows",
+    "versions",
+    "checked",
+    "allowed",
+    "season",
+)
+_ENCODED, _TIMES = ("groups", "merged", "series", "strata"), ("time", "origin")
 _MODEL = (
     "predictions",
     "description",
@@ -36,6 +49,7 @@ _MODEL = (
     "update",
     "timings",
     "unavailable",
+    "final_choices",
 )
 _FIXED = (
     *("scores", "estimate", "variance", "df", "range", "deviations", "direction"),
@@ -109,6 +123,23 @@ def _row_names(names: Any) -> Any:
     return names if names is None or names.dtype != object else list(map(_row_name, names))
 
 
+def _packed(trains: Mapping[int, IntArray]) -> Document:
+    """Each split's training rows as a stretch of one array. A backtest's overlap, so that it holds each row once."""
+    tail: IntArray = np.zeros(0, dtype=np.intp)
+    chunks, stretches, size = [tail], [], 0
+    for split, rows in trains.items():
+        start = int((tail == rows[0]).argmax()) if len(tail) else 0
+        shared = len(tail) - start if np.array_equal(tail[start:], rows[: len(tail) - start]) else 0
+        chunks.append(rows[shared:])
+        stretches.append((split, size - shared, size - shared + len(rows)))
+        size, tail = size + len(rows) - shared, rows
+    return {"rows": np.concatenate(chunks), "stretches": np.array(stretches, dtype=np.intp).reshape(-1, 3)}
+
+
+def _unpacked(rows: IntArray, stretches: IntArray) -> dict[int, IntArray]:
+    return {split: rows[start:stop] for split, start, stop in stretches.tolist()}
+
+
 def document_of(records: Sequence[Record]) -> Document:
     """The document to save, from one record for each horizon. The first is at the top level."""
     first, *later = map(_of_record, records)
@@ -122,14 +153,16 @@ def records_of(document: Document) -> list[Record]:
 
 def _of_record(record: Record) -> Document:
     splits, target = record.splits, record.target
-    trains = None if splits.trains is None else list(splits.trains.items())
+    trains = None if splits.trains is None else _packed(splits.trains)
     return {
         "target": {"kind": target.kind, "values": target.values, "state": target.state()},
         "splits": {"n_rows": splits.n_rows, "rows": splits.rows, "bounds": splits.bounds, "trains": trains},
         "design": _design(record.design),
         **_pick(record, _RECORD),
         **{name: e and {"labels": e.labels, "codes": e.codes} for name, e in _pick(record, _ENCODED).items()},
-        "time": record.time and {"values": record.time.values, "codes": record.time.codes},
+        **{name: t and {"values": t.values, "codes": t.codes} for name, t in _pick(record, _TIMES).items()},
+        "factors": record.factors and [[name, e.labels, e.codes] for name, e in record.factors.items()],
+        "history": record.history and _pick(record.history, ("series", "time", "values")),
         "row_names": _row_names(record.row_names),
         "models": [_model(*pair) for pair in record.models.items()],
         "shown": [
@@ -180,15 +213,17 @@ def _read_record(d: Document) -> Record:
     target = TARGETS[kind].from_state(d["target"]["values"], d["target"]["state"])
     if unknown and not shown:
         shown = {name: find_measure(name) for name in target.default_measures()}
+    columns: Document = {
+        name: d[name] and (Times if name in _TIMES else Encoded)(**d[name]) for name in _ENCODED + _TIMES
+    }
     record = Record(
         target=target,
-        splits=Splits(**{**splits, "trains": None if splits["trains"] is None else dict(splits["trains"])}),
+        splits=Splits(**{**splits, "trains": splits["trains"] and _unpacked(**splits["trains"])}),
         design=_read_design(d["design"]),
         **_frozen(d, _RECORD),
-        groups=d["groups"] and Encoded(**d["groups"]),
-        merged=d["merged"] and Encoded(**d["merged"]),
-        series=d["series"] and Encoded(**d["series"]),
-        time=d["time"] and Times(**d["time"]),
+        **columns,
+        factors=d["factors"] and {name: Encoded(codes, labels) for name, labels, codes in d["factors"]},
+        history=d["history"] and History(**d["history"]),
         row_names=names,
         models=models,
         shown=shown,
@@ -202,7 +237,10 @@ def _read_record(d: Document) -> Record:
 def _check_consistent(record: Record) -> None:
     """Raise ValueError if the lengths or row numbers of a loaded record's arrays contradict each other."""
     by_row: list[Any] = [record.target.values, record.weight, record.row_names]
-    by_row += [column and column.codes for column in (record.groups, record.series, record.time)]
+    by_row += [
+        column and column.codes for column in (record.groups, record.series, record.time, record.origin, record.strata)
+    ]
+    by_row += [column.codes for column in (record.factors or {}).values()]
     numbered = [record.rows, *(record.splits.trains or {}).values()]
     if not (
         record.models

@@ -89,6 +89,15 @@ def codes_in_words(findings: Iterable[Finding]) -> str:
     return ", ".join(dict.fromkeys(finding.code for finding in findings))
 
 
+def refusal(finding: Finding, purpose: str) -> ValueError:
+    return ValueError(f"{finding.message}\n{finding.remedy} {purpose}, pass allow=[{finding.code!r}].")
+
+
+def refuse_repeated_times(findings: Iterable[Finding]) -> None:
+    for finding in (each for each in findings if each.code == "repeated_times" and each.status == "open"):
+        raise refusal(finding, "To keep the rows as they are")
+
+
 def notes_of_findings(findings: Sequence[Finding]) -> list[str]:
     """The sentences that go wherever a number goes. That on open leaks, if there are any, is the first."""
     notes = []

@@ -9,9 +9,9 @@ import numpy as np
 from .._measures._measure import Measure
 from .._samples._samples import Sample
 from .._samples._undefined import Causes
-from .._targets._response import Predictions
-from .._utils._typing import BoolArray, FloatArray, IntArray
+from .._utils._typing import BoolArray, FloatArray
 from ..metrics._forecasts import with_scale
+from ._entries import Entries
 from ._history import naive_errors
 from ._record import Record
 from ._replicates import split_ranges, unstack
@@ -19,31 +19,12 @@ from ._replicates import split_ranges, unstack
 _Answer = TypeVar("_Answer")
 
 
-class HeldOut:
-    """One model's held-out predictions. An *entry* is one test of one row, so repeats give a row several.
+class HeldOut(Entries):
+    """The entries as samples that measures score, with the answers that were computed from them."""
 
-    `keep` is a mask of the record's entries: a subgroup, or the folds that two models share. Splits in which the model
-    failed or is absent are always left out.
-    """
-
-    def __init__(self, record: Record, name: str, keep: BoolArray | None = None, *, subgroup: bool = False) -> None:
-        self.record = record
-        self.name = name
-        self.model = record.models[name]
-        self.subgroup = subgroup
-        split_of = record.splits.split_of
-        if lacking := [*self.model.failures, *self.model.absent]:
-            keep = ~np.isin(split_of, lacking) & (True if keep is None else keep)
-        self.keep = keep
-        self.entries: Any = slice(None) if keep is None else np.flatnonzero(keep)
-        self.rows = record.rows[self.entries]
-        self.splits = split_of[self.entries]
-        self.weight = None if record.weight is None else record.weight[self.rows]
-        sizes = np.bincount(self.splits, minlength=record.design.n_splits)
-        self.used = np.flatnonzero(sizes)  # the splits that have entries
-        self.bounds = np.append(0, sizes[sizes > 0].cumsum())  # where each used split starts in `rows`, and the end
-        self.n_splits = record.design.n_splits - len(lacking) if subgroup else len(self.used)
-        self._answers: dict[tuple[Any, ...], Any] = {}
+    @cached_property
+    def _answers(self) -> dict[tuple[Any, ...], Any]:
+        return {}
 
     def within(self, member: BoolArray, record: Record | None = None) -> "HeldOut":
         """These predictions, cut to a subgroup. `member` is a mask of the data's rows."""
@@ -73,10 +54,6 @@ class HeldOut:
     def share_answers(self, other: "HeldOut") -> None:
         """Use the cache of `other`, which must hold the same predictions."""
         self._answers = other._answers
-
-    @cached_property
-    def predictions(self) -> Predictions:
-        return {name: values[self.entries] for name, values in self.model.predictions.items()}
 
     def undefined_by_fits(self, measure: Measure) -> str | None:
         """Why a fit could not give the prediction that the measure needs, if that is why it is missing; else None."""
@@ -115,27 +92,10 @@ class HeldOut:
             sample = measure.sample(target, self.rows, prediction, self.weight)
             if measure.reading.season is None or sample.truth.ndim > 1:
                 return sample
-            return with_scale(sample, self._naive_errors(measure.reading.season)[self.entries])
+            return with_scale(sample, naive_errors(self.record, measure.reading.season)[:, self.entries])
 
         self.require(measure)
         return self.cached("sample", measure, make, shared=True)
-
-    def _naive_errors(self, season: int) -> FloatArray:
-        if ("naive errors", season) not in self.record.cache:
-            self.record.cache["naive errors", season] = naive_errors(self.record, season)
-        return self.record.cache["naive errors", season]
-
-    @cached_property
-    def tested_rows(self) -> IntArray:
-        """The distinct rows that are tested, sorted."""
-        return np.unique(self.rows) if self.subgroup else np.flatnonzero(np.bincount(self.rows))
-
-    @cached_property
-    def entry_shares(self) -> FloatArray | None:
-        """Weights under which a row counts once, however often it was tested. None if each was tested once."""
-        if len(self.tested_rows) == len(self.rows):
-            return None
-        return 1 / np.bincount(self.rows)[self.rows]
 
     def sample_by_row(self, measure: Measure) -> Sample:
         """All the entries, weighted so that each row counts once."""
@@ -143,35 +103,6 @@ class HeldOut:
         if shares is None:
             return sample
         return self.cached("by row", measure, lambda: sample.weighted(shares * sample.weights), shared=True)
-
-    @cached_property
-    def repeat_of(self) -> IntArray:
-        """The repeat of each entry."""
-        return np.array(self.record.design.repeats)[self.splits]
-
-    @cached_property
-    def repeat_bounds(self) -> IntArray:
-        """Where each repeat starts among the entries, and the end."""
-        return np.append(np.flatnonzero(np.diff(self.repeat_of, prepend=-1)), len(self.rows))
-
-    @cached_property
-    def has_equal_weights(self) -> bool:
-        return self.weight is None or bool(np.ptp(self.weight) == 0)
-
-    @cached_property
-    def has_equal_folds(self) -> bool:
-        """Whether the folds are as equal as the rows allow, and all rows count alike."""
-        return bool(np.ptp(np.diff(self.bounds)) <= 1) and self.has_equal_weights
-
-    @cached_property
-    def folds_per_repeat(self) -> float:
-        """How many folds it takes to test every row once."""
-        return len(self.tested_rows) * len(self.used) / len(self.rows)
-
-    @cached_property
-    def n_different(self) -> float:
-        """The number of splits, where one that was given twice counts once."""
-        return self.record.design.n_different * len(self.used) / self.record.design.n_splits
 
     def values_by(self, part: str, measure: Measure, *, strict: bool) -> tuple[FloatArray, Causes]:
         """The measure in each 'fold' or each 'repeat', as `part` says, and the causes of any undefined values."""
@@ -184,9 +115,3 @@ class HeldOut:
         summaries = self.cached(part, measure, summarize, shared=True)
         with Causes(strict=strict, fill=measure.fill) as causes:
             return np.concatenate([np.atleast_1d(measure.apply_formula(summary)) for summary in summaries]), causes
-
-    def by_split(self, scores: FloatArray) -> FloatArray:
-        """The scores of the splits that are `used`, with NaN for the others."""
-        everywhere = np.full(self.record.design.n_splits, np.nan)
-        everywhere[self.used] = scores
-        return everywhere

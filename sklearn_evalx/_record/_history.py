@@ -1,10 +1,10 @@
-"""What each series did in each split's training rows: its last value, and how much it moves in one step."""
-
-from collections.abc import Iterator
+"""What was known of each series when a prediction was made: its last values, and how much it moves in one step."""
 
 import numpy as np
 
+from .._inputs import Encoded
 from .._samples._ties import means_by
+from .._utils._text import counted, listing
 from .._utils._typing import FloatArray, IntArray
 from ._record import Record
 
@@ -12,72 +12,134 @@ _MOST_UNEVEN = 0.05  # of the seasons; fewer hardly move the scale
 
 
 def has_history(record: Record) -> bool:
-    """Whether there are training rows whose order in time is known."""
+    """Whether some earlier targets are known, in their order of time."""
+    if record.origin is not None or record.history is not None:
+        return record.target.usual_need.is_in_target_units
     is_ordered = record.time is not None or record.is_in_time_by_position
     return is_ordered and record.knows_training_rows and record.design.has_past
 
 
-def _series(record: Record) -> IntArray:
-    """Each row's series code. Without declared series or times, groups stand in; failing those, all are one series."""
+def series_of(record: Record) -> Encoded:
+    """Without declared series or times, groups stand in; failing those, all the rows are one series."""
     encoded = record.series or (record.groups if record.time is None else None)
-    return np.zeros(record.n_rows, dtype=np.intp) if encoded is None else encoded.codes
+    return encoded or Encoded(np.zeros(record.n_rows, dtype=np.intp), ["the series"])
 
 
-def _training_rows_in_order(record: Record) -> Iterator[IntArray]:
-    """Each split's training rows, sorted by series and then by time."""
-    assert record.timeline is not None
-    order = np.argsort(_series(record) * len(record.timeline.values) + record.timeline.codes)
-    for split in range(len(record.splits)):
-        is_trained = np.zeros(record.n_rows, dtype=bool)
-        is_trained[record.training_rows(split)] = True
-        yield order[is_trained[order]]
+class Past:
+    """Each series' values in one table, sorted by series and time, and the stretch that each tested entry may know.
 
+    That runs from `first` to `last`. It is empty, with `last` below `first`, if nothing is known.
+    """
 
-def last_values(record: Record) -> FloatArray:
-    """For each tested entry, its series' last training target: the mean, if that time has several. NaN if none."""
-    assert record.timeline is not None
-    series, time, values, by_split = _series(record), record.timeline.codes, record.target.values, []
-    for train, test in zip(_training_rows_in_order(record), record.splits.tests, strict=True):
-        last_time, last = np.full(series.max() + 1, -1), np.full((series.max() + 1, *values.shape[1:]), np.nan)
-        ends = train[np.append(np.diff(series[train]) != 0, True)]
-        last_time[series[ends]] = time[ends]
-        latest = train[time[train] == last_time[series[train]]]
-        known, codes = np.unique(series[latest], return_inverse=True)
-        last[known] = means_by(codes, values[latest])
-        by_split.append(last[series[test]])
-    return np.concatenate(by_split)
-
-
-def _refuse_uneven_seasons(record: Record, season: int) -> None:
-    """Raise if rows that are `season` apart in a series often span another time than usual."""
-    if season == 1 or record.time is None:
-        return
-    *_, rows = _training_rows_in_order(record)
-    series, elapsed = _series(record)[rows], record.time.elapsed[record.time.codes[rows]]
-    steps, spans = ((elapsed[lag:] - elapsed[:-lag])[series[lag:] == series[:-lag]] for lag in (1, season))
-    if len(spans) and (uneven := np.mean(np.abs(spans - np.median(spans)) > np.median(steps) / 2)) > _MOST_UNEVEN:
-        raise ValueError(
-            f"season={season} counts the rows of a series, and {uneven:.0%} of the seasons differ in length "
-            "from the usual one, as when times are missing. The naive forecast would be out of step, and MASE "
-            "far too low. Add the missing times, or use season=1."
+    def __init__(self, record: Record) -> None:
+        times = record.time or record.timeline
+        assert times is not None
+        self.record, self.has_dates = record, record.time is not None
+        columns = series_of(record).codes, times.by_row, record.target.values
+        series, time, values = (
+            own if record.history is None else np.concatenate([own, earlier])
+            for own, earlier in zip(columns, vars(record.history).values() if record.history else columns, strict=True)
         )
+        self.grid, steps = np.unique(time, return_inverse=True)
+        self.keys, places = np.unique(series * len(self.grid) + steps, return_inverse=True)
+        self.series, self.values = self.keys // len(self.grid), means_by(places, values)
+        self.own = places[record.rows]
+        # Several rows at one time are no series, unless they are forecasts of one target from several origins.
+        is_repeated = np.bincount(places[: record.n_rows], minlength=len(self.keys)) > 1
+        self.is_ambiguous = np.bincount(self.series, is_repeated & (record.origin is None)) > 0
+        if record.origin is None and record.knows_training_rows:
+            self.first, self.last = self._in_training_rows(places)
+        else:
+            self.first, self.last = self._before_the_forecast(steps[record.rows])
+
+    @classmethod
+    def of(cls, record: Record) -> "Past":
+        if "past" not in record.cache:
+            record.cache["past"] = cls(record)
+        return record.cache["past"]
+
+    def _in_training_rows(self, places: IntArray) -> tuple[IntArray, IntArray]:
+        stretches, n_series = [], self.series.max() + 1
+        for split, test in enumerate(self.record.splits.tests):
+            known = places[self.record.training_rows(split)]
+            first, last = np.full(n_series, len(self.keys)), np.full(n_series, -1)
+            np.minimum.at(first, self.series[known], known)
+            np.maximum.at(last, self.series[known], known)
+            stretches.append(np.array([first, last])[:, self.series[places[test]]])
+        return tuple(np.hstack(stretches))
+
+    def _before_the_forecast(self, steps: IntArray) -> tuple[IntArray, IntArray]:
+        """Up to each entry's origin or, if there is none, to just before its series' first time in its split."""
+        record, series = self.record, self.series[self.own]
+        if record.origin is not None:
+            n_known = self.grid.searchsorted(record.origin.by_row[record.rows], "right")
+        else:
+            _, window = np.unique(record.splits.split_of * (series.max() + 1) + series, return_inverse=True)
+            starts = np.full(window.max() + 1, len(self.grid))
+            np.minimum.at(starts, window, steps)
+            n_known = starts[window]
+        # At a lead of 0, a row's own target is not among what is known.
+        last = np.minimum(self.keys.searchsorted(series * len(self.grid) + n_known), self.own) - 1
+        return self.keys.searchsorted(series * len(self.grid)), last
+
+    def _refuse_uneven(self, season: int) -> None:
+        """Raise if rows that are `season` apart in a series often span another time than usual."""
+        elapsed = (self.grid - self.grid[0]).astype(float)[self.keys % len(self.grid)]
+        steps, spans = (
+            (elapsed[lag:] - elapsed[:-lag])[self.series[lag:] == self.series[:-lag]] for lag in (1, season)
+        )
+        if len(spans) and (uneven := np.mean(np.abs(spans - np.median(spans)) > np.median(steps) / 2)) > _MOST_UNEVEN:
+            raise ValueError(
+                f"season={season} counts the rows of a series, and {uneven:.0%} of the seasons differ in length "
+                "from the usual one, as when times are missing. The naive forecast would be out of step, and MASE "
+                "far too low. Add the missing times, or use season=1."
+            )
+
+    def forecast(self, season: int) -> FloatArray:
+        """For each entry, the latest known value that lies whole seasons before it. NaN if there is none."""
+        if season > 1 and self.has_dates:
+            self._refuse_uneven(season)
+        place = self.last if season == 1 else self.last - (self.last - self.own) % season
+        return np.where(
+            (place >= self.first).reshape(-1, *[1] * (self.values.ndim - 1)), self.values[place.clip(0)], np.nan
+        )
+
+    def scales(self, season: int) -> FloatArray:
+        """For each entry, the mean absolute and the mean squared change over a season, in what it may know.
+
+        The shape is (2, n_entries). NaN where there is no such change.
+        """
+        if season > 1 and self.has_dates:
+            self._refuse_uneven(season)
+        changes = np.zeros(len(self.keys))
+        changes[season:] = (self.values[season:] - self.values[:-season]) * (
+            self.series[season:] == self.series[:-season]
+        )
+        start, n_changes = np.minimum(self.first + season - 1, len(changes) - 1), self.last - self.first - season + 1
+        # Sums by series, so that a large series leaves no rounding error in a small one.
+        by_series = np.split(np.array([np.abs(changes), changes**2]), np.flatnonzero(np.diff(self.series)) + 1, axis=1)
+        sums = np.hstack([each.cumsum(axis=1) for each in by_series])
+        is_known = (n_changes > 0) & ~self.is_ambiguous[self.series[self.own]]
+        return (sums[:, self.last] - sums[:, start]) / np.where(is_known, n_changes, np.nan)
 
 
 def naive_errors(record: Record, season: int) -> FloatArray:
-    """For each tested entry, the mean absolute change over `season` steps in its series' training rows.
+    """`Past.scales`, or NaN without a history. Those of a file's first forecasts would rest on nothing."""
+    if ("naive errors", season) not in record.cache:
+        is_known = has_history(record) and (record.knows_training_rows or record.history is not None)
+        scales = Past.of(record).scales(season) if is_known else np.full((2, len(record.rows)), np.nan)
+        record.cache["naive errors", season] = scales
+    return record.cache["naive errors", season]
 
-    NaN where there is none, as when a series has several rows at one time.
-    """
-    if not has_history(record) or record.timeline is None:
-        return np.full(len(record.rows), np.nan)
-    _refuse_uneven_seasons(record, season)
-    series, time, values, by_split = _series(record), record.timeline.codes, record.target.values, []
-    for train, test in zip(_training_rows_in_order(record), record.splits.tests, strict=True):
-        codes, targets = series[train], values[train]
-        is_pair = codes[season:] == codes[:-season]
-        changes = np.abs(targets[season:] - targets[:-season])[is_pair]
-        n_pairs = np.bincount(codes[season:][is_pair], minlength=series.max() + 1)
-        errors = np.bincount(codes[season:][is_pair], changes, len(n_pairs)) / np.where(n_pairs > 0, n_pairs, np.nan)
-        errors[codes[1:][(np.diff(codes) == 0) & (np.diff(time[train]) == 0)]] = np.nan
-        by_split.append(errors[series[test]])
-    return np.concatenate(by_split)
+
+def flat_series_note(record: Record, season: int) -> str:
+    """Names the series that have no scale at some entries. Empty if there is none, or if there is no other."""
+    is_flat = naive_errors(record, season)[0] == 0
+    if is_flat.all() or not is_flat.any():
+        return ""
+    series = series_of(record)
+    names = [series.labels[code] for code in np.unique(series.codes[record.rows[is_flat]])]
+    return (
+        f"The scaled errors leave out {counted(int(is_flat.sum()), 'forecast')} of {listing(names)}, whose earlier "
+        "values never change."
+    )

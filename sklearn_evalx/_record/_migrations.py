@@ -138,7 +138,22 @@ def _record_3(d: Document) -> Document:
         {**f, "status": "open", "is_leak": False if "The outer estimate stands" in f["message"] else None}
         for f in d["findings"]
     ]
-    return {**d, "findings": findings, "checked": None, "allowed": [], "design": _design_3(d["design"])}
+    trains, added = d["splits"]["trains"], dict.fromkeys(("strata", "origin", "factors", "season", "history"))
+    if trains is not None:
+        stops = np.cumsum([0, *(len(rows) for _, rows in trains)])
+        stretches = np.array([[split for split, _ in trains], stops[:-1], stops[1:]], dtype=np.intp).T
+        trains = {"rows": np.concatenate([stops[:0], *(rows for _, rows in trains)]), "stretches": stretches}
+    models = [{**model, "final_choices": None} for model in d["models"]]
+    return {
+        **d,
+        **added,
+        "models": models,
+        "splits": {**d["splits"], "trains": trains},
+        "findings": findings,
+        "checked": None,
+        "allowed": [],
+        "design": _design_3(d["design"]),
+    }
 
 
 def from_version_3(d: Document) -> Document:

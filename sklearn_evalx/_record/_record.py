@@ -69,6 +69,11 @@ class Model:
     training: dict[str, FloatArray] = field(default_factory=dict)  # by measure, its value on each training set
     unavailable: dict[str, str] = field(default_factory=dict)  # by response, why some fit could not give it
     fitted: list[Any] | None = None  # never saved
+    final_choices: dict[str, Any] | None = None  # with `refit=True`: what the fit on all rows 'chosen' and 'selected'
+    final: Any = None  # that fit; never saved
+    signatures: tuple[
+        tuple[Any, Any], ...
+    ] = ()  # its fitted StabilitySelectors, with their columns' names; never saved
 
     @property
     def risk_threshold(self) -> float | None:
@@ -80,6 +85,15 @@ def stored_measure(name: str, models: Mapping[str, Model]) -> StoredMeasure:
     """The measure whose results some of these models hold under `name`."""
     fixed = next((model.fixed[name] for model in models.values() if name in model.fixed), None)
     return StoredMeasure.of(name, *(() if fixed is None else (fixed.range, fixed.direction, fixed.label)))
+
+
+@dataclass(frozen=True, eq=False)
+class History:
+    """Targets from before a file's forecasts."""
+
+    series: IntArray  # in the record's codes
+    time: Array
+    values: FloatArray
 
 
 def current_versions() -> dict[str, str]:
@@ -102,6 +116,8 @@ class Record(Declared):
     notes: tuple[str, ...] = ()
     splitter: str = ""
     unit: str = "row"
+    season: int | None = None  # of a forecast's baseline and scale
+    history: History | None = None  # of predictions that were made elsewhere
     merged: Encoded | None = None  # after `per_group`: the group of each of the data's rows
     index: tuple[str, str] | None = None  # `index_digests` of the data, to check a later `by=` against
     row_names: Array | None = None  # the data frame's index, unless that only counts the rows
@@ -132,7 +148,7 @@ class Record(Declared):
     def timeline(self) -> Times | None:
         """The declared time or, under splits in time, what stands for it: each row's position, or else its split."""
         if self.time is not None or not self.design.in_time:
-            return self.time
+            return self.origin or self.time
         if self.is_in_time_by_position:
             return Times(np.arange(self.n_rows), np.arange(self.n_rows))
         tested_in = np.zeros(self.n_rows, dtype=np.intp)

@@ -60,6 +60,8 @@ def _stacked_model(name: str, records: Sequence[Record], offsets: list[int]) -> 
         fixed={},
         training={},
         fitted=None,
+        final=None,
+        final_choices=None,
     )
 
 

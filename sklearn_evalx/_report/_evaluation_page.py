@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from .._analysis._parts import Part
+from .._analysis._breakdown import Part
 from .._inference._method import Explanation
 from .._record._findings import Finding
 from .._record._held_out import HeldOut

@@ -1,1 +1,1 @@
-"""The parts of `PipelineSafeSelector`. Pickled selectors name this folder, so it keeps its name."""
+"""Feature selection. Pickled selectors name this folder, so it keeps its name."""

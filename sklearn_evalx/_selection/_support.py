@@ -4,7 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from .._models._structure import parts
+from .._models._structure import is_estimator, parts, prefitted_parts
+from .._utils._text import sentence
 from .._utils._typing import Array, BoolArray, Data
 
 
@@ -30,11 +31,13 @@ def _pandas_positions(chosen: Any, columns: Any) -> Any:
     return np.flatnonzero(columns.isin(given)) if as_names else chosen
 
 
-def as_mask(chosen: Any, X: Data, n: int, names: Array | None) -> BoolArray:
+def as_mask(chosen: Any, X: Data, n: int, names: Array | None, *, may_be_empty: bool = False) -> BoolArray:
     """A mask of the `n` columns of X, from what a function chose: a mask, column numbers, or some of `names`."""
     if hasattr(X, "iloc"):
         chosen = _pandas_positions(chosen, X.columns)
     chosen = np.atleast_1d(np.squeeze(list(chosen) if isinstance(chosen, set | range) else np.asarray(chosen)))
+    if may_be_empty and (not chosen.size or (chosen.dtype.kind == "b" and not chosen.any())):
+        return np.zeros(n, dtype=bool)
     if chosen.size and chosen.dtype.kind in "OU" and names is not None and np.isin(chosen, names).all():
         return np.isin(names, chosen)
     if chosen.dtype.kind == "b" and chosen.shape == (n,) and chosen.any():
@@ -62,3 +65,20 @@ def support_of(selector: Any, n_features: int) -> BoolArray:
         f"selector must choose among the columns of X, and {type(selector).__name__} does not. Put a transformer in "
         "the Pipeline itself; wrap a model in SelectFromModel."
     )
+
+
+def refuse_unsafe(selector: Any) -> None:
+    """Raise if `selector` is no selector or function, or would bring an earlier fit into the folds."""
+    if is_estimator(selector):
+        if prefitted := prefitted_parts(selector):
+            raise ValueError(
+                f"selector holds {sentence(prefitted)}, which was fitted beforehand and is not refitted. It "
+                "would leak what it learnt from other rows, test rows included, into every fold. Pass the "
+                "unfitted selector, without FrozenEstimator or prefit=True."
+            )
+    elif selector is not None and (not callable(selector) or isinstance(selector, type)):
+        raise TypeError(
+            f"selector must be a selector such as SelectKBest(k=10) or a function (X, y), and is {selector!r}."
+        )
+    elif is_estimator(getattr(selector, "__self__", None)):
+        raise ValueError("selector is a method of an estimator, which keeps its fit. Pass the estimator itself.")

@@ -9,10 +9,18 @@ from scipy.stats import chi2
 from scipy.stats import f as f_distribution
 from sklearn.feature_selection import f_classif, f_regression
 
-from .._targets._survival_input import unpacked
+from .._targets import is_continuous
+from .._targets._survival_input import is_survival, unpacked
 from .._utils._typing import Array, BoolArray, Data, FloatArray
 
 _BLOCK_CELLS = 2**22  # of X at a time, as a sparse one must be made dense
+
+
+def by_target(X: Data, y: Data) -> Any:
+    """Marks the default selector once its `k` is tuned. `PipelineSafeSelector` puts the target's own score in its
+    place.
+    """
+    return (survival_scores if is_survival(y) else value_scores if is_continuous(y) else class_scores)(X, y)
 
 
 def class_scores(X: Data, y: Data, weight: FloatArray | None = None) -> Any:

@@ -26,15 +26,17 @@ from ._needs import Need
 from ._outliers import Outliers
 from ._quantiles import Quantiles
 from ._reading import ARGUMENT_NAMES, read_sample
+from ._roles import Reading
 from ._survival import Survival, require_horizon
 from ._survival_input import is_survival, read_risk_curves
 from ._tables import MultiLabel, MultiOutput, as_label_table, is_table
-from ._target import Hints, Reading, Target
+from ._target import Hints, Target
 from ._values import Values
 
 TARGETS: dict[str, type[Target]] = {t.kind: t for t in sorted(subclasses_in(__name__, Target), key=lambda t: t.rank)}
 __all__ = ["Classification", "Hints", "Reading", "Target"]
 
+_MOST_CODED_CLASSES = 5  # as in `infer_task`
 USER_TASKS = ("auto", Classification.task, Values.task)
 
 
@@ -86,11 +88,18 @@ def kind_for_scorer(fitted: Any, y: Data, needs: Need) -> type[Target] | None:
 
 
 def kind_for_user(
-    y: Data, task: str, name: str = "y", *, about_classes: bool = False, predicted: Sequence[tuple[str, Data]] = ()
+    y: Data,
+    task: str,
+    name: str = "y",
+    *,
+    about_classes: bool = False,
+    predicted: Sequence[tuple[str, Data]] = (),
+    is_forecast: bool = False,
 ) -> type[Target]:
     """The Target subclass for a user's `task=`. With `about_classes`, 'auto' means classification.
 
     `predicted` holds (argument's name, predicted labels). Where y alone suggests classes, they must not contradict it.
+    In a forecast, whole numbers are counts if they have many values or are predicted by fractions.
     """
     check_choice(task, "task", USER_TASKS)
     if task != "auto" or about_classes:
@@ -99,7 +108,12 @@ def kind_for_user(
     if kind is Survival and any(is_table(labels) for _, labels in predicted):
         return kind_of(y, Values.task, name)  # two outputs, which happen to be called 'time' and 'status'
     for argument, labels in predicted if kind is Classification else ():
-        refuse_numbers_as_text(encode(labels, argument), argument)
+        refuse_numbers_as_text(encoded := encode(labels, argument), argument)
+        true = encode(y, name).labels
+        has_fractions = any(isinstance(label, float) for label in encoded.labels)
+        is_count = has_fractions if len(true) <= _MOST_CODED_CLASSES else True
+        if is_forecast and is_count and len(true) > 2 and not isinstance(true[0], str):
+            return kind_of(y, Values.task, name)
     return kind
 
 

@@ -14,10 +14,10 @@ from .._utils._typing import Array, Data, FloatArray, IntArray, Label
 from ._class_responses import Labels, Margins, Probabilities, Scores
 from ._merging import Merged, Merger, choose, highest, leading_by_mean, vote
 from ._needs import Need
-from ._outcome import Outcome
 from ._reading import read_columns, sample_of_scores
-from ._response import Predictions
-from ._target import BestConstant, Given, Hints, Reading, Target
+from ._response import Outcome, Predictions
+from ._roles import BestConstant, Reading
+from ._target import Given, Hints, Target
 
 TWO_CLASS_MEASURES = ["accuracy", "balanced_accuracy", "sensitivity", "specificity", "ppv", "npv", "f1", "mcc"]
 RISK_PICTURES: tuple[str, ...] = (

@@ -9,6 +9,7 @@ class Need(str, Enum):
     PROBABILITIES = "probabilities"
     VALUES = "values"
     INTERVALS = "intervals"  # a lower and an upper quantile
+    QUANTILES = "quantiles"  # a column for each level
     RISKS = "risks"  # a survival model's scores
     CURVES = "curves"  # risks at several times
     PARTITION = "partition"  # clusters, to compare with classes
@@ -35,7 +36,7 @@ class Need(str, Enum):
 
     @property
     def is_in_target_units(self) -> bool:
-        return self in (Need.VALUES, Need.INTERVALS)
+        return self in (Need.VALUES, Need.INTERVALS, Need.QUANTILES)
 
     @property
     def is_an_order(self) -> bool:
@@ -67,7 +68,9 @@ class Need(str, Enum):
         """The argument by which users pass this prediction, such as 'y_score'."""
         if self.is_an_order:
             return "y_score"
-        return {Need.PROBABILITIES: "y_proba", Need.INTERVALS: "y_interval"}.get(self, "y_pred")
+        return {Need.PROBABILITIES: "y_proba", Need.INTERVALS: "y_interval", Need.QUANTILES: "y_quantiles"}.get(
+            self, "y_pred"
+        )
 
     @property
     def in_words(self) -> str:
@@ -76,6 +79,7 @@ class Need(str, Enum):
             Need.SCORES: "scores or probabilities",
             Need.PROBABILITIES: "probabilities (predict_proba or y_proba) or, for survival, risks by a horizon",
             Need.INTERVALS: "predicted quantiles (y_quantiles or quantiles=)",
+            Need.QUANTILES: "predicted quantiles (y_quantiles or quantiles=)",
             Need.CURVES: "risks at its times; name it in scoring=",
             Need.CLUSTERS: "X, which is not kept; name it in scoring=",
         }.get(self, "predicted labels or values")

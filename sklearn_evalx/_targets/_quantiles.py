@@ -7,12 +7,14 @@ from typing import Any
 import numpy as np
 
 from .._inputs import as_array, check_number, read_numbers
+from .._inputs._numbers import read_bounds
 from .._samples._samples import Sample
 from .._utils._text import counted, listing
 from .._utils._typing import Array, Data, FloatArray, IntArray
 from ._needs import Need
 from ._response import Predictions, Query, Response, Unavailable
-from ._target import BestConstant, Given, Hints, Reading, Target, weighted_quantile
+from ._roles import BestConstant, Reading
+from ._target import Given, Hints, Target, weighted_quantile
 from ._values import Values
 
 
@@ -30,8 +32,7 @@ class PredictedQuantiles(Response):
     name = "quantiles"
 
     def ask(self, query: Query, target: Any) -> Array | None:
-        output = read_numbers(query.predict(), "the output of predict", matrix=True)
-        table = output.reshape(len(output), -1)
+        table = read_bounds(query.predict(), "the output of predict")
         if table.shape[1] == len(target.levels):
             return table
         if table.shape[1] == 1:
@@ -62,7 +63,7 @@ class Quantiles(Values):
 
     kind = "quantiles"
     responses = (PredictedQuantiles(), PredictedMedian())  # type: ignore[assignment]
-    sources = {"values": ("predicted",), "intervals": ("quantiles",)}  # noqa: RUF012
+    sources = {"values": ("predicted",), "intervals": ("quantiles",), "quantiles": ("quantiles",)}  # noqa: RUF012
     pictures = default_pictures = ("coverage", "predicted", "residuals")  # type: ignore[assignment]
 
     @classmethod
@@ -81,7 +82,10 @@ class Quantiles(Values):
             if "y_quantiles" in arguments:
                 name, columns = arguments["y_quantiles"]
                 by_level = dict(zip(read_levels(list(columns), name), columns.values(), strict=True))
-                tables[model] = {level: read_numbers(by_level[level], f"{name}[{level}]") for level in sorted(by_level)}
+                tables[model] = {
+                    level: read_numbers(by_level[level], f"{name}[{level}]", may_be_infinite=level != 0.5)
+                    for level in sorted(by_level)
+                }
         levels, *others = dict.fromkeys(tuple(table) for table in tables.values())
         if others:
             raise ValueError(
@@ -117,6 +121,8 @@ class Quantiles(Values):
         return [{"alpha": level} for level in sorted(self.levels)] if name == "pinball_loss" else [{}]
 
     def implied_options(self, needs: Need) -> dict[str, Any]:
+        if needs is Need.QUANTILES:
+            return {"quantiles": self.levels}
         if needs is not Need.INTERVALS:
             return {}
         if not self.nominals:
@@ -153,7 +159,8 @@ class Quantiles(Values):
     def notes_on(self, predictions: Predictions) -> list[str]:
         if "quantiles" not in predictions:
             return []
-        n_crossed = int((np.diff(predictions["quantiles"][:, np.argsort(self.levels)], axis=1) < 0).any(axis=1).sum())
+        table = predictions["quantiles"][:, np.argsort(self.levels)]
+        n_crossed = int((table[:, 1:] < table[:, :-1]).any(axis=1).sum())
         note = f"The quantiles cross in {counted(n_crossed, 'row')}. They are scored as they are, without sorting."
         return [note] if n_crossed else []
 

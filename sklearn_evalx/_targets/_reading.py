@@ -20,11 +20,12 @@ from .._inputs import (
     read_weights,
 )
 from .._inputs._headings import class_named_by
+from .._inputs._numbers import read_bounds
 from .._samples._samples import ClassSample, ClassScoreSample, LabelSample, Sample, ScoreSample
 from .._utils._text import listing
 from .._utils._typing import Array, Data, FloatArray, IntArray, Label
 from ..exceptions import _warn
-from ._target import Reading
+from ._roles import Reading
 
 ARGUMENT_NAMES = {
     "labels": ("y_true", "y_pred"),
@@ -32,6 +33,7 @@ ARGUMENT_NAMES = {
     "probabilities": ("y_true", "y_proba"),
     "values": ("y_true", "y_pred"),
     "intervals": ("y_true", "y_interval"),
+    "quantiles": ("y_true", "y_quantiles"),
     "partition": ("labels_true", "labels_pred"),
 }
 
@@ -57,8 +59,10 @@ def read_sample(
     weight = read_weights(sample_weight)
     if needs == "values":
         return Sample(read_numbers(truth, truth_name), read_numbers(prediction, name), weight)
+    if needs == "quantiles":
+        return Sample(read_numbers(truth, truth_name), read_bounds(prediction, name), weight)
     if needs == "intervals":
-        bounds = read_numbers(prediction, name, matrix=True)
+        bounds = read_bounds(prediction, name)
         if bounds.shape[1:] != (2,):
             raise ValueError(f"{name} has shape {bounds.shape}. Pass two columns: the lower and the upper bound.")
         if (bounds[:, 0] > bounds[:, 1]).all():

@@ -6,7 +6,16 @@ from functools import cached_property
 from typing import Any, ClassVar
 
 from .._models._outputs import clustering_of
-from .._utils._typing import Array, Data
+from .._utils._typing import Array, Data, Label
+
+
+@dataclass(frozen=True, eq=False)
+class Outcome:
+    values: Array  # codes into `labels`, or numbers
+    labels: tuple[Label, ...] = ()  # empty for numbers
+    name: str = "the target"
+    first_needed: int = 0  # the classes before this one may be absent, as censoring may
+
 
 Predictions = dict[str, Array]  # by the name of their response
 

@@ -19,8 +19,8 @@ from .._utils._typing import Array, Data, FloatArray, IntArray, Label
 from ._classification import RISK_PICTURES, Classification
 from ._merging import Merged
 from ._needs import Need
-from ._outcome import Outcome
-from ._response import Predictions, Query
+from ._response import Outcome, Predictions, Query
+from ._roles import BestConstant, Reading
 from ._survival_input import (
     as_records,
     is_survival,
@@ -31,7 +31,7 @@ from ._survival_input import (
     unpacked,
 )
 from ._survival_responses import RiskByHorizon, RiskCurves, RiskScores
-from ._target import BestConstant, Given, Hints, Reading, Target
+from ._target import Given, Hints, Target
 
 _USUAL_THRESHOLD = 0.5
 _CURVES = "predict_survival_function or, with competing events, predict_cumulative_incidence"

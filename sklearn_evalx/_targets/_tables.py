@@ -18,9 +18,9 @@ from .._utils._typing import Array, Data, FloatArray, IntArray, Label
 from ._classification import Classification
 from ._merging import Merged
 from ._needs import Need
-from ._outcome import Outcome
-from ._response import Predictions, Query, Response
-from ._target import BestConstant, Given, Hints, Reading, Target
+from ._response import Outcome, Predictions, Query, Response
+from ._roles import BestConstant, Reading
+from ._target import Given, Hints, Target
 from ._values import PredictedValues, Values, quantile_strata
 
 _MOST_CELLS = 500_000_000  # of a sparse table made dense

@@ -9,9 +9,9 @@ from .._inputs import Encoded, encode, read_numbers
 from .._utils._typing import Array, Data, FloatArray, IntArray
 from ._merging import Merger
 from ._needs import Need
-from ._outcome import Outcome
-from ._response import Predictions, Query, Response, Unavailable
-from ._target import BestConstant, Given, Hints, Reading, Target, only_y_pred
+from ._response import Outcome, Predictions, Query, Response
+from ._roles import BestConstant, Reading
+from ._target import Given, Hints, Target, only_y_pred
 
 _MOST_QUANTILES = 10
 
@@ -30,7 +30,10 @@ class PredictedValues(Response):
     def ask(self, query: Query, target: Any) -> Array:
         output = query.predict()
         if target.values.ndim == 1 and np.ndim(output) == 2 and np.shape(output)[1] > 1:
-            raise Unavailable(f"one prediction for each row, and predict gives {np.shape(output)[1]} columns")
+            raise ValueError(
+                f"predict gives {np.shape(output)[1]} columns for one target. If they are quantiles, pass their levels "
+                "as quantiles=."
+            )
         return target.read_like(output, "the output of predict")
 
 
@@ -38,7 +41,7 @@ class Values(Target):
     kind, task, splitter_task, usual_need = "values", "regression", "regression", Need.VALUES
     responses, sources = (PredictedValues(),), {"values": ("predicted",)}
     no_skill = "always predicting the {rows} rows' mean or, for other losses, their best constant, such as the median"
-    pictures, default_pictures = ("predicted", "residuals"), ("predicted", "residuals")
+    pictures, default_pictures = ("predicted", "residuals", "agreement"), ("predicted", "residuals")
 
     @classmethod
     def read(cls, y: Data, hints: Hints) -> "Values":

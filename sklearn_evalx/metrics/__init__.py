@@ -5,6 +5,7 @@ from ._agreement import cohen_kappa, fleiss_kappa
 from ._calibration import calibration_error, calibration_intercept, calibration_slope, observed_expected_ratio
 from ._clusters import cohesion, separation, silhouette, silhouette_samples
 from ._confusion_matrix import ConfusionMatrix, confusion_matrix
+from ._correlation import pearson_r, rpd, spearman_r
 from ._decisions import expected_cost, net_benefit, standardized_net_benefit
 from ._diagnostic import (
     diagnostic_odds_ratio,
@@ -13,7 +14,17 @@ from ._diagnostic import (
     positive_likelihood_ratio,
     youden_index,
 )
-from ._forecasts import interval_coverage, interval_score, interval_width, mase, mean_error, smape, wape
+from ._forecasts import (
+    interval_coverage,
+    interval_score,
+    interval_width,
+    mase,
+    mean_error,
+    rmsse,
+    smape,
+    wape,
+    weighted_interval_score,
+)
 from ._losses import (
     d2_absolute_error,
     d2_pinball,
@@ -47,6 +58,7 @@ from ._ranking import average_precision, gini, partial_auc, pr_auc, roc_auc, top
 from ._rates import false_negative_rate, false_positive_rate, npv, ppv, selection_rate, sensitivity, specificity
 from ._regression import concordance_correlation, explained_variance, mae, mse, r2, rmse, sae, sse
 from ._survival import harrell_c, integrated_brier, time_auc, time_brier, uno_c
+from ._top_rows import lift_at_k, precision_at_k, recall_at_k
 
 recall = tpr = sensitivity
 tnr = specificity
@@ -64,6 +76,7 @@ root_mean_squared_log_error = rmsle
 mean_pinball_loss = pinball_loss
 mean_poisson_deviance = poisson_deviance
 mean_gamma_deviance = gamma_deviance
+
 
 __all__ = [
     "ConfusionMatrix",
@@ -110,6 +123,7 @@ __all__ = [
     "interval_score",
     "interval_width",
     "jaccard",
+    "lift_at_k",
     "log_loss",
     "mae",
     "mape",
@@ -137,20 +151,25 @@ __all__ = [
     "pair_dice",
     "pair_jaccard",
     "partial_auc",
+    "pearson_r",
     "pinball_loss",
     "poisson_deviance",
     "positive_likelihood_ratio",
     "ppv",
     "pr_auc",
     "precision",
+    "precision_at_k",
     "r2",
     "rand_index",
     "recall",
+    "recall_at_k",
     "rmse",
     "rmsle",
+    "rmsse",
     "roc_auc",
     "root_mean_squared_error",
     "root_mean_squared_log_error",
+    "rpd",
     "sae",
     "scaled_brier",
     "selection_rate",
@@ -160,6 +179,7 @@ __all__ = [
     "silhouette",
     "silhouette_samples",
     "smape",
+    "spearman_r",
     "specificity",
     "specificity_at_sensitivity",
     "sse",
@@ -173,5 +193,6 @@ __all__ = [
     "uno_c",
     "v_measure",
     "wape",
+    "weighted_interval_score",
     "youden_index",
 ]

@@ -44,6 +44,7 @@ def cohen_kappa(
     weights: str | None = None,
     labels: Data = None,
     sample_weight: Data = None,
+    prevalence: float | None = None,
     zero_division: float | str = "warn",
 ) -> float:
     """Compute Cohen's kappa, the agreement of two raters beyond chance.
@@ -87,7 +88,7 @@ def cohen_kappa(
     0.625...
     """
     options = {"labels": labels, "zero_division": zero_division}
-    return compute(cohen_kappa, y_true, y_pred, sample_weight, weights=weights, **options)
+    return compute(cohen_kappa, y_true, y_pred, sample_weight, prevalence=prevalence, weights=weights, **options)
 
 
 @register_measure(None, "ratings", range=(-1.0, 1.0), chance=0.0, better=None, best=1.0)

@@ -146,7 +146,13 @@ _NO_DIRECTION = {"better": None, "several_classes": False, "fold_size": FoldSize
 
 @register_measure(_slope, "probabilities", best=1.0, chance=0.0, symmetric=True, **_facts(slope=True))
 def calibration_slope(
-    y_true: Data, y_proba: Data, *, pos_label: Label = None, labels: Data = None, sample_weight: Data = None
+    y_true: Data,
+    y_proba: Data,
+    *,
+    pos_label: Label = None,
+    labels: Data = None,
+    sample_weight: Data = None,
+    prevalence: float | None = None,
 ) -> float:
     """Compute the calibration slope, which shows whether predicted risks are too extreme.
 
@@ -188,12 +194,20 @@ def calibration_slope(
     >>> calibration_slope([0, 0, 1, 0, 1, 1], [0, 0.2, 0.4, 0.6, 0.7, 0.8])
     1.4009...
     """
-    return compute(calibration_slope, y_true, y_proba, sample_weight, pos_label=pos_label, labels=labels)
+    return compute(
+        calibration_slope, y_true, y_proba, sample_weight, prevalence=prevalence, pos_label=pos_label, labels=labels
+    )
 
 
 @register_measure(_intercept, "probabilities", best=0.0, **_facts(slope=False))
 def calibration_intercept(
-    y_true: Data, y_proba: Data, *, pos_label: Label = None, labels: Data = None, sample_weight: Data = None
+    y_true: Data,
+    y_proba: Data,
+    *,
+    pos_label: Label = None,
+    labels: Data = None,
+    sample_weight: Data = None,
+    prevalence: float | None = None,
 ) -> float:
     """Compute the calibration intercept, also called calibration in the large.
 
@@ -231,7 +245,9 @@ def calibration_intercept(
     >>> calibration_intercept([0, 1, 1, 1], [0.5, 0.5, 0.5, 0.5])
     1.098...
     """
-    return compute(calibration_intercept, y_true, y_proba, sample_weight, pos_label=pos_label, labels=labels)
+    return compute(
+        calibration_intercept, y_true, y_proba, sample_weight, prevalence=prevalence, pos_label=pos_label, labels=labels
+    )
 
 
 @register_measure(
@@ -244,7 +260,13 @@ def calibration_intercept(
     **_NO_DIRECTION,
 )
 def observed_expected_ratio(
-    y_true: Data, y_proba: Data, *, pos_label: Label = None, labels: Data = None, sample_weight: Data = None
+    y_true: Data,
+    y_proba: Data,
+    *,
+    pos_label: Label = None,
+    labels: Data = None,
+    sample_weight: Data = None,
+    prevalence: float | None = None,
 ) -> float:
     """Compute the ratio of observed to expected events (O/E).
 
@@ -271,7 +293,15 @@ def observed_expected_ratio(
     >>> observed_expected_ratio([0, 1, 1, 1], [0.5, 0.5, 0.5, 0.5])
     1.5
     """
-    return compute(observed_expected_ratio, y_true, y_proba, sample_weight, pos_label=pos_label, labels=labels)
+    return compute(
+        observed_expected_ratio,
+        y_true,
+        y_proba,
+        sample_weight,
+        prevalence=prevalence,
+        pos_label=pos_label,
+        labels=labels,
+    )
 
 
 @register_measure(
@@ -286,7 +316,13 @@ def observed_expected_ratio(
     gradient=_distance_gradient,
 )
 def calibration_error(
-    y_true: Data, y_proba: Data, *, pos_label: Label = None, labels: Data = None, sample_weight: Data = None
+    y_true: Data,
+    y_proba: Data,
+    *,
+    pos_label: Label = None,
+    labels: Data = None,
+    sample_weight: Data = None,
+    prevalence: float | None = None,
 ) -> float:
     """Compute the integrated calibration index (ICI) of Austin and Steyerberg.
 
@@ -317,4 +353,6 @@ def calibration_error(
     >>> calibration_error([0, 1, 1, 1], [0.5, 0.5, 0.5, 0.5])
     0.25
     """
-    return compute(calibration_error, y_true, y_proba, sample_weight, pos_label=pos_label, labels=labels)
+    return compute(
+        calibration_error, y_true, y_proba, sample_weight, prevalence=prevalence, pos_label=pos_label, labels=labels
+    )

@@ -27,7 +27,7 @@ def _standardized_net_benefit(r: Rows, threshold: float) -> FloatArray:
     return ratio(_net_benefit(r, threshold) * r.size, r.sum(r.truth), undefined=NO_POSITIVES)
 
 
-def _cost_table(classes: Classes, costs: Data, labels: Any) -> FloatArray:
+def cost_table(classes: Classes, costs: Data, labels: Any) -> FloatArray:
     """The costs in the order of the classes' codes."""
     named = costs.to_dict("split") if hasattr(costs, "iloc") and costs.ndim == 2 else costs  # as a file holds a frame
     has_names = isinstance(named, Mapping) and named.keys() == {"index", "columns", "data"}
@@ -45,13 +45,13 @@ def _cost_table(classes: Classes, costs: Data, labels: Any) -> FloatArray:
 
 
 def _expected_cost(c: Confusion, costs: Data, labels: Any) -> FloatArray:
-    table = _cost_table(c.classes, costs, labels)
+    table = cost_table(c.classes, costs, labels)
     return ratio(dot(c.counts, table[c.true_class, c.predicted_class]), c.total, undefined=NO_WEIGHT)
 
 
 def _cheapest_class(sizes: FloatArray, classes: Classes, costs: Data, labels: Any) -> Any:
     """The code of the class that costs least if it is predicted for every row, given the true classes' `sizes`."""
-    return (sizes @ _cost_table(classes, costs, labels)).argmin()
+    return (sizes @ cost_table(classes, costs, labels)).argmin()
 
 
 @register_measure(_net_benefit, "probabilities", range=(-np.inf, 1.0), row_mean=True, several_classes=False)
@@ -63,6 +63,7 @@ def net_benefit(
     pos_label: Label = None,
     labels: Data = None,
     sample_weight: Data = None,
+    prevalence: float | None = None,
 ) -> float:
     """Compute the net benefit of treating the rows whose risk reaches a threshold.
 
@@ -96,7 +97,16 @@ def net_benefit(
     >>> net_benefit([1, 1, 0, 0], [0.9, 0.3, 0.3, 0.1], threshold=0.2)
     0.4375
     """
-    return compute(net_benefit, y_true, y_proba, sample_weight, threshold=threshold, pos_label=pos_label, labels=labels)
+    return compute(
+        net_benefit,
+        y_true,
+        y_proba,
+        sample_weight,
+        prevalence=prevalence,
+        threshold=threshold,
+        pos_label=pos_label,
+        labels=labels,
+    )
 
 
 @register_measure(
@@ -110,6 +120,7 @@ def standardized_net_benefit(
     pos_label: Label = None,
     labels: Data = None,
     sample_weight: Data = None,
+    prevalence: float | None = None,
 ) -> float:
     """Compute the net benefit as a share of the most that is possible.
 
@@ -143,7 +154,7 @@ def standardized_net_benefit(
     0.875
     """
     options = {"threshold": threshold, "pos_label": pos_label, "labels": labels}
-    return compute(standardized_net_benefit, y_true, y_proba, sample_weight, **options)
+    return compute(standardized_net_benefit, y_true, y_proba, sample_weight, prevalence=prevalence, **options)
 
 
 @register_measure(
@@ -157,7 +168,15 @@ def standardized_net_benefit(
     constant=_cheapest_class,
     kind="unbounded counts",
 )
-def expected_cost(y_true: Data, y_pred: Data, costs: Data, *, labels: Data = None, sample_weight: Data = None) -> float:
+def expected_cost(
+    y_true: Data,
+    y_pred: Data,
+    costs: Data,
+    *,
+    labels: Data = None,
+    sample_weight: Data = None,
+    prevalence: float | None = None,
+) -> float:
     """Compute the mean cost of the predictions, from a table of costs.
 
     This is Σ costs[true class, predicted class] / n. It ranges from the lowest cost in the table to the highest, and is
@@ -184,4 +203,4 @@ def expected_cost(y_true: Data, y_pred: Data, costs: Data, *, labels: Data = Non
     >>> expected_cost([0, 0, 1, 1], [0, 1, 0, 1], costs=[[0, 1], [5, 0]])
     1.5
     """
-    return compute(expected_cost, y_true, y_pred, sample_weight, costs=costs, labels=labels)
+    return compute(expected_cost, y_true, y_pred, sample_weight, prevalence=prevalence, costs=costs, labels=labels)

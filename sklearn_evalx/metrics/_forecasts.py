@@ -1,27 +1,34 @@
 """Measures of forecasts: of their errors, and of their prediction intervals."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
 
-from .._inputs import check_count, check_number, read_numbers
+from .._inputs import check_aligned, check_count, check_number, read_numbers
 from .._measures._definition import FoldSize, register_measure
 from .._measures._measure import compute
 from .._samples._samples import Sample
 from .._samples._summaries import Rows
 from .._samples._undefined import ratio, undefined_where
+from .._targets._quantiles import read_levels
 from .._targets._target import weighted_quantile
 from .._utils._typing import Array, Data, FloatArray
 from ._regression import NO_WEIGHT, absolute_error
 
 _LOSS = {"range": (0.0, np.inf), "better": "lower"}
 _NO_SCALE = (
-    "it needs one output, and for every tested series training values that change from season to season, one for each "
-    "time; in an evaluation, pass time= and series=, and start testing after the last series begins"
+    "it needs one output, and for every tested series earlier values that change from season to season, one for each "
+    "time; evaluate takes them from the training rows, given time= and series=, and from_frame from history="
 )
 
 
 def _mean(r: Rows, values: Array) -> FloatArray:
+    """Infinite if a row with weight is, as the width of a conformal interval can be."""
+    if (is_infinite := np.isinf(values)).any():
+        return np.where(
+            (r.weight[..., is_infinite] > 0).any(axis=-1), np.inf, _mean(r, np.where(is_infinite, 0, values))
+        )
     return ratio(r.sum(values), r.size, undefined=NO_WEIGHT)
 
 
@@ -34,28 +41,32 @@ def _symmetric_error(truth: Array, prediction: Array) -> FloatArray:
     return 2 * absolute_error(truth, prediction) / np.where(size > 0, size, 1)
 
 
-def with_scale(sample: Sample, scale: FloatArray) -> Sample:
-    """The sample, with the error of the naive forecast beside each row's truth."""
-    truth = np.empty(len(sample), dtype=[("value", float), ("scale", float)])
-    truth["value"], truth["scale"] = sample.truth, scale
-    return replace(sample, truth=truth)
+def with_scale(sample: Sample, scales: FloatArray) -> Sample:
+    """The sample, with the naive forecast's mean absolute and mean squared error beside each row's truth.
+
+    Rows whose series never changed have no scale, and no weight if there are others.
+    """
+    truth = np.empty(len(sample), dtype=[("value", float), ("absolute", float), ("squared", float)])
+    truth["value"], (truth["absolute"], truth["squared"]) = sample.truth, scales
+    is_flat = scales[0] == 0
+    return replace(sample, truth=truth, weight=sample.weights * ~is_flat if 0 < is_flat.mean() < 1 else sample.weight)
 
 
-def _scaled_error(truth: Array, prediction: Array, y_train: Data, season: int) -> FloatArray:
-    """Each absolute error over the mean one of the seasonal naive forecast. NaN where that is 0 or unknown.
+def _scaled_error(truth: Array, prediction: Array, y_train: Data, season: int, power: int = 1) -> FloatArray:
+    """Each absolute error over the mean one of the seasonal naive forecast, both to this power.
 
-    The scale is from `truth` if `with_scale` put it there, and otherwise from `y_train`.
+    The scale is from `truth` if `with_scale` put it there, and otherwise from `y_train`. NaN where it is 0 or unknown.
     """
     season, scale = check_count(season, "season"), np.array(np.nan)
     if truth.dtype.names:
-        truth, scale = truth["value"], truth["scale"]
+        truth, scale = truth["value"], truth["absolute" if power == 1 else "squared"]
     elif y_train is not None and len(history := read_numbers(y_train, "y_train")) > season:
-        scale = np.abs(history[season:] - history[:-season]).mean()
-    return absolute_error(truth, prediction) / np.where(scale > 0, scale, np.nan)
+        scale = (np.abs(history[season:] - history[:-season]) ** power).mean()
+    return absolute_error(truth, prediction) ** power / np.where(scale > 0, scale, np.nan)
 
 
-def _mase(r: Rows, y_train: Data, season: int) -> FloatArray:
-    errors = _scaled_error(r.truth, r.prediction, y_train, season)
+def _mase(r: Rows, y_train: Data, season: int, power: int = 1) -> FloatArray:
+    errors = _scaled_error(r.truth, r.prediction, y_train, season, power)
     return undefined_where(
         (r.weight[..., np.isnan(errors)] > 0).any(axis=-1), _mean(r, np.nan_to_num(errors)), _NO_SCALE
     )
@@ -63,6 +74,14 @@ def _mase(r: Rows, y_train: Data, season: int) -> FloatArray:
 
 def _width(truth: Array, interval: Array) -> FloatArray:
     return np.maximum(interval[:, 1] - interval[:, 0], 0)
+
+
+def _quantile_loss(truth: Array, table: Array, quantiles: Data) -> FloatArray:
+    """Twice the mean pinball loss over the levels, which is the weighted interval score."""
+    if quantiles is None or len(quantiles) != table.shape[1]:
+        raise ValueError(f"There are {table.shape[1]:,} columns of predictions. Pass the level of each as quantiles=.")
+    levels, excess = np.array(read_levels(quantiles, "quantiles")), truth[:, None] - table
+    return 2 * (excess * (levels - (excess < 0))).mean(axis=1)
 
 
 def _interval_loss(truth: Array, interval: Array, nominal: float) -> FloatArray:
@@ -206,6 +225,45 @@ def mase(y_true: Data, y_pred: Data, *, y_train: Data, season: int = 1, sample_w
 
 
 @register_measure(
+    lambda r, y_train, season: np.sqrt(_mase(r, y_train, season, 2)),
+    "values",
+    loss=lambda truth, prediction, y_train, season: _scaled_error(truth, prediction, y_train, season, 2),
+    power=0.5,
+    fold_size=FoldSize.SMOOTH_RATIO,
+    **_LOSS,
+)
+def rmsse(y_true: Data, y_pred: Data, *, y_train: Data, season: int = 1, sample_weight: Data = None) -> float:
+    """Compute the root mean squared scaled error (RMSSE).
+
+    It is the RMSE, divided by that of repeating the value from ``season`` steps before within the training rows. It
+    ranges from 0 (best) to infinity, and is undefined if the training values never change. In an evaluation of several
+    series, each squared error has its own series' scale, and the root is taken of their mean.
+
+    Parameters
+    ----------
+    y_train : array-like of shape (n_train,)
+        The training values of the series, in order of time. An :class:`~sklearn_evalx.Evaluation` supplies them.
+    season : int, default=1
+        The number of steps in a season, such as 12 for months.
+
+    Returns
+    -------
+    float
+        The scaled error. Below 1, the forecast beats the naive one of the training rows.
+
+    See Also
+    --------
+    mase : The same for absolute errors.
+
+    Examples
+    --------
+    >>> rmsse([10, 12], [11, 11], y_train=[2, 4, 6, 8])
+    0.5
+    """
+    return compute(rmsse, y_true, y_pred, sample_weight, y_train=y_train, season=season)
+
+
+@register_measure(
     lambda r: _mean(r, ((r.prediction[:, 0] <= r.truth) & (r.truth <= r.prediction[:, 1])).astype(float)),
     "intervals",
     better=None,
@@ -310,3 +368,51 @@ def interval_score(y_true: Data, y_interval: Data, *, nominal: float, sample_wei
     4.0
     """
     return compute(interval_score, y_true, y_interval, sample_weight, nominal=nominal)
+
+
+@register_measure(
+    lambda r, quantiles: _mean(r, _quantile_loss(r.truth, r.prediction, quantiles)),
+    "quantiles",
+    loss=_quantile_loss,
+    row_mean=True,
+    **_LOSS,
+)
+def weighted_interval_score(
+    y_true: Data, y_quantiles: Data, *, quantiles: Data = None, sample_weight: Data = None
+) -> float:
+    """Compute the weighted interval score (WIS), one number for all the predicted quantiles.
+
+    It is twice the mean pinball loss over the levels. For a median and symmetric pairs, that equals the weighted mean
+    of the median's absolute error and the pairs' interval scores. It ranges from 0 (best) to infinity, in the unit of
+    the target.
+
+    Parameters
+    ----------
+    y_quantiles : dict or array-like of shape (n, n_levels)
+        The predictions by level, as in ``{0.1: low, 0.5: median, 0.9: high}``, or a column for each of ``quantiles``.
+    quantiles : list of float, optional
+        The level of each column. An :class:`~sklearn_evalx.Evaluation` supplies them.
+
+    Returns
+    -------
+    float
+        The mean score of the rows.
+
+    See Also
+    --------
+    interval_score : The score of one interval.
+    pinball_loss : The loss of one quantile.
+
+    Examples
+    --------
+    >>> weighted_interval_score([10, 20], {0.25: [8, 14], 0.5: [10, 16], 0.75: [12, 18]})
+    2.0
+    """
+    if isinstance(y_quantiles, Mapping):
+        check_aligned({"y_true": y_true, **{f"y_quantiles[{level}]": column for level, column in y_quantiles.items()}})
+        quantiles, y_quantiles = list(y_quantiles), np.column_stack([np.asarray(each) for each in y_quantiles.values()])
+    elif quantiles is None:
+        raise ValueError(
+            "y_quantiles is a table, and its levels are not known. Pass quantiles=, or a dictionary by level."
+        )
+    return compute(weighted_interval_score, y_true, y_quantiles, sample_weight, quantiles=quantiles)

@@ -59,6 +59,7 @@ def h_measure(
     pos_label: Label = None,
     labels: Data = None,
     sample_weight: Data = None,
+    prevalence: float | None = None,
     zero_division: float | str = "warn",
 ) -> float:
     """Compute Hand's H measure.
@@ -97,7 +98,9 @@ def h_measure(
     0.5
     """
     options = {"pos_label": pos_label, "labels": labels, "zero_division": zero_division}
-    return compute(h_measure, y_true, y_score, sample_weight, severity_ratio=severity_ratio, **options)
+    return compute(
+        h_measure, y_true, y_score, sample_weight, prevalence=prevalence, severity_ratio=severity_ratio, **options
+    )
 
 
 @register_measure(

@@ -47,7 +47,9 @@ def _mcc(c: Confusion) -> FloatArray:
     whole_rows=True,
     aliases=("subset_accuracy",),
 )
-def accuracy(y_true: Data, y_pred: Data, *, labels: Data = None, sample_weight: Data = None) -> float:
+def accuracy(
+    y_true: Data, y_pred: Data, *, labels: Data = None, sample_weight: Data = None, prevalence: float | None = None
+) -> float:
     """Compute the accuracy, the share of rows that are predicted correctly.
 
     It ranges from 0 to 1, and is never undefined. Compare it with the share of the most common class, which is the
@@ -73,7 +75,7 @@ def accuracy(y_true: Data, y_pred: Data, *, labels: Data = None, sample_weight: 
     >>> accuracy(["ill", "ill", "well", "well"], ["ill", "well", "well", "well"])
     0.75
     """
-    return compute(accuracy, y_true, y_pred, sample_weight, labels=labels)
+    return compute(accuracy, y_true, y_pred, sample_weight, prevalence=prevalence, labels=labels)
 
 
 @register_measure(
@@ -85,7 +87,9 @@ def accuracy(y_true: Data, y_pred: Data, *, labels: Data = None, sample_weight: 
     fraction=_wrong,
     whole_rows=True,
 )
-def error_rate(y_true: Data, y_pred: Data, *, labels: Data = None, sample_weight: Data = None) -> float:
+def error_rate(
+    y_true: Data, y_pred: Data, *, labels: Data = None, sample_weight: Data = None, prevalence: float | None = None
+) -> float:
     """Compute the error rate, the share of rows that are predicted wrongly.
 
     The error rate is 1 − accuracy. It ranges from 0 (best) to 1, and is never undefined.
@@ -105,7 +109,7 @@ def error_rate(y_true: Data, y_pred: Data, *, labels: Data = None, sample_weight
     >>> error_rate(["ill", "ill", "well", "well"], ["ill", "well", "well", "well"])
     0.25
     """
-    return compute(error_rate, y_true, y_pred, sample_weight, labels=labels)
+    return compute(error_rate, y_true, y_pred, sample_weight, prevalence=prevalence, labels=labels)
 
 
 @register_measure(_balanced_accuracy, "labels", symmetric=True, within_class=True, fold_size=FoldSize.BOTH_CLASSES)
@@ -143,7 +147,13 @@ def balanced_accuracy(
 
 @register_measure(_mcc, "labels", range=(-1.0, 1.0), chance=0.0, symmetric=True)
 def mcc(
-    y_true: Data, y_pred: Data, *, labels: Data = None, sample_weight: Data = None, zero_division: float | str = "warn"
+    y_true: Data,
+    y_pred: Data,
+    *,
+    labels: Data = None,
+    sample_weight: Data = None,
+    prevalence: float | None = None,
+    zero_division: float | str = "warn",
 ) -> float:
     """Compute the Matthews correlation coefficient (MCC).
 
@@ -176,7 +186,9 @@ def mcc(
     >>> mcc([1, 1, 0, 0], [1, 0, 0, 0])
     0.577...
     """
-    return compute(mcc, y_true, y_pred, sample_weight, labels=labels, zero_division=zero_division)
+    return compute(
+        mcc, y_true, y_pred, sample_weight, prevalence=prevalence, labels=labels, zero_division=zero_division
+    )
 
 
 @register_measure(
@@ -187,7 +199,9 @@ def mcc(
     row_mean=True,
     fraction=_wrong,
 )
-def hamming_loss(y_true: Data, y_pred: Data, *, labels: Data = None, sample_weight: Data = None) -> float:
+def hamming_loss(
+    y_true: Data, y_pred: Data, *, labels: Data = None, sample_weight: Data = None, prevalence: float | None = None
+) -> float:
     """Compute the Hamming loss, the share of labels that are wrong.
 
     For multilabel data, this is the number of wrong labels divided by rows × labels. With one label per row, it is the
@@ -214,4 +228,4 @@ def hamming_loss(y_true: Data, y_pred: Data, *, labels: Data = None, sample_weig
     >>> hamming_loss([[1, 0], [1, 1]], [[1, 0], [0, 1]])
     0.25
     """
-    return compute(hamming_loss, y_true, y_pred, sample_weight, labels=labels)
+    return compute(hamming_loss, y_true, y_pred, sample_weight, prevalence=prevalence, labels=labels)

@@ -88,6 +88,7 @@ def f1(
     average: str | None = "binary",
     labels: Data = None,
     sample_weight: Data = None,
+    prevalence: float | None = None,
     zero_division: float | str = "warn",
 ) -> float | FloatArray:
     """Compute the F1 score, the harmonic mean of PPV (precision) and sensitivity (recall).
@@ -112,12 +113,18 @@ def f1(
     0.666...
     """
     options = {"pos_label": pos_label, "average": average, "labels": labels, "zero_division": zero_division}
-    return compute(f1, y_true, y_pred, sample_weight, **options)
+    return compute(f1, y_true, y_pred, sample_weight, prevalence=prevalence, **options)
 
 
 @register_measure(_f1_of_averages, "labels", symmetric=True)
 def f1_of_averages(
-    y_true: Data, y_pred: Data, *, labels: Data = None, sample_weight: Data = None, zero_division: float | str = "warn"
+    y_true: Data,
+    y_pred: Data,
+    *,
+    labels: Data = None,
+    sample_weight: Data = None,
+    prevalence: float | None = None,
+    zero_division: float | str = "warn",
 ) -> float:
     """Compute the harmonic mean of the macro-averaged PPV and sensitivity.
 
@@ -139,7 +146,9 @@ def f1_of_averages(
     >>> f1_of_averages(["a", "a", "b", "b"], ["a", "b", "b", "b"])
     0.789...
     """
-    return compute(f1_of_averages, y_true, y_pred, sample_weight, labels=labels, zero_division=zero_division)
+    return compute(
+        f1_of_averages, y_true, y_pred, sample_weight, prevalence=prevalence, labels=labels, zero_division=zero_division
+    )
 
 
 @per_class_measure(_f1, fold_size=FoldSize.SMOOTH_RATIO)
@@ -280,6 +289,7 @@ def fbeta(
     average: str | None = "binary",
     labels: Data = None,
     sample_weight: Data = None,
+    prevalence: float | None = None,
     zero_division: float | str = "warn",
 ) -> float | FloatArray:
     """Compute the F-beta score, a weighted harmonic mean of PPV and sensitivity.
@@ -308,4 +318,4 @@ def fbeta(
     0.384...
     """
     options = {"pos_label": pos_label, "average": average, "labels": labels, "zero_division": zero_division}
-    return compute(fbeta, y_true, y_pred, sample_weight, beta=beta, **options)
+    return compute(fbeta, y_true, y_pred, sample_weight, prevalence=prevalence, beta=beta, **options)

@@ -69,7 +69,13 @@ def _mean_loss(loss: Callable[[Array, Array], FloatArray], upper: float) -> Call
 
 @_mean_loss(_brier_loss, 2.0)
 def brier(
-    y_true: Data, y_proba: Data, *, pos_label: Label = None, labels: Data = None, sample_weight: Data = None
+    y_true: Data,
+    y_proba: Data,
+    *,
+    pos_label: Label = None,
+    labels: Data = None,
+    sample_weight: Data = None,
+    prevalence: float | None = None,
 ) -> float:
     """Compute the Brier score, the mean squared error of predicted probabilities.
 
@@ -97,12 +103,18 @@ def brier(
     >>> brier([1, 1, 0, 0], [0.9, 0.4, 0.6, 0.1])
     0.185
     """
-    return compute(brier, y_true, y_proba, sample_weight, pos_label=pos_label, labels=labels)
+    return compute(brier, y_true, y_proba, sample_weight, prevalence=prevalence, pos_label=pos_label, labels=labels)
 
 
 @_mean_loss(_log_loss, np.inf)
 def log_loss(
-    y_true: Data, y_proba: Data, *, pos_label: Label = None, labels: Data = None, sample_weight: Data = None
+    y_true: Data,
+    y_proba: Data,
+    *,
+    pos_label: Label = None,
+    labels: Data = None,
+    sample_weight: Data = None,
+    prevalence: float | None = None,
 ) -> float:
     """Compute the log loss, also called cross-entropy.
 
@@ -130,12 +142,18 @@ def log_loss(
     >>> log_loss([1, 1, 0, 0], [0.9, 0.4, 0.6, 0.1])
     0.510...
     """
-    return compute(log_loss, y_true, y_proba, sample_weight, pos_label=pos_label, labels=labels)
+    return compute(log_loss, y_true, y_proba, sample_weight, prevalence=prevalence, pos_label=pos_label, labels=labels)
 
 
 @_scaled(_brier_loss, _brier_of_shares)
 def scaled_brier(
-    y_true: Data, y_proba: Data, *, pos_label: Label = None, labels: Data = None, sample_weight: Data = None
+    y_true: Data,
+    y_proba: Data,
+    *,
+    pos_label: Label = None,
+    labels: Data = None,
+    sample_weight: Data = None,
+    prevalence: float | None = None,
 ) -> float:
     """Compute the scaled Brier score, also called the index of prediction accuracy (IPA).
 
@@ -163,12 +181,20 @@ def scaled_brier(
     >>> scaled_brier([0, 1], [0.25, 0.75])
     0.75
     """
-    return compute(scaled_brier, y_true, y_proba, sample_weight, pos_label=pos_label, labels=labels)
+    return compute(
+        scaled_brier, y_true, y_proba, sample_weight, prevalence=prevalence, pos_label=pos_label, labels=labels
+    )
 
 
 @_scaled(_log_loss, lambda shares: entr(shares).sum(axis=-1))
 def d2_log_loss(
-    y_true: Data, y_proba: Data, *, pos_label: Label = None, labels: Data = None, sample_weight: Data = None
+    y_true: Data,
+    y_proba: Data,
+    *,
+    pos_label: Label = None,
+    labels: Data = None,
+    sample_weight: Data = None,
+    prevalence: float | None = None,
 ) -> float:
     """Compute the share of log loss explained, which is McFadden's R².
 
@@ -191,4 +217,6 @@ def d2_log_loss(
     >>> d2_log_loss([0, 1], [0.25, 0.75])
     0.584...
     """
-    return compute(d2_log_loss, y_true, y_proba, sample_weight, pos_label=pos_label, labels=labels)
+    return compute(
+        d2_log_loss, y_true, y_proba, sample_weight, prevalence=prevalence, pos_label=pos_label, labels=labels
+    )

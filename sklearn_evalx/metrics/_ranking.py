@@ -263,6 +263,7 @@ def average_precision(
     average: str | None = "macro",
     labels: Data = None,
     sample_weight: Data = None,
+    prevalence: float | None = None,
     zero_division: float | str = "warn",
 ) -> float | FloatArray:
     """Compute the average precision (AP).
@@ -303,7 +304,7 @@ def average_precision(
     0.833...
     """
     options = {"pos_label": pos_label, "average": average, "labels": labels, "zero_division": zero_division}
-    return compute(average_precision, y_true, y_score, sample_weight, **options)
+    return compute(average_precision, y_true, y_score, sample_weight, prevalence=prevalence, **options)
 
 
 @register_measure(
@@ -321,6 +322,7 @@ def pr_auc(
     average: str | None = "macro",
     labels: Data = None,
     sample_weight: Data = None,
+    prevalence: float | None = None,
     zero_division: float | str = "warn",
 ) -> float | FloatArray:
     """Compute the area under the precision-recall curve, with Davis and Goadrich's interpolation.
@@ -365,7 +367,7 @@ def pr_auc(
     0.797...
     """
     options = {"pos_label": pos_label, "average": average, "labels": labels, "zero_division": zero_division}
-    return compute(pr_auc, y_true, y_score, sample_weight, **options)
+    return compute(pr_auc, y_true, y_score, sample_weight, prevalence=prevalence, **options)
 
 
 def _top_k(summary: Ranking | ClassRankings, k: int) -> FloatArray:

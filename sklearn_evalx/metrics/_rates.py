@@ -183,7 +183,7 @@ def false_positive_rate(
     return compute(false_positive_rate, y_true, y_pred, sample_weight, **options)
 
 
-@per_class_measure(PPV, aliases=("precision",))
+@per_class_measure(PPV, own_prevalence=True, aliases=("precision",))
 def ppv(
     y_true: Data,
     y_pred: Data,
@@ -228,7 +228,7 @@ def ppv(
     return compute(ppv, y_true, y_pred, sample_weight, prevalence=prevalence, **options)
 
 
-@per_class_measure(NPV)
+@per_class_measure(NPV, own_prevalence=True)
 def npv(
     y_true: Data,
     y_pred: Data,
@@ -280,6 +280,7 @@ def selection_rate(
     average: str | None = "binary",
     labels: Data = None,
     sample_weight: Data = None,
+    prevalence: float | None = None,
     zero_division: float | str = "warn",
 ) -> float | FloatArray:
     """Compute the share of the rows that are predicted positive.
@@ -302,4 +303,4 @@ def selection_rate(
     0.5
     """
     options = {"pos_label": pos_label, "average": average, "labels": labels, "zero_division": zero_division}
-    return compute(selection_rate, y_true, y_pred, sample_weight, **options)
+    return compute(selection_rate, y_true, y_pred, sample_weight, prevalence=prevalence, **options)

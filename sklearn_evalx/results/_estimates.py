@@ -6,17 +6,17 @@ from typing import Any
 
 import numpy as np
 
+from .._analysis._breakdown import Part, class_parts, subgroup_parts
 from .._analysis._estimates import estimate
 from .._analysis._measures import read_methods, resolve_all
 from .._analysis._named_methods import check_lags
-from .._analysis._parts import Part, class_parts, subgroup_parts
 from .._analysis._trend import trend
 from .._designs._scheme import pooled, scheme_of
 from .._inference._results import Estimate, after_methods, notes_of, replicate_share, with_notes
 from .._inputs import check_level
 from .._record._findings import open_leaks
 from .._report._doubts import marked
-from .._report._metrics import flat_metrics
+from .._report._trackers import flat_metrics
 from .._report.tables._captions import context_methods
 from .._report.tables._summary import summary_table
 from .._table import Table

@@ -15,7 +15,7 @@ from .._inputs import check_level
 from .._inputs._horizons import read_horizons
 from .._record import _storage
 from .._record._document import document_of, records_of
-from .._record._findings import Finding, open_leaks, warn_of_leaks
+from .._record._findings import Finding, open_leaks, refuse_repeated_times, warn_of_leaks
 from .._record._record import Record
 from .._report._doubts import mark_figure
 from .._report._evaluation_page import write_evaluation_page
@@ -26,13 +26,19 @@ from .._utils._optional import require
 from .._utils._text import one_line
 from .._utils._typing import Data, Label
 from ._comparisons import Comparisons
-from ._derived import Derived, records_by_horizon
 from ._estimates import Estimates
-from ._frame import record_of_frame
-from ._given import record_of_predictions
-from ._horizons import arguments_by_horizon, check_risks_rise, of_arrays, of_column_names
+from ._from_frame import record_of_frame, with_history
+from ._from_predictions import (
+    arguments_by_horizon,
+    check_risks_rise,
+    of_arrays,
+    of_column_names,
+    record_of_predictions,
+    with_forecast_facts,
+)
 from ._listings import Listings
 from ._subgroups import Subgroups
+from ._transformations import Derived, records_by_horizon
 
 
 class Evaluation(Estimates, Comparisons, Subgroups, Listings, Derived):
@@ -65,10 +71,11 @@ class Evaluation(Estimates, Comparisons, Subgroups, Listings, Derived):
         return Evaluation, (document_of([without_functions(record) for record in self._records]),)
 
     @classmethod
-    def _of_given(cls, records: list[Record], horizons: list[Any], allow: Any) -> "Evaluation":
+    def _of_given(cls, records: list[Record], horizons: list[Any], season: int | None, allow: Any) -> "Evaluation":
         """The evaluation of predictions that were made elsewhere, from a record for each horizon."""
         check_risks_rise(records, horizons)
-        records = [record.allowing(read_allowed(allow)) for record in records]
+        records = [with_forecast_facts(record, season).allowing(read_allowed(allow)) for record in records]
+        refuse_repeated_times(records[0].findings)
         warn_of_leaks(records[0].findings)
         return cls(records)
 
@@ -91,6 +98,9 @@ class Evaluation(Estimates, Comparisons, Subgroups, Listings, Derived):
         series: Data = None,
         y_quantiles: Data = None,
         allow: str | Iterable[str] = (),
+        strata: Data = None,
+        origin: Data = None,
+        season: int | None = None,
     ) -> "Evaluation":
         """Evaluate predictions on a test set, made by models of any framework.
 
@@ -125,6 +135,13 @@ class Evaluation(Estimates, Comparisons, Subgroups, Listings, Derived):
         allow : str or list of str, default=()
             The codes of :ref:`findings <findings>` that you accept. The result says that you allowed them.
 
+        strata : array-like of shape (n,), optional
+            The stratum within which each row was drawn, such as cases and controls. Intervals then allow for that.
+        origin : array-like of shape (n,), optional
+            When each prediction was made, if its target was known only later, at ``time``.
+        season : int, optional
+            The steps in a season, for the last season's value.
+
         Returns
         -------
         Evaluation
@@ -143,13 +160,20 @@ class Evaluation(Estimates, Comparisons, Subgroups, Listings, Derived):
         0.75
         """
         arguments = {"y_pred": y_pred, "y_score": y_score, "y_proba": y_proba, "y_quantiles": y_quantiles}
-        by_row = {"groups": groups, "sample_weight": sample_weight, "time": time, "series": series}
+        by_row = {
+            "groups": groups,
+            "sample_weight": sample_weight,
+            "time": time,
+            "series": series,
+            "strata": strata,
+            "origin": origin,
+        }
         hints, horizons = Hints("y_true", pos_label, labels, cause=cause), read_horizons(horizon)
         records = [
             record_of_predictions(y_true, given, replace(hints, horizon=each), task, by_row)
             for each, given in zip(horizons, arguments_by_horizon(arguments, horizons, of_arrays), strict=True)
         ]
-        return cls._of_given(records, horizons, allow)
+        return cls._of_given(records, horizons, season, allow)
 
     @classmethod
     def from_frame(
@@ -178,6 +202,11 @@ class Evaluation(Estimates, Comparisons, Subgroups, Listings, Derived):
         cause: int | None = None,
         censored: Label = None,
         allow: str | Iterable[str] = (),
+        item_loss: Any = None,
+        strata: Any = None,
+        origin: Any = None,
+        season: int | None = None,
+        history: Data = None,
     ) -> "Evaluation":
         """Evaluate a table of predictions, with a column for each model or a line for each.
 
@@ -201,8 +230,8 @@ class Evaluation(Estimates, Comparisons, Subgroups, Listings, Derived):
             The seed of each line. The estimate is then the mean over the runs, and tests are of the recipes.
         fold : str, optional
             The split in which the line was predicted, if the predictions came from cross-validation.
-        groups : str, optional
-            The patient, site or passage of each line.
+        groups : str or list of str, optional
+            The patient, site or passage of each line. Two columns may be crossed or nested, as in ``evaluate``.
         time : str, optional
             The time of each line.
         series : str, optional
@@ -227,6 +256,18 @@ class Evaluation(Estimates, Comparisons, Subgroups, Listings, Derived):
         allow : str or list of str, default=()
             The codes of :ref:`findings <findings>` that you accept. The result says that you allowed them.
 
+        item_loss : str, or a dict of them by model
+            As ``item_score``, where lower is better, such as a latency. Its measure is ``'mean_loss'``.
+        strata : str, optional
+            The stratum within which each line was drawn.
+        origin : str, optional
+            When each prediction was made, if its target was known only later, at ``time``.
+        season : int, optional
+            The steps in a season, for the last season's value and the scale of MASE.
+        history : pandas, polars or pyarrow table, optional
+            Earlier rows, with the same ``y_true``, ``time`` and ``series``. The baselines and the scale of MASE use
+            those that were known when each forecast was made.
+
         Returns
         -------
         Evaluation
@@ -250,9 +291,17 @@ class Evaluation(Estimates, Comparisons, Subgroups, Listings, Derived):
             "y_proba": y_proba,
             "y_quantiles": y_quantiles,
             "item_score": item_score,
+            "item_loss": item_loss,
         }
         keys = {"model": model, "run": run, "row": row, "fold": fold}
-        facts = {"groups": groups, "sample_weight": sample_weight, "time": time, "series": series}
+        facts = {
+            "groups": groups,
+            "sample_weight": sample_weight,
+            "time": time,
+            "series": series,
+            "strata": strata,
+            "origin": origin,
+        }
         hints, horizons = Hints("y_true", pos_label, labels, cause=cause), read_horizons(horizon)
         records = [
             record_of_frame(
@@ -260,7 +309,9 @@ class Evaluation(Estimates, Comparisons, Subgroups, Listings, Derived):
             )
             for each, given in zip(horizons, arguments_by_horizon(predictions, horizons, of_column_names), strict=True)
         ]
-        return cls._of_given(records, horizons, allow)
+        if history is not None:
+            records = [with_history(record, history, y_true, time, series) for record in records]
+        return cls._of_given(records, horizons, season, allow)
 
     @classmethod
     def from_imputations(cls, results: Iterable["Evaluation"]) -> "Evaluation":
@@ -398,9 +449,10 @@ class Evaluation(Estimates, Comparisons, Subgroups, Listings, Derived):
         ----------
         *kinds : str
             For an event: ``'roc'``, ``'pr'``, ``'lift'``, ``'gain'``, ``'cost'``, ``'calibration'``, ``'decision'``,
-            ``'threshold'``, ``'risk'``, ``'confusion'`` and ``'survival'``. For numbers: ``'predicted'`` and
-            ``'residuals'``. For quantiles: ``'coverage'``. For clusters: ``'silhouette'``, of the first split. For any
-            target: ``'rank'``, ``'forest'`` and, under splits in time, ``'splits'``. By default, those that suit it.
+            ``'threshold'``, ``'risk'``, ``'confusion'`` and ``'survival'``. For numbers: ``'predicted'``,
+            ``'residuals'`` and ``'agreement'``, after Bland and Altman. With origins: ``'lead'``. For quantiles:
+            ``'coverage'``. For clusters: ``'silhouette'``, of the first split. For any target: ``'rank'``, ``'forest'``
+            and, under splits in time, ``'splits'``. By default, those that suit it.
         measure : str or callable, optional
             For ``'rank'``, ``'forest'`` and ``'splits'``.
         by : array-like of shape (n,) or (n, n_columns), optional

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from .._record._findings import warn_of_leaks
 from .._report._doubts import marked
 from .._report.pictures._curves import confusion_of, roc_average
 from .._report.tables._listings import chosen_table, predictions_table, selected_table, timings_table, worst_table
@@ -158,6 +159,39 @@ class Listings(Stored):
             )
         return list(fitted)
 
+    def final_model(self, model: str | None = None) -> Any:
+        """Give the model that was fitted on all the rows, which the intervals are about. It needs ``refit=True``.
+
+        Parameters
+        ----------
+        model : str, optional
+            The model's name, if there are several.
+
+        Returns
+        -------
+        estimator
+            A fitted estimator, to predict with or to pickle. A saved evaluation never holds it.
+
+        Examples
+        --------
+        >>> from sklearn.datasets import load_iris
+        >>> from sklearn.naive_bayes import GaussianNB
+        >>> from sklearn_evalx import evaluate
+        >>> X, y = load_iris(return_X_y=True)
+        >>> evaluate(GaussianNB(), X, y, cv=5, refit=True).final_model().predict(X[:2]).tolist()
+        [0, 0]
+        """
+        kept = self._record.models[self._record.model_name(model)]
+        if kept.final is None:
+            raise ValueError("There is no final model. Pass refit=True to evaluate; a file never holds one.")
+        if kept.threshold is not None or kept.update:
+            raise ValueError(
+                "The final model knows nothing of this threshold or recalibration. Take it from the first evaluation, "
+                "and wrap it in FixedThresholdClassifier, or pass its risks to Recalibration.transform."
+            )
+        warn_of_leaks(self._record.findings)
+        return kept.final
+
     def timings(self) -> Table:
         """List the seconds that each split's fit and predictions took.
 
@@ -211,11 +245,12 @@ class Listings(Stored):
         Returns
         -------
         Table
-            One record for each ``feature`` that was ever selected, with its ``count`` and ``frequency``, and Nogueira's
-            index of the ``stability`` of the whole selection.
+            One record for each ``feature`` that was ever selected, with its ``count`` and ``frequency``. Training
+            sets overlap, so even on pure noise some features are chosen by nearly every fit.
 
         See Also
         --------
+        sklearn_evalx.StabilitySelector : Which columns are real, and would be found again.
         sklearn_evalx.feature_importance : How much the model relies on each column.
 
         Examples

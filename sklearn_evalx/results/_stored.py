@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
+from .._analysis._breakdown import Part
 from .._analysis._measures import resolve
-from .._analysis._parts import Part
 from .._checks import findings_of
 from .._measures._measure import Measure
 from .._record._findings import Finding

@@ -2,9 +2,9 @@
 
 from typing import Any
 
+from .._analysis._breakdown import Part, subgroup_parts
 from .._analysis._confounding import Confounding, confounding
 from .._analysis._measures import resolve_all
-from .._analysis._parts import Part, subgroup_parts
 from .._inputs import check_count, check_flag, check_level
 from .._report._doubts import marked
 from .._report.tables._gaps import default_gap_measures, gaps_table

@@ -19,20 +19,45 @@ from .._utils._typing import Data, Split
 _MAY_MEAN_MONTHS = re.compile(
     r"\d\s*(MS|m|M)\b|^[-+]?P[^T]*[MY]"
 )  # pandas would read these as milliseconds and minutes
+_CALENDAR = re.compile(r"(?P<n>\d+) ?(?P<unit>months?|quarters?|years?|MS|ME)|P(?P<iso>\d+)(?P<code>[MY])")
+_MONTHS_IN = {"m": 1, "q": 3, "y": 12}
+
+
+def _months(size: Any) -> int | None:
+    """The size in calendar months, if it is given in months, quarters or years."""
+    if isinstance(size, str) and (match := _CALENDAR.fullmatch(size.strip())):
+        return int(match["n"] or match["iso"]) * _MONTHS_IN[(match["unit"] or match["code"])[0].lower()]
+    if isinstance(size, np.timedelta64) and np.datetime_data(size.dtype)[0] in ("Y", "M"):
+        return int(size.astype("timedelta64[M]").astype(int))
+    if type(size).__name__ == "DateOffset" and size.kwds and size.kwds.keys() <= {"months", "years"}:
+        return size.n * (size.kwds.get("months", 0) + 12 * size.kwds.get("years", 0))
+    return None
+
+
+def _before(moment: Any, duration: Any) -> Any:
+    """`moment` less `duration`. By months, the day stays if the month allows it, and a last day stays last."""
+    if np.datetime_data(duration.dtype)[0] != "M":
+        return moment - duration
+    day, month, one = moment.astype("datetime64[D]"), moment.astype("datetime64[M]"), np.timedelta64(1, "D")
+    first, last = (month - duration).astype("datetime64[D]"), (month - duration + 1).astype("datetime64[D]") - one
+    is_last = (day + one).astype("datetime64[M]") != month
+    return np.where(is_last, last, np.minimum(first + (day - month.astype("datetime64[D]")), last)) + (moment - day)
 
 
 def _read_size(size: Any, name: str, least: int) -> Any:
     """Check a size, and return it as a count of times or as a `timedelta64`. `least` is 0 if it may be zero, else 1."""
     if isinstance(size, Integral) and not isinstance(size, np.timedelta64):
         return check_count(size, name, least, most=2**62)
+    if (months := _months(size)) is not None:
+        return np.timedelta64(check_count(months, f"The months of {name}", least), "M")
     if isinstance(size, str) and not size.strip().isdigit() and not _MAY_MEAN_MONTHS.search(size):
         with suppress(ValueError):  # what is still text is refused below
             size = require("pandas", f"{name} as text").Timedelta(size)
     is_fixed = isinstance(size, np.timedelta64) and np.datetime_data(size.dtype)[0] not in ("Y", "M", "generic")
     if not (is_fixed or isinstance(size, timedelta)):
         raise ValueError(
-            f"{name} must be a whole number of different times, or a duration of fixed length such as "
-            f"timedelta(days=28), and is {size!r}. For months or years, count the times."
+            f"{name} must be a whole number of different times, or a duration such as "
+            f"timedelta(days=28) or '3 months', and is {size!r}."
         )
     if (duration := np.timedelta64(size, "us")) < np.timedelta64(least, "us"):
         raise ValueError(f"{name} must not be {'zero or ' if least else ''}negative, and is {size!r}.")
@@ -54,7 +79,7 @@ class RollingOriginCV(BaseCrossValidator):
         The number of splits.
     test_size : int or duration, optional
         The length of each test period. A number counts different times. A duration is a ``timedelta``, or text such as
-        ``"28D"``. By default, the times are divided into ``n_splits + 1`` equal parts.
+        ``"28D"``, ``"3 months"`` or ``"1 year"``. By default, the times are divided into ``n_splits + 1`` equal parts.
     gap : int or duration, default=0
         How much is left out between the training period and the test period.
     max_train_size : int or duration, optional
@@ -95,7 +120,7 @@ class RollingOriginCV(BaseCrossValidator):
         """Where each test period starts among the different times, and where the last one ends."""
         periods_back = np.arange(self.n_splits, -1, -1)
         if isinstance(test_size, np.timedelta64):
-            return times.values.searchsorted(times.values[-1] - periods_back * test_size, "right").tolist()
+            return times.values.searchsorted(_before(times.values[-1], periods_back * test_size), "right").tolist()
         return (len(times.values) - periods_back * (test_size or len(times.values) // (self.n_splits + 1))).tolist()
 
     def _periods(self, times: Times) -> Iterator[tuple[slice, slice]]:
@@ -111,7 +136,7 @@ class RollingOriginCV(BaseCrossValidator):
             if isinstance(gap, int):
                 end = start - gap
             else:
-                end = int(values.searchsorted(values.take(start, mode="clip") - gap))
+                end = int(values.searchsorted(_before(values.take(start, mode="clip"), gap)))
             if start == stop or min(start, end) < 1:
                 raise ValueError(
                     f"{self!r} leaves a split with no {'test' if start == stop else 'training'} rows: there are "
@@ -119,7 +144,10 @@ class RollingOriginCV(BaseCrossValidator):
                     "n_splits or gap, or change test_size. A number as cv= sets n_splits."
                 )
             if isinstance(longest, np.timedelta64):
-                yield slice(int(values.searchsorted(values[end - 1] - longest, "right")), end), slice(start, stop)
+                yield (
+                    slice(int(values.searchsorted(_before(values[end - 1], longest), "right")), end),
+                    slice(start, stop),
+                )
             else:
                 yield slice(max(end - (longest or end), 0), end), slice(start, stop)
 

@@ -15,8 +15,7 @@ import numpy as np
 from scipy.special import stdtr
 from scipy.stats import chisquare
 
-from .._engine._attempt import Failure, with_warnings
-from .._engine._parallel import Workers
+from .._engine._parallel import Failure, Workers, with_warnings
 from .._engine._study import take
 from .._inference._tests import studentized
 from .._inputs import (

@@ -9,6 +9,7 @@ import numpy as np
 
 from .._analysis._corrected_curve import BootstrapRisks
 from .._checks._custom import CustomCheck
+from .._designs._dependence import dependence_of
 from .._designs._test_set import TEST_SET
 from .._engine._fit import Fit, Job, make_recipe
 from .._engine._runner import require_success
@@ -192,6 +193,10 @@ def bootstrap_validate(
     quantiles: Data = None,
     checks: Iterable[CustomCheck] = (),
     allow: str | Iterable[str] = (),
+    strata: Data = None,
+    origin: Data = None,
+    season: int | None = None,
+    task: str = "auto",
 ) -> Any:
     """The apparent, out-of-bag, .632, .632+ and optimism-corrected estimates, from one set of fits.
 
@@ -246,6 +251,11 @@ def bootstrap_validate(
     models, seed, study = setup.models, setup.seed, setup.study
     if not study.target.supervised:
         raise ValueError("bootstrap_validate is for classifiers and regressors. For a clusterer, use evaluate.")
+    if not dependence_of(study).has_independent_units:
+        raise ValueError(
+            "bootstrap_validate draws independent rows or groups, so it takes no strata or crossed groups. Use "
+            "evaluate."
+        )
     if scoring is None:
         raise ValueError("scoring must be one measure, such as 'roc_auc' or 'rmse', or a list of them, and is None.")
     plan, study = read_scoring(scoring, study, models)

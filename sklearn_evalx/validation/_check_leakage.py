@@ -50,6 +50,8 @@ def check_leakage(
     cause: int | None = None,
     checks: Iterable[CustomCheck] = (),
     time: Data = None,
+    series: Data = None,
+    origin: Data = None,
 ) -> list[Finding]:
     """Look for the leaks that show in the data and the splits, without fitting a model.
 
@@ -76,6 +78,9 @@ def check_leakage(
     time : array-like of shape (n,), optional
         The time of each row, as in :func:`evaluate`. A split that trains on a tested time or a later one is a finding.
 
+    series, origin : array-like of shape (n,), optional
+        As in :func:`evaluate`.
+
     Returns
     -------
     list of Finding
@@ -91,12 +96,12 @@ def check_leakage(
     >>> finding.code, finding.columns
     ('identifier_column', ['bottle'])
     """
-    by_row = {"groups": groups, "time": time}
+    by_row = {"groups": groups, "time": time, "series": series, "origin": origin}
     study = read_study({}, X, y, Hints(horizon=horizon, cause=cause), by_row, kind=_kind(y, task))
     if cv is None and time is None:
         cv = RepeatedStratifiedCV(5 if study.groups is None else min(max(len(study.groups.labels), 2), 5), 1)
-    elif cv is None and study.time is not None and 2 < len(study.time.values) <= 5:
-        cv = len(study.time.values) - 1
+    elif cv is None and study.timeline is not None and 2 < len(study.timeline.values) <= 5:
+        cv = len(study.timeline.values) - 1
     splitter = splitter_for([cv] if _is_one_split(cv) else cv, study, seed=0)
     splits = draw_splits(splitter, study)
     return [*findings_to_store(study.case(splits, {})), *custom_findings(read_checks(checks), X, y, splits)]

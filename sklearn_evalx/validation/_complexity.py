@@ -17,6 +17,7 @@ from .._engine._fit import Fit, Job, make_recipe
 from .._engine._runner import require_success
 from .._engine._scoring import Plan, read_one
 from .._engine._setup import Setup, scheme
+from .._engine._study import for_task
 from .._inputs import count_rows, suggestion
 from .._record._findings import WithFindings
 from .._record._held_out import HeldOut
@@ -178,6 +179,10 @@ def complexity_curve(
     quantiles: Data = None,
     checks: Iterable[CustomCheck] = (),
     allow: str | Iterable[str] = (),
+    strata: Data = None,
+    origin: Data = None,
+    season: int | None = None,
+    task: str = "auto",
 ) -> ComplexityCurve:
     """Compute the training and test error for each value of one parameter, on shared splits.
 
@@ -211,7 +216,7 @@ def complexity_curve(
     """
     setup = Setup.read(locals())
     models, seed, study = setup.models, setup.seed, setup.study
-    if param_name not in (known := estimator.get_params()):
+    if param_name not in (known := estimator.get_params()) and not param_name.endswith("selector__k"):
         raise ValueError(f"param_name={param_name!r} is no parameter of the estimator.{suggestion(param_name, known)}")
     count_rows(param_range, "param_range")
     values = tuple(value.item() if isinstance(value, np.generic) else value for value in param_range)
@@ -225,7 +230,7 @@ def complexity_curve(
     results, statuses = [], list[Fit]()
     with setup.running(len(values) * len(splits)) as runner:
         for value in values:
-            variant = clone(estimator).set_params(**{param_name: value})
+            (variant,) = for_task({"": clone(estimator).set_params(**{param_name: value})}, task, prefit=False).values()
             recipe = make_recipe(f"{param_name}={value!r}", variant, plan, study.target)
             # Each fit predicts its test rows and then its training rows, and scorers are run on both.
             jobs = [

@@ -9,7 +9,8 @@ from sklearn.utils.metadata_routing import MetadataRouter, MethodMapping
 from .._checks import with_scores_on_other_rows
 from .._checks._custom import CustomCheck
 from .._engine._assembly import assemble
-from .._engine._fit import Fit, Job, jobs_for, make_recipe
+from .._engine._features import signatures_of
+from .._engine._fit import Fit, Job, final_job, jobs_for, make_recipe
 from .._engine._runner import require_success
 from .._engine._scoring import Plan, read_scoring
 from .._engine._setup import Setup, scheme
@@ -22,8 +23,10 @@ from .._record._held_out import HeldOut
 from .._record._record import Record
 from .._utils._text import listing
 from .._utils._typing import Data, Label, Seed
+from ..exceptions import FitError
 from ..results import Evaluation
-from ..results._given import notes_on_predictions
+from ..results._from_predictions import notes_on_predictions
+from ..splitters._closeness import MatchedGroups
 
 
 def _params_by_model(models: dict[str, Any], model_params: Any, study: Study, plan: Plan) -> dict[str, Any]:
@@ -61,12 +64,19 @@ def _at_horizon(fits: list[Fit], place: int) -> list[Fit]:
     return [fit if fit.failure or place == 0 else fit.later_horizons[place - 1] for fit in fits]
 
 
-def _with_descriptions(record: Record, estimators: dict[str, Any]) -> Record:
-    """The record, with each model's repr and whether it holds a sampler."""
+def _with_descriptions(record: Record, estimators: dict[str, Any], finals: dict[str, Fit], X: Data) -> Record:
+    """The record, with each model's repr, whether it holds a sampler, and its fit on all the rows."""
     models = {
         name: replace(model, description=_one_line(estimators[name]), resamples=resamples(estimators[name]))
         for name, model in record.models.items()
     }
+    for name, fit in finals.items():
+        models[name] = replace(
+            models[name],
+            final=fit.model,
+            signatures=signatures_of(fit.model, X),
+            final_choices={"chosen": fit.chosen, "selected": fit.selected},
+        )
     return replace(record, models=models)
 
 
@@ -98,6 +108,11 @@ def evaluate(
     series: Data = None,
     quantiles: Data = None,
     allow: str | Iterable[str] = (),
+    strata: Data = None,
+    origin: Data = None,
+    season: int | None = None,
+    task: str = "auto",
+    refit: bool = False,
 ) -> Evaluation:
     """Fit each model in each split, keep the held-out predictions, and look for leaks.
 
@@ -126,6 +141,9 @@ def evaluate(
     model_params : dict, optional
         By model, arguments for its ``fit`` alone, on top of ``params``.
 
+    refit : bool, default=False
+        Also fit each model on all the rows, as the folds were fitted, for :meth:`Evaluation.final_model`.
+
     Returns
     -------
     Evaluation
@@ -148,6 +166,9 @@ def evaluate(
     named, seed, prefit = setups[0].models, setups[0].seed, setups[0].prefit
     check_flag(keep_models, "keep_models")
     check_flag(train_scores, "train_scores")
+    check_flag(refit, "refit")
+    if prefit and refit:
+        raise ValueError("cv='prefit' takes models that are final already. Leave refit out.")
     if prefit and train_scores:
         raise ValueError("cv='prefit' does not know the training rows. Leave train_scores out.")
     by_horizon = [read_scoring(scoring, setup.study, named, prefit) for setup in setups]
@@ -155,8 +176,12 @@ def evaluate(
     if prefit:
         requested = {key for item in plan.scorers.values() for key in item.requests.values()}
         check_fitted(named, study.params.keys() - requested or model_params)
-    params_by_model, jobs = _params_by_model(named, model_params, study, plan), []
-    setup = setups[0].split(study, default_splitter(study), params=params_by_model)
+    params_by_model, jobs, final_jobs = _params_by_model(named, model_params, study, plan), [], []
+    setup = setups[0].split(
+        study,
+        default_splitter(study, groups.n_folds if isinstance(groups, MatchedGroups) else None),
+        params=params_by_model,
+    )
     splitter, splits, design = setup.splitter, setup.splits, setup.design
     # Repeats over a few groups share some of their folds, which are fitted once.
     first: dict[bytes, int] = {}
@@ -182,8 +207,15 @@ def evaluate(
         recipe = replace(recipes[0], later_horizons=later)
         every = [Job(recipe, 0, None, None, splits.rows, seed)] if prefit else jobs_for(recipe, splits, seed)
         jobs += [job for job in every if job.split == fitted_as[job.split]]
-    with setup.running(len(jobs)) as runner:
+        final_jobs += [final_job(recipe, study.n_rows, seed)] if refit else []
+    with setup.running(len(jobs) + len(final_jobs)) as runner:
         done = {(job.recipe.name, job.split): fit for job, fit in zip(jobs, runner.run(jobs), strict=True)}
+        finals = dict(zip(named, runner.run(final_jobs) if refit else (), strict=False))
+    for name, final in finals.items():
+        if final.failure:
+            raise FitError(
+                f"The model {name!r} failed on all the rows: {final.failure}\nMend that, or leave refit out."
+            )
     fits = {name: [done[name, split] for split in fitted_as] for name in named}
     for name, of_model in fits.items():
         require_success(name, of_model)
@@ -193,13 +225,14 @@ def evaluate(
         for place, (p, s) in enumerate(by_horizon)
     ]
     held_out = {name: HeldOut(records[0], name) for name in named}
+    matching = [groups.note] if isinstance(groups, MatchedGroups) and groups.note else []
     facts: dict[str, Any] = {
         "findings": tuple(with_scores_on_other_rows(setup.findings_after(fits, keeps_fits=True), held_out)),
         "checked": setup.checked,
         "allowed": setup.allowed,
-        "notes": () if quantiles is None else notes_on_predictions(records[0]),
+        "notes": (*(() if quantiles is None else notes_on_predictions(records[0])), *matching),
         "splitter": _one_line(splitter) if hasattr(splitter, "split") else "",
         "index": index_digests(X, y),
         "row_names": row_names(X, y),
     }
-    return Evaluation([replace(_with_descriptions(record, named), **facts) for record in records])
+    return Evaluation([replace(_with_descriptions(record, named, finals, X), **facts) for record in records])

@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 from scipy.sparse import issparse
 
-from .._analysis._fixed import with_sums_recognised
 from .._analysis._importance import ColumnSets, importance
+from .._analysis._stored_scores import with_sums_recognised
 from .._checks._custom import CustomCheck
 from .._designs._scheme import pooled
 from .._engine._assembly import assemble, joined_predictions
@@ -130,6 +130,10 @@ def feature_importance(
     quantiles: Data = None,
     checks: Iterable[CustomCheck] = (),
     allow: str | Iterable[str] = (),
+    strata: Data = None,
+    origin: Data = None,
+    season: int | None = None,
+    task: str = "auto",
 ) -> Table:
     """Estimate how much a model relies on each column, by permuting it among the held-out rows.
 

@@ -1,16 +1,16 @@
 """Learning curves: would more rows help?"""
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from numbers import Integral
 from typing import Any
 
 import numpy as np
 
+from .._analysis._breakdown import Part
 from .._analysis._learning import gain
 from .._analysis._measures import headline_of, resolve, resolve_all
-from .._analysis._parts import Part
 from .._analysis._saving import without_functions
 from .._checks._custom import CustomCheck
 from .._designs._reading import read_design
@@ -20,7 +20,6 @@ from .._engine._runner import require_success
 from .._engine._scoring import read_scoring
 from .._engine._setup import Setup, scheme
 from .._engine._study import Study
-from .._engine._subsets import nested_subsets, row_strata, stratified_turns
 from .._inference._results import Estimate
 from .._inputs import check_count, check_level, check_number
 from .._measures._measure import Measure
@@ -34,9 +33,40 @@ from .._report.pictures._learning import draw_learning_curve
 from .._report.tables._summary import summary_table
 from .._table import Table
 from .._utils._optional import require
-from .._utils._typing import Data, IntArray, Label, Seed
+from .._utils._typing import Data, FloatArray, IntArray, Label, Seed
 from ..exceptions import UndefinedMeasureWarning, _warn
 from ..splitters import RepeatedStratifiedCV
+
+_N_STRATA = 5  # a numeric target is cut so that a stratum has about so many rows
+_FIRST_OF_A_CLASS = 2  # units, which even the smallest subset holds
+
+
+def row_strata(study: Study) -> tuple[IntArray, bool]:
+    """Each row's stratum, numbered from the rarest up, and whether the strata are classes that a model must see."""
+    strata, names = study.target.strata(_N_STRATA)
+    _, codes, sizes = np.unique(strata, axis=0, return_inverse=True, return_counts=True)
+    return np.argsort(np.argsort(sizes, kind="stable"))[codes.ravel()], names is not None and strata.ndim == 1
+
+
+def stratified_turns(units: IntArray, strata: IntArray, are_classes: bool, rng: np.random.Generator) -> FloatArray:
+    """A random sort key for each row, such that the rows up to any key have about the strata's overall shares.
+
+    Rows of one unit (a group, or a single row) share a key. If the strata `are_classes`, two units of each come first.
+    """
+    _, unit_of = np.unique(units, return_inverse=True)
+    stratum = np.full(unit_of.max() + 1, strata.max())
+    np.minimum.at(stratum, unit_of, strata)  # a group counts under its rarest class
+    sizes, order = np.bincount(stratum), np.lexsort((rng.random(len(stratum)), stratum))
+    rank = np.argsort(order) - (sizes.cumsum() - sizes)[stratum]
+    turns = (rank + rng.random(len(sizes))[stratum]) / sizes[stratum]
+    return np.where(are_classes & (rank < _FIRST_OF_A_CLASS), -1.0, turns)[unit_of]
+
+
+def nested_subsets(train: IntArray, turns: FloatArray, sizes: Sequence[int]) -> list[IntArray]:
+    """For each size, the rows of `train` with the lowest sort keys, `turns`. Rows with equal keys stay together."""
+    last_turns = np.sort(turns)[np.clip(sizes, 1, len(train)) - 1]
+    return [train[turns <= last] for last in last_turns]
+
 
 _DEFAULT_SHARES = (0.25, 0.4, 0.6, 0.8, 1.0)
 
@@ -258,6 +288,10 @@ def learning_curve(
     quantiles: Data = None,
     checks: Iterable[CustomCheck] = (),
     allow: str | Iterable[str] = (),
+    strata: Data = None,
+    origin: Data = None,
+    season: int | None = None,
+    task: str = "auto",
 ) -> LearningCurve:
     """Fit models on more and more of each training set, to see whether more rows would help.
 

@@ -116,6 +116,10 @@ def permutation_test(
     quantiles: Data = None,
     checks: Iterable[CustomCheck] = (),
     allow: str | Iterable[str] = (),
+    strata: Data = None,
+    origin: Data = None,
+    season: int | None = None,
+    task: str = "auto",
 ) -> PermutationResult:
     """Test whether a procedure beats chance, by splitting and refitting all of it on shuffled targets.
 
@@ -174,6 +178,10 @@ def permutation_test(
     setup = Setup.read(locals())
     models, seed, study = setup.models, setup.seed, setup.study
     n_permutations = check_count(n_permutations, "n_permutations")
+    if study.crossed:
+        raise ValueError(
+            "No shuffle keeps what two crossed factors share. Use evaluate, and compare with a dummy model."
+        )
     if study.target.values is None:
         raise ValueError("y is None, so there is nothing to shuffle. Pass y.")
     plan, study, name, direction = read_one(scoring, study, models)

@@ -1,11 +1,13 @@
 """Intervals for a proportion `p` of `n` trials. An effective `n` need not be whole."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 from scipy.special import betaincinv, gammaincinv
 
 from ..._samples._samples import ClassScoreSample
+from ...metrics._top_rows import n_top
 from .._method import Method, cited
 from .._results import critical_value
 from .._units import Units
@@ -102,3 +104,29 @@ class ScaledWilson(Interval):
         if not settings.get("standardize", True):  # a partial AUC, as a plain area
             high = settings["max_fpr"]
         return _score_bounds(estimate, low, high - low, effective_rows(units), variance, units, level)
+
+
+class WilsonAtCut(Interval):
+    """For the precision, the recall or the lift among the top rows."""
+
+    method = Method(
+        "wilson_at_cut",
+        "interval",
+        "The interval is the modified Wilson interval ({}), on as many trials as the variance implies. In that "
+        "variance the cut moves with the rows.",
+        cited("brown_2001"),
+    )
+    uses_design_effect = False
+
+    def bounds(self, estimate: float, variance: Variance, units: Units, level: float) -> Bounds:
+        ranking, name = units.rows.summary, units.measure.definition.name
+        total = float(ranking.n_positive + ranking.n_negative)
+        trials = float(ranking.n_positive if name == "recall_at_k" else n_top(ranking, units.measure.settings["k"]))
+        span = total / float(ranking.n_positive) if name == "lift_at_k" else 1.0
+        p, n = min(estimate / span, 1), trials * units.rows_per_weight()
+        n = effective_trials(p, span, n, replace(variance, is_trusted=True), units, level)
+        low, high = modified_wilson(p, n, level)
+        if span > 1 and p > 0:  # the prevalence is uncertain too, even where every top row is positive
+            factor = math.exp(critical_value(level) * variance.standard_error / estimate * p)
+            low, high = min(low, p / factor), max(high, p * factor)
+        return Bounds(span * low, span * high, span * math.sqrt(p * (1 - p) / n))

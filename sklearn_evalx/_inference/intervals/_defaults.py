@@ -7,11 +7,11 @@ from .._units import Units, censoring_methods
 from ..variance._test_set import test_set_variance
 from ..variance._variance import Variance
 from ._auc import ScaledNewcombe
-from ._binomial import ModifiedWilson, ScaledWilson, WilsonForShare
+from ._binomial import ModifiedWilson, ScaledWilson, WilsonAtCut, WilsonForShare
 from ._dirichlet import Dirichlet
 from ._gamma import Gamma, Poisson
 from ._interval import Interval, estimate_with, reason_for_no_interval
-from ._student import Distance, Student
+from ._student import Distance, Student, StudentOnScale
 
 # By a measure's `kind`. The first interval that fits the predictions is taken.
 BY_MEASURE: dict[str, tuple[Interval, ...]] = {
@@ -21,6 +21,8 @@ BY_MEASURE: dict[str, tuple[Interval, ...]] = {
     "marks": (ModifiedWilson(), Student()),
     "share": (WilsonForShare(),),
     "ranking": (ScaledWilson(),),
+    "top rows": (WilsonAtCut(),),
+    "reweighted": (StudentOnScale(),),
     "loss": (Gamma(),),
     "count ratio": (Poisson(), Student()),
     "distance": (Distance(),),
@@ -33,19 +35,18 @@ def interval_for(units: Units) -> Interval:
     return next(interval for interval in BY_MEASURE[units.measure.structure.kind] if interval.fits(units))
 
 
-def with_interval(value: float, units: Units, variance_of: Callable[[Interval], Variance], level: float) -> Estimate:
-    """`value` with its default interval, or with a note on why it has none.
-
-    `variance_of` is called with the chosen interval, and only if there is one to compute.
-    """
-    interval = interval_for(units)
+def with_interval(
+    interval: Interval, value: float, units: Units, variance: Callable[[], Variance], level: float
+) -> Estimate:
+    """`value` with this interval, or with a note on why it has none. `variance` is called only if there is one."""
     if (reason := reason_for_no_interval(interval, value, units)) is not None:
         result = without_interval(units.measure.name, value, interval.method.name, level, reason)
     else:
-        result = estimate_with(interval, value, variance_of(interval), units, level)
+        result = estimate_with(interval, value, variance(), units, level)
     return after_methods(censoring_methods(units.measure, units.sample), result)
 
 
 def test_set_estimate(value: float, units: Units, level: float) -> Estimate:
     """`value` with the default interval for a fixed model on a test set, in the measure's natural sign."""
-    return with_interval(value, units, lambda interval: test_set_variance(units, interval.has_formula), level)
+    interval = interval_for(units)
+    return with_interval(interval, value, units, lambda: test_set_variance(units, interval.has_formula), level)

@@ -107,6 +107,8 @@ def reason_for_no_interval(interval: Interval, estimate: float, units: Units) ->
     """Why there can be no interval, or None if there can. It is '' if the estimate's own note says why."""
     if math.isnan(estimate) or _is_filled_in(units):
         return ""
+    if math.isinf(estimate):
+        return "There is no interval: some predicted bounds are infinite."
     if units.n_units < 1 + 1e-9 and (units.grouped or interval.needs_two_rows):
         return f"There is no interval: it rests on one {'group' if units.grouped else 'row'}."
     return None

@@ -1,14 +1,17 @@
 """Intervals from a standard error alone."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 
 from ..._measures._measure import Measure
+from ..._samples._samples import ScoreSample
 from ..._samples._smoothing import Smoothed
 from ..._utils import _text
 from .._method import Method, Methods, cited
 from .._results import critical_value
+from .._scales import Scale
 from .._units import Units
 from ..variance._variance import Variance
 from ._interval import Bounds, Interval
@@ -63,6 +66,51 @@ class Student(Interval):
         factor = math.exp(min(margin / abs(distance), 50))
         low, high = sorted([end + distance / factor, end + distance * factor])
         return Bounds(low, high, error)
+
+
+def _with_unseen_negative(units: Units) -> float:
+    """The factor by which a measure of ranking falls if half a negative row stands above all. 1 for other measures.
+
+    A few negatives that stand for many leave the top of the ranking looking cleaner than it is.
+    """
+    if not isinstance(units.rows, ScoreSample):
+        return 1.0
+    ranking, weights = units.rows.summary, units.rows.weights[~units.rows.truth.astype(bool)]
+    half = weights @ weights / weights.sum() / 2
+    seen, unseen = map(
+        units.values, (ranking, replace(ranking, above=ranking.above + half, n_negative=ranking.n_negative + half))
+    )
+    return min(float(unseen / seen), 1.0) if seen > 0 else 1.0
+
+
+class StudentOnScale(Interval):
+    """For a variance that no formula for independent rows comes near, as where few rows carry most of the weight."""
+
+    method = Method(
+        "scaled_t",
+        "interval",
+        "The interval is a t interval on the logit or the log scale, if the range has such ends.",
+    )
+    uses_design_effect, needs_two_rows = False, True
+
+    def methods(self, estimate: float, variance: Variance, units: Units) -> Methods:
+        unseen = Method(
+            "unseen_negative",
+            "interval",
+            "By a rule of our own, the lower bound allows for half an unseen negative at the top.",
+        )
+        return (
+            self.method,
+            *[SATTERTHWAITE] * (variance.tail_df < variance.df),
+            *[unseen] * isinstance(units.rows, ScoreSample),
+        )
+
+    def bounds(self, estimate: float, variance: Variance, units: Units, level: float) -> Bounds:
+        scale, error = Scale(*units.measure.definition.range), variance.standard_error
+        scale = scale if scale.holds(estimate) else Scale()
+        margin = critical_value(level, min(variance.df, variance.tail_df)) * error * scale.slope(estimate)
+        low, high = (scale.inverse(scale.transform(estimate) + side * margin) for side in (-1, 1))
+        return Bounds(low * _with_unseen_negative(units), high, error)
 
 
 class Distance(Interval):

@@ -7,7 +7,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
-from typing import Any, TypeVar
+from typing import Any, ClassVar, TypeVar
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -70,6 +70,12 @@ class Deviations:
     unseen_variance: float = 0.0
     is_difference: bool = False
 
+    kind: ClassVar[str]  # its name in a saved file
+    BY_KIND: ClassVar[dict[str, type["Deviations"]]] = {}
+
+    def __init_subclass__(cls, kind: str) -> None:
+        cls.kind, Deviations.BY_KIND[kind] = kind, cls
+
     def times(self: _Self, factor: float) -> _Self:
         """The deviations of `factor` times the estimate."""
         return replace(self, values=factor * self.values)
@@ -100,6 +106,13 @@ class Deviations:
         mean, n_repeats = self.values.mean(axis=0), len(self.values)
         between_repeats = float(np.square(self.values - mean).sum()) / max(n_repeats - 1, 1)
         return VarianceComponents(max(float(mean @ mean) - between_repeats / n_repeats, 0.0), between_repeats)
+
+    def tail_df(self) -> float:
+        """Satterthwaite's degrees of freedom, which are few if a few units make most of the variance."""
+        squares = np.square(self.values.mean(axis=0))
+        squares = squares[squares > 0]
+        unevenness = float(np.square(squares - squares.mean()).sum()) if len(squares) else 0.0
+        return 2 * float(squares.sum()) ** 2 / unevenness if unevenness else math.inf
 
     def _variance(self) -> Variance:
         """The variance by the subclass's rule for its design, without `unseen_variance`."""
@@ -161,16 +174,20 @@ def _repeats(held: HeldOut) -> list[Any]:
 
 
 def _by_bootstrap(
-    measure: Measure, samples: Sequence[Sample], codes: Sequence[IntArray], n_units: int, seed: int
+    measure: Measure, samples: Sequence[Sample], codes: Sequence[IntArray], strata: IntArray, seed: int
 ) -> FloatArray:
     """Deviations of shape (n_repeats, n_draws), from resamples of the units that all repeats and models share.
 
-    `samples` and `codes` hold each repeat's predictions and their units. A draw that is undefined counts as 0.
+    `samples` and `codes` hold each repeat's predictions and their units, which are drawn within their `strata`. A draw
+    that is undefined counts as 0.
     """
+    n_units, order, sizes = len(strata), np.argsort(strata, kind="stable"), np.bincount(strata)
+    first = (sizes.cumsum() - sizes)[strata]
     rng, batch = np.random.default_rng(seed), max(1, _BATCH_CELLS // max(n_units, *map(len, samples)))
     draws = np.empty((len(samples), _N_DRAWS))
     for start in watched(range(0, _N_DRAWS, batch), "batch"):
-        picks = rng.integers(n_units, size=(min(batch, _N_DRAWS - start), n_units))
+        among = sizes[strata] if len(sizes) > 1 else n_units
+        picks = order[first + rng.integers(among, size=(min(batch, _N_DRAWS - start), n_units))]
         times = np.array([np.bincount(picked, minlength=n_units) for picked in picks], dtype=float)
         for index, (sample, units) in enumerate(zip(samples, codes, strict=True)):
             summary = sample.summarize_rows(times[:, units] * sample.weights)
@@ -215,29 +232,60 @@ def _renumbered(codes: IntArray) -> tuple[IntArray, IntArray]:
     return np.flatnonzero(is_present), (is_present.cumsum() - 1)[codes]
 
 
-def unit_deviations(held: HeldOut, units: Units) -> Deviations:
-    """The deviations of each repeat's pooled predictions: by their influence or, lacking that, by a bootstrap."""
+def _within_strata(
+    values: FloatArray, ids: IntArray, stratum_of: IntArray, drawn: IntArray
+) -> tuple[FloatArray, IntArray]:
+    """The influences less their stratum's mean, times √(n / (n − 1)), for all the `drawn` units.
+
+    Those outside a subgroup count with 0, since its size was not fixed. A stratum of one unit keeps its influence.
+    """
+    table = np.zeros((len(values), len(drawn)))
+    table[:, drawn.searchsorted(ids)] = values
+    strata = stratum_of[drawn]
+    sizes = np.bincount(strata)[strata]
+    means = sum_by(strata, table, strata.max() + 1)[:, strata] / sizes
+    return np.where(sizes > 1, (table - means) * np.sqrt(sizes / np.maximum(sizes - 1, 1)), table), drawn
+
+
+def unit_deviations(
+    held: HeldOut, units: Units, by: IntArray | None = None, strata: IntArray | None = None
+) -> Deviations:
+    """The deviations of each repeat's pooled predictions: by their influence or, lacking that, by a bootstrap.
+
+    `by` gives each row's unit, if that is not its group or itself, and `strata` its stratum.
+    """
 
     def split_into_repeats() -> tuple[IntArray, list[Sample], list[IntArray]]:
-        ids, codes = _renumbered(unit_codes(held))
+        ids, codes = _renumbered(unit_codes(held) if by is None else by[held.rows])
         repeats = _repeats(held)
         return ids, [held.sample(measure).take(entries) for entries in repeats], [codes[e] for e in repeats]
 
     record, measure, df = held.record, units.measure, units.df
-    ids, samples, codes = held.cached("repeats by unit", measure, split_into_repeats, shared=True)
+    ids, samples, codes = (
+        held.cached("repeats", measure, split_into_repeats, shared=True) if by is None else split_into_repeats()
+    )
+    of_rows = record.group_codes if by is None else by
+    stratum_of = np.zeros(record.n_rows if of_rows is None else of_rows.max() + 1, dtype=np.intp)
+    if strata is not None:
+        stratum_of[slice(None) if of_rows is None else of_rows] = strata
     source, values = "influence", _by_influence(measure, samples, codes, len(ids))
     if values is None:
         # The draws of a custom function are stored, and must pair with those of any run that is joined later.
         seed = 0 if measure.reading.raw else record.seed
-        n_units, draw_ids = len(ids), np.arange(_N_DRAWS)
-        if held.subgroup and record.groups is not None:  # subgroups share groups, so all must be drawn together
-            n_units, codes = len(record.groups.labels), [ids[each] for each in codes]
+        drawn, draw_ids = stratum_of[ids], np.arange(_N_DRAWS)
+        if held.subgroup and of_rows is not None:  # subgroups share groups, so all must be drawn together
+            drawn, codes = stratum_of, [ids[each] for each in codes]
         elif held.subgroup:
             draw_ids += _N_DRAWS * ids[0]
         most = _MOST_DRAWN_REPEATS
-        source, values = "bootstrap", _by_bootstrap(measure, samples[:most], codes[:most], n_units, seed)
-        ids = draw_ids
-    scale = math.sqrt(1 + 1 / df)  # deviations from the sample's own value fall short by (n − 1) / n
+        source, values, ids = "bootstrap", _by_bootstrap(measure, samples[:most], codes[:most], drawn, seed), draw_ids
+    elif strata is not None:
+        values, ids = _within_strata(
+            values, ids, stratum_of, np.unique(record.tested if of_rows is None else of_rows[record.tested])
+        )
+    scale = (
+        math.sqrt(1 + 1 / df) if strata is None else 1.0
+    )  # deviations from the sample's own value fall short by (n − 1) / n
     if measure.structure.additive:
         scale *= len(samples) / held.n_splits
     return Deviations(values * scale, ids, source, df, unseen_variance(units))
@@ -246,3 +294,28 @@ def unit_deviations(held: HeldOut, units: Units) -> Deviations:
 def n_repeats_of(held: HeldOut) -> int:
     """The number of repeats, which is 2 where rows are tested several times in splits that make no repeats."""
     return len(_repeats(held))
+
+
+@dataclass(frozen=True, eq=False)
+class Composite(Deviations, kind="composite"):
+    """Deviations that are made of others. A subclass says how the variances of its `parts` add up."""
+
+    parts: Sequence[Deviations] = ()
+
+    @classmethod
+    def of(cls: type[_Self], *parts: Deviations) -> _Self:
+        first, more = parts[0], {"parts": parts}
+        return cls(first.values, first.ids, first.source, min(part.df for part in parts), first.unseen_variance, **more)  # type: ignore[arg-type]
+
+    def times(self, factor: float) -> "Composite":
+        return replace(super().times(factor), parts=[part.times(factor) for part in self.parts])
+
+    def minus(self, other: "Composite") -> "Composite":
+        return replace(super().minus(other), parts=[a.minus(b) for a, b in zip(self.parts, other.parts, strict=True)])
+
+
+def weighted_sum(parts: Sequence[Deviations], weights: Sequence[float]) -> Deviations:
+    if len(parts) == 1:
+        return parts[0].times(float(weights[0]))
+    half = len(parts) // 2  # by halves, so that the time does not grow with the square of their number
+    return weighted_sum(parts[:half], weights[:half]).minus(weighted_sum(parts[half:], weights[half:]).times(-1))

@@ -29,7 +29,7 @@ def nadeau_bengio(scores: FloatArray, test_to_train: float) -> Variance:
 
 
 @dataclass(frozen=True, eq=False)
-class BetweenFolds(Deviations):
+class BetweenFolds(Deviations, kind="folds"):
     """Deviations with a column for each fold, whose variance is `factor` times that of the folds' scores."""
 
     factor: float = math.nan  # on the variance of the scores

@@ -38,7 +38,7 @@ def rubin(estimates: FloatArray, variances: FloatArray, complete_df: float, meth
 
 
 @dataclass(frozen=True, eq=False)
-class AcrossImputations(Deviations):
+class AcrossImputations(Deviations, kind="imputations"):
     """Each imputation's deviations and estimate. Models share their imputations, so they are subtracted in pairs."""
 
     by_imputation: Sequence[Deviations] = ()

@@ -48,7 +48,7 @@ LEAVING_ONE_OUT = Method("refitting_leaving_one_out", "variance", _WITHOUT_REPEA
 
 
 @dataclass(frozen=True, eq=False)
-class Refitted(Deviations):
+class Refitted(Deviations, kind="refitting"):
     """Deviations under resampling, whose variance has an allowance for refitting added to that of the units."""
 
     n_repeats: int = 1  # behind the estimate; a bootstrap looks at the first few only
@@ -59,13 +59,6 @@ class Refitted(Deviations):
 
     def minus(self, other: "Refitted") -> "Refitted":
         return replace(super().minus(other), column_factor=max(self.column_factor, other.column_factor))
-
-    def _tail_df(self) -> float:
-        """Satterthwaite's degrees of freedom, which are few if a few units make most of the variance."""
-        squares = np.square(self.values.mean(axis=0))
-        squares = squares[squares > 0]
-        unevenness = float(np.square(squares - squares.mean()).sum()) if len(squares) else 0.0
-        return 2 * float(squares.sum()) ** 2 / unevenness if unevenness else math.inf
 
     def _variance(self) -> Variance:
         parts = self.components()
@@ -87,7 +80,7 @@ class Refitted(Deviations):
         halves = (TWO_HALVES,) if self.tests_per_repeat > 1 and method is not REFITTING_ONCE else ()
         methods, assumed_effect = (*SOURCES[self.source], method, *halves), 1 + REFITTING_WITHOUT_REPEATS
         methods += (MANY_FOLDS,) if method is REFITTING and self.test_to_train < 0.2499 else ()
-        return Variance(value, self.df, methods, assumed_effect, is_trusted=True, tail_df=self._tail_df())
+        return Variance(value, self.df, methods, assumed_effect, is_trusted=True, tail_df=self.tail_df())
 
 
 def refitted(held: HeldOut, deviations: Deviations, n_repeats: int) -> Refitted:
@@ -107,7 +100,7 @@ def site_deviations(held: HeldOut, pooled: Pooled, df: float) -> Deviations:
     """Deviations with a column for each left-out site, from its mean score, however often it was left out."""
     ids, site_of = np.unique(unit_codes(held)[held.bounds[:-1]], return_inverse=True)
     of_folds = np.full(len(held.used), 1 / len(held.used)) if pooled.shares is None else pooled.shares
-    shares = np.bincount(site_of, of_folds)
+    shares = np.bincount(site_of, of_folds).astype(float)
     scores = np.bincount(site_of, np.nan_to_num(pooled.scores) * of_folds) / np.where(shares > 0, shares, np.nan)
     by_site = replace(pooled, scores=scores, shares=shares)
     return Deviations(score_deviations(by_site) * math.sqrt(shares @ shares), ids, "sites", df)

@@ -9,7 +9,7 @@ import numpy as np
 
 from ..._utils._typing import FloatArray
 from .._method import Method
-from ._deviations import Deviations, covariance
+from ._deviations import Composite, Deviations, covariance
 from ._variance import Variance
 
 ACROSS_RUNS = Method(
@@ -22,7 +22,7 @@ ACROSS_RUNS = Method(
 
 
 @dataclass(frozen=True, eq=False)
-class RunValues(Deviations):
+class RunValues(Deviations, kind="run values"):
     """`values` has a row for each run of one model: its deviations, less their mean over the runs."""
 
     model: str = ""
@@ -46,7 +46,7 @@ class RunValues(Deviations):
 
 
 @dataclass(frozen=True, eq=False)
-class AcrossRuns(Deviations):
+class AcrossRuns(Deviations, kind="runs"):
     """The deviations of a mean over runs, whose variance is that of the rows plus a part for the seeds.
 
     Runs of different models are not paired. Those of one model in two subgroups are.
@@ -101,6 +101,8 @@ def _mean_over_runs(by_run: Sequence[Deviations]) -> Deviations:
         for key, v in vars(first).items()
         if isinstance(v, Deviations)
     }
+    if isinstance(first, Composite):
+        nested["parts"] = list(map(_mean_over_runs, zip(*(vars(run)["parts"] for run in by_run), strict=True)))
     return replace(first, values=np.mean([run.values for run in by_run], axis=0), **nested)
 
 

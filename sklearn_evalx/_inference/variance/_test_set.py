@@ -108,7 +108,7 @@ def paired_variance(
 
 
 @dataclass(frozen=True, eq=False)
-class OnTestSet(Deviations):
+class OnTestSet(Deviations, kind="test set"):
     """Deviations on one test set. `inflation` multiplies the variance, to allow for refitting after a hold-out."""
 
     inflation: float = 1.0

@@ -35,6 +35,13 @@ UNEVEN_TIMES = Method(
     "The times differ in size, so by a rule of our own the variance and its degrees of freedom are scaled by what "
     "independent rows of these counts would give.",
 )
+
+OVERLAP = Method(
+    "overlap",
+    "variance",
+    "The times are the origins, whose windows overlap. By a rule of our own, the terms are slower than a window is "
+    "long, and their variance is raised by what they would miss if the errors overlapped as the windows do.",
+)
 LARGER_BY_GROUP = Method(
     "larger_by_group", "variance", "The variance by group is taken in its place where that is larger."
 )
@@ -86,8 +93,18 @@ def _for_uneven_times(sizes: FloatArray | None, n_terms: int) -> tuple[float, fl
     return n_terms / np.trace(covariance), float(np.trace(covariance) ** 2 / np.square(covariance).sum())
 
 
+def _for_overlap(n_times: int, window: float, n_terms: int) -> float:
+    """By how much the terms fall short if origins k apart share the part 1 − k / `window` of their errors."""
+    lags = np.arange(1, min(math.ceil(window), n_times))
+    shared = 1 - lags / window
+    waves = np.cos(np.pi * np.outer(np.arange(1, n_terms + 1), np.arange(n_times) + 0.5) / n_times) * math.sqrt(2)
+    waves = np.vstack([np.ones(n_times), waves])
+    variances = n_times + 2 * np.array([(waves[:, lag:] * waves[:, :-lag]).sum(axis=1) for lag in lags]).T @ shared
+    return float(variances[0] / variances[1:].mean())
+
+
 @dataclass(frozen=True, eq=False)
-class InTime(Deviations):
+class InTime(Deviations, kind="time"):
     """How far each tested time moves the estimate: `values` has one row, with a column for each time, in order.
 
     `by_group` holds the same for each group, if there are groups.
@@ -95,6 +112,7 @@ class InTime(Deviations):
 
     by_group: OnTestSet | None = None
     sizes: FloatArray | None = None  # each time's sum of squared weights
+    window: float = 1.0  # how many neighbouring origins wait for some of the same events
 
     def times(self, factor: float) -> "InTime":
         return replace(super().times(factor), by_group=self.by_group and self.by_group.times(factor))
@@ -103,10 +121,15 @@ class InTime(Deviations):
         by_group = self.by_group.minus(other.by_group) if self.by_group and other.by_group else None
         difference, sizes = super().minus(other), None
         if self.sizes is not None and other.sizes is not None:
-            sizes = sum(
-                replace(each, values=np.atleast_2d(each.sizes))._at(difference.ids)[0] for each in (self, other)
-            )
+            places = difference.ids.searchsorted(np.append(self.ids, other.ids))
+            sizes = np.bincount(places, np.append(self.sizes, other.sizes)).astype(float)
         return replace(difference, by_group=by_group, sizes=sizes)
+
+    @property
+    def n_terms(self) -> int:
+        """A term must be slower than the windows are long."""
+        series = self.values[0]
+        return min(n_cosines(series), max(int(len(series) / self.window), 3)) if np.isfinite(series).all() else 1
 
     def _variance(self) -> Variance:
         """The mean square of the first cosine terms, or the variance by group if that is larger.
@@ -116,8 +139,10 @@ class InTime(Deviations):
         series, methods = self.values[0], (*SOURCES[self.source], COSINE_SERIES)
         if len(series) < FEWEST_TIMES:
             return Variance(math.nan, 1, methods, obstacle=TOO_FEW_TIMES)
-        n_terms = n_cosines(series) if np.isfinite(series).all() else 1
+        n_terms = self.n_terms
         factor, df = _for_uneven_times(self.sizes, n_terms)
+        if self.window > 1:
+            factor, methods = factor * _for_overlap(len(series), self.window, n_terms), (*methods, OVERLAP)
         value = factor * float(np.square(cosine_terms(series)[:n_terms]).mean())
         variance = Variance(
             value, df, (*methods, UNEVEN_TIMES) if df < n_terms - 0.5 else methods, is_trusted=True, design_df=df
@@ -138,7 +163,7 @@ class InTime(Deviations):
         variances = [member._variance() for member in members]
         if of_subgroups or any(variance.obstacle for variance in variances):
             return np.diag([variance.value for variance in variances])
-        n_terms = min(n_cosines(member.values[0]) if np.isfinite(member.values).all() else 1 for member in members)
+        n_terms = min(member.n_terms for member in members)
         terms = cosine_terms(np.array([member.values[0] for member in members]))[:, :n_terms]
         by_time = _for_uneven_times(members[0].sizes, n_terms)[0] * terms @ terms.T / n_terms
         if not (groups := [member.by_group for member in members if member.by_group]):

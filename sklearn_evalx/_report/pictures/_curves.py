@@ -9,10 +9,17 @@ from typing import Any, ClassVar
 import numpy as np
 
 from ... import plot
-from ..._analysis._bands import calibration_band, roc_band, threshold_bands
-from ..._analysis._binned_draws import BAND_OF_NET_BENEFIT, BANDS, BANDS_OF_SHARES, Band
+from ..._analysis._bands import (
+    BAND_OF_NET_BENEFIT,
+    BANDS,
+    BANDS_OF_SHARES,
+    Band,
+    calibration_band,
+    roc_band,
+    threshold_bands,
+)
+from ..._analysis._breakdown import Part, class_parts
 from ..._analysis._estimates import is_too_small
-from ..._analysis._parts import Part, class_parts
 from ..._designs._scheme import pooled
 from ..._inference._method import Explanation, Method, Methods, cited
 from ..._inference._pooling import MEAN_OF_FOLDS

@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 from functools import cache
 from typing import Any, ClassVar
 
+from ..._analysis._breakdown import Part, subgroup_parts
 from ..._analysis._estimates import FEWEST_ROWS
 from ..._analysis._measures import Named
-from ..._analysis._parts import Part, subgroup_parts
 from ..._designs._scheme import pooled
 from ..._inference._left_out import has_folds_of_one_class
 from ..._inference._method import Explanation

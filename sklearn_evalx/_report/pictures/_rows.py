@@ -8,8 +8,10 @@ import numpy as np
 from scipy.stats import rankdata
 
 from ... import plot
-from ..._analysis._baseline import last_value
-from ..._analysis._parts import class_parts
+from ..._analysis._baseline import naive_forecasts
+from ..._analysis._breakdown import class_parts
+from ..._analysis._description import limits_of_agreement
+from ..._analysis._estimates import estimate_or_reason
 from ..._designs._scheme import pooled
 from ..._record._held_out import HeldOut
 from ..._record._replicates import unstack
@@ -18,6 +20,7 @@ from ..._samples._smoothing import bin_means, quantile_bins
 from ..._samples._ties import means_by
 from ..._utils import _text
 from ..._utils._optional import require
+from ..._utils._text import number
 from ..._utils._typing import FloatArray
 from ...plot._base import CHANCE, COLORS, Display, line, literal, style
 from ._picture import Drawing, Panel, Picture, Request
@@ -81,6 +84,36 @@ class Residuals(Predicted):
         return "True value minus prediction", truth - predicted, 0.0
 
 
+class Agreement(Predicted):
+    """Bland and Altman's picture: each prediction less the true value, against the mean of the two. The limits of
+    agreement lie 1.96 standard deviations from the mean difference."""
+
+    kind = "agreement"
+
+    def panel(self, held: HeldOut, request: Request) -> Display:
+        def paint(ax: Any) -> None:
+            shown = np.random.default_rng(0).permutation(len(differences))[:_MOST_DOTS]
+            means = (sample.truth + sample.prediction) / 2
+            ax.scatter(
+                means[shown],
+                differences[shown],
+                s=12,
+                color=COLORS[0],
+                alpha=min(0.7, 10 / len(shown) ** 0.5),
+                linewidth=0,
+            )
+            ax.axhline(bias, color=COLORS[1], label=f"Mean difference: {number(bias)}")
+            ax.axhline(low, label=f"Limits of agreement: {number(low)} to {number(high)}", **CHANCE)
+            ax.axhline(high, **CHANCE)
+            ax.set(xlabel="Mean of the prediction and the true value", ylabel="Prediction minus true value")
+            ax.legend()
+
+        sample = held.sample(self.measure).take(np.unique(held.rows, return_index=True)[1])
+        differences = sample.prediction - sample.truth
+        bias, low, high = limits_of_agreement(differences, sample.weights, request.level)
+        return Drawing(paint)
+
+
 class BySplit(Picture):
     """One measure in each test period of a backtest, for the models and for the last value."""
 
@@ -95,11 +128,20 @@ class BySplit(Picture):
     def panels(self, held_out: Mapping[str, HeldOut], request: Request) -> list[Panel]:
         def paint(ax: Any) -> None:
             for index, (model, held) in enumerate(able.items()):
-                look = CHANCE if held is last else style(index)
+                look = (
+                    {**CHANCE, "linestyle": "--" if model == "last value" else ":"} if model in naive else style(index)
+                )
                 # Runs and imputations repeat the periods, and each period shows their mean.
                 periods, codes = np.unique(starts[held.used], return_inverse=True)
                 scores = means_by(codes, measure.sign * pooled(held, measure).scores)
-                ax.plot(periods, scores, marker="o", markersize=4, label=literal(model), **look)
+                ax.plot(
+                    periods,
+                    scores,
+                    marker="o",
+                    markersize=4,
+                    label=literal(model.capitalize() if model in naive else model),
+                    **look,
+                )
             ax.set(
                 xlabel="Start of the test period" if record.time else "Split, from the earliest",
                 ylabel=literal(record.label(name, measure)),
@@ -115,14 +157,63 @@ class BySplit(Picture):
         # The measure that was asked for, or else the evaluation's first that can be computed again.
         is_usable = request.measure and not request.measure[1].is_stored
         name, measure = request.measure if request.measure and is_usable else next(iter(record.computable.items()))
-        last = last_value(record)
+        naive = _naive_within(held_out)
         starts = np.concatenate([np.arange(1, len(part.splits) + 1) for part in unstack(record)])
-        if record.time is not None:
-            starts = record.time.values[np.minimum.reduceat(record.time.codes[record.rows], record.splits.bounds[:-1])]
-        if last is not None and (first := next(iter(held_out.values()))).subgroup:
-            last = HeldOut(last.record, last.name, first.keep, subgroup=True)
-        able = {m: held for m, held in {**held_out, "Last value": last}.items() if held and not held.lacks(measure)}
+        if (time := record.origin or record.time) is not None:
+            starts = time.values[np.minimum.reduceat(time.codes[record.rows], record.splits.bounds[:-1])]
+        able = {m: held for m, held in {**held_out, **naive}.items() if not held.lacks(measure)}
         return [("", Drawing(paint))]
+
+
+class ByLead(Picture):
+    kind, any_target = "lead", True
+
+    def obstacle(self, held: HeldOut) -> str | None:
+        return None if held.record.origin is not None and held.record.computable else "origins, as origin= gives"
+
+    def panels(self, held_out: Mapping[str, HeldOut], request: Request) -> list[Panel]:
+        def paint(ax: Any) -> None:
+            for index, (model, held) in enumerate({**held_out, **naive}.items()):
+                if held.lacks(measure):
+                    continue
+                leads = np.unique(record.leads[held.rows])
+                found = [
+                    estimate_or_reason(held.within(record.leads == lead), name, measure, request.level)
+                    for lead in leads
+                ]
+                look = (
+                    {**CHANCE, "linestyle": "--" if model == "last value" else ":"} if model in naive else style(index)
+                )
+                ax.plot(
+                    leads,
+                    [each.estimate for each in found],
+                    marker="o",
+                    markersize=4,
+                    label=literal(model.capitalize() if model in naive else model),
+                    **look,
+                )
+                if model not in naive:
+                    ax.fill_between(
+                        leads, [e.low for e in found], [e.high for e in found], alpha=0.15, color=look["color"]
+                    )
+            ax.set(xlabel="Lead", ylabel=literal(record.label(name, measure)))
+            ax.xaxis.get_major_locator().set_params(integer=True)
+            ax.legend()
+
+        record, naive = next(iter(held_out.values())).record, _naive_within(held_out)
+        name, measure = request.measure or next(iter(record.computable.items()))
+        return [("", Drawing(paint))]
+
+
+def _naive_within(held_out: Mapping[str, HeldOut]) -> dict[str, HeldOut]:
+    """The naive forecasts that are known for all the rows of these models, which may be those of a subgroup."""
+    first = next(iter(held_out.values()))
+    keep = first.keep if first.subgroup else None
+    cut = {
+        title: HeldOut(h.record, title, keep, subgroup=first.subgroup)
+        for title, h in naive_forecasts(first.record).items()
+    }
+    return {title: held for title, held in cut.items() if not np.isnan(held.predictions["predicted"]).any()}
 
 
 class Silhouette(Picture):

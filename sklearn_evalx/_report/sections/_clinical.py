@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ..._analysis._counts import mean_risks
+from ..._analysis._estimates import mean_risks
 from ..._measures._measure import find_measure
 from ..._table import Table
 from .._blocks import Block, Titled

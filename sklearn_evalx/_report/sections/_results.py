@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
-from ..._analysis._definitions import definitions_differ
+from ..._analysis._breakdown import class_parts
 from ..._analysis._estimates import estimate_or_reason
 from ..._analysis._measures import Named, available
-from ..._analysis._parts import class_parts
+from ..._analysis._stored_scores import definitions_differ
 from ..._analysis._trend import trend
 from ..._inference._method import Explanation, Use, merged
 from ..._inference._results import methods_of
@@ -17,14 +17,15 @@ from ..._record._record import Record
 from ..._table import Table
 from ..._utils import _text
 from .._blocks import Block, Titled
-from ..pictures._picture import default_kinds
+from .._figures import figure_of
+from ..pictures._picture import Drawing, Picture, default_kinds
 from ..tables._captions import estimate_cell
 from ..tables._comparison import comparison_table, rank_table
 from ..tables._listings import commonest_choices_table, selected_table
 from ..tables._summary import summary_table
 from ._section import MOST_MODELS, OF_A_TEST, Report, Section, facts
 
-_MOST_CLASSES = 30
+_MOST_CLASSES, _MOST_COLUMNS = 30, 200
 
 
 def _inside_folds(record: Record, what: str, models: list[str]) -> Explanation:
@@ -172,3 +173,25 @@ class TunedParameters(Section):
     def explanation(self, report: Report) -> Explanation:
         names = [name for name, model in report.record.models.items() if any(model.chosen)]
         return _inside_folds(report.record, "Tuning", names)
+
+
+class FinalModel(Section):
+    title, order, depends_on_horizon = "The final model", 72, False
+
+    def blocks(self, report: Report) -> Iterator[Block]:
+        for name, model in report.record.models.items():
+            if model.final_choices is None:
+                continue
+            chosen, selected = model.final_choices["chosen"], model.final_choices["selected"]
+            text = f"{name} was fitted once more, on all the rows."
+            if chosen:
+                text += f" It chose {_text.sentence([f'{key} = {value}' for key, value in chosen.items()])}."
+            if selected is not None:
+                names = f": {_text.listing(selected, most=_MOST_COLUMNS)}" if selected else ""
+                text += f" It uses {_text.counted(len(selected), 'column')}{names}."
+            yield text
+            for selector, names in model.signatures:
+                yield Titled(f"The signature of {name}", selector._summary(names))
+                yield figure_of(
+                    Picture(), (name, Drawing(selector.plot)), caption="Frequencies of selection against chance"
+                )

@@ -8,10 +8,10 @@ from typing import Any, ClassVar
 import numpy as np
 
 from ..._analysis._baseline import chosen_threshold
+from ..._analysis._breakdown import Part
 from ..._analysis._estimates import scored
 from ..._analysis._measures import Named, available, default_measures, headline_of, read_methods
 from ..._analysis._named_methods import TESTS, interval_obstacle, test_obstacle
-from ..._analysis._parts import Part
 from ..._inference._method import Explanation, Method
 from ..._measures._measure import Measure
 from ..._record._findings import Finding

@@ -5,8 +5,8 @@ from contextlib import suppress
 
 import numpy as np
 
+from ..._analysis._breakdown import subgroup_parts
 from ..._analysis._measures import Named
-from ..._analysis._parts import subgroup_parts
 from ..._analysis._subgroups import subgroup_codes
 from ..._inference._method import Explanation, Method
 from ..._utils import _text

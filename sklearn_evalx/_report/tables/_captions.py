@@ -16,6 +16,9 @@ from ..._record._record import Model, Record
 from ..._record._replicates import unstack
 from ..._table import Value
 from ..._utils import _text
+from ...metrics._decisions import cost_table
+
+_MOST_COSTS = 20
 
 
 def tested_in_words(record: Record) -> list[str]:
@@ -129,6 +132,18 @@ def too_small_note(record: Record) -> str:
         f"Not estimable: fewer than {FEWEST_ROWS} {record.unit}s{groups}, or fewer than {FEWEST_EVENTS} of those "
         f"that the measure rests on.{weights}"
     )
+
+
+def costs_in_words(record: Record, measure: Measure) -> str:
+    """The costs by class, since a matrix does not show which class each row and column is."""
+    classes = record.target.fitted_classes
+    assert classes is not None
+    table = cost_table(classes, measure.options["costs"], measure.reading.labels)
+    entries = [
+        f"{classes.labels[true]!r} taken for {classes.labels[called]!r}, {table[true, called]:g}"
+        for true, called in np.argwhere(table).tolist()
+    ]
+    return f"Costs: {'; '.join(entries[:_MOST_COSTS])}{'; and more' if len(entries) > _MOST_COSTS else ''}."
 
 
 def _option_methods(measure: Measure) -> Methods:

@@ -4,11 +4,11 @@ import math
 from collections.abc import Mapping
 from typing import Any
 
+from ..._analysis._breakdown import Part, seen_by, subgroup_parts
 from ..._analysis._comparison import Comparisons, compare, direction_of, pairs_of, verdict
 from ..._analysis._differences import NO_TEST
 from ..._analysis._estimates import NOT_AVAILABLE, estimate_or_reason
 from ..._analysis._named_methods import TESTS, check_lags
-from ..._analysis._parts import Part, seen_by, subgroup_parts
 from ..._analysis._ranking import failure_notes, ranking
 from ..._analysis._subgroups import divisible_measure
 from ..._designs._scheme import scheme_of

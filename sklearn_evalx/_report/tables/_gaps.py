@@ -4,10 +4,10 @@ import math
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from ..._analysis._breakdown import Part
 from ..._analysis._estimates import NOT_AVAILABLE, NOT_ESTIMABLE
 from ..._analysis._gaps import DEFAULT_MEASURES, Gap, can_be_negative, gaps, reference_part
 from ..._analysis._measures import Named, available
-from ..._analysis._parts import Part
 from ..._analysis._ranking import failure_notes
 from ..._inference._method import Explanation, Use, merged
 from ..._inference._results import methods_of

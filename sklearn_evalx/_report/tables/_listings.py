@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 
-from ..._inference._method import Explanation, Method, cited
 from ..._inputs import check_count
 from ..._record._held_out import HeldOut
 from ..._record._record import Record
@@ -19,10 +18,6 @@ from ._captions import caption
 
 _MOST_CHOICES = 5
 
-_STABILITY = Method(
-    "stability", "other", "The stability of the selection is Nogueira's index ({}).", cited("nogueira_2018")
-)
-
 
 def _table_of(columns: Mapping[str, Array], **text: Any) -> Table:
     return Table(ByColumn(columns), **text)
@@ -31,13 +26,24 @@ def _table_of(columns: Mapping[str, Array], **text: Any) -> Table:
 def _groups(record: Record, rows: IntArray) -> dict[str, Array]:
     """The columns that give each row's group, series and time, where these were declared."""
     columns = {} if record.merged is None else {"group": np.array(record.merged.labels, dtype=object)[rows]}
-    for name, encoded in (("group", record.groups), ("series", record.series)):
+    for name, encoded in (
+        ("group", record.groups),
+        *(record.factors or {}).items(),
+        ("stratum", record.strata),
+        ("series", record.series),
+    ):
         if encoded is not None:
             columns[name] = np.array(encoded.labels, dtype=object)[encoded.codes[rows]]
-    if record.time is not None:
-        times = record.time.by_row[rows]
-        name = "declared_time" if record.target.is_censored else "time"  # a survival target has a time of its own
-        columns[name] = times.astype(f"{times.dtype.kind}8[us]") if times.dtype.kind in "mM" else times
+    # A survival target has a time of its own.
+    for name, time in (
+        ("declared_time" if record.target.is_censored else "time", record.time),
+        ("origin", record.origin),
+    ):
+        if time is not None:
+            times = time.by_row[rows]
+            columns[name] = times.astype(f"{times.dtype.kind}8[us]") if times.dtype.kind in "mM" else times
+    if record.origin is not None:
+        columns["lead"] = record.leads[rows]
     return columns
 
 
@@ -142,17 +148,8 @@ def commonest_choices_table(record: Record, name: str) -> Table:
     return Table([], _layout=layout)
 
 
-def stability(shares: list[float], n_folds: int, n_candidates: int) -> float:
-    """Nogueira, Sechidis and Brown's index: 1 if every fold selects the same features, near 0 if at random."""
-    size = sum(shares)
-    by_chance = size * (1 - size / max(n_candidates, len(shares), 1))
-    if n_folds < 2 or by_chance <= 0:
-        return np.nan
-    return 1 - n_folds / (n_folds - 1) * sum(share * (1 - share) for share in shares) / by_chance
-
-
 def selected_table(record: Record, name: str) -> Table:
-    """How often each feature was selected over a model's fits, with the stability of the selection."""
+    """How often each feature was selected over a model's fits."""
     model = record.models[name]
     folds = [names for names in model.selected if names is not None]
     if not folds:
@@ -161,17 +158,14 @@ def selected_table(record: Record, name: str) -> Table:
             "Pipeline, after steps that can name their columns with get_feature_names_out."
         )
     times = Counter(feature for names in folds for feature in names).most_common()
-    index = stability([count / len(folds) for _, count in times], len(folds), model.n_candidates)
-    records = [
-        {"feature": f, "count": count, "frequency": count / len(folds), "stability": index} for f, count in times
-    ]
-    notes = [f"Stability index: {_text.number(index)} (1 if every fit selects the same features, 0 if at random)."]
+    records = [{"feature": feature, "count": count, "frequency": count / len(folds)} for feature, count in times]
+    notes = ["The fits share most of their rows, so a high count does not show that a feature is real."]
     if len(records) > 60:
         notes[:0] = [f"The commonest 60 of {len(records):,} are shown.", Advice("to_csv and to_pandas hold all.")]
     return Table(
         records,
         _caption=f"How often {name} selected each feature, in {_text.counted(len(folds), 'fit')}. {caption(record)}",
         _notes=notes,
-        _layout=[["feature", "count", "frequency"], *(list(row.values())[:3] for row in records[:60])],
-        _explanation=Explanation.of(_STABILITY),
+        _layout=[["feature", "count", "frequency"], *(list(row.values()) for row in records[:60])],
+        _columns=("feature", "count", "frequency"),
     )

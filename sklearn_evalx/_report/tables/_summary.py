@@ -7,23 +7,24 @@ from typing import Any
 
 import numpy as np
 
-from ..._analysis._baseline import chosen_threshold, last_value, no_skill, stored_no_skill
-from ..._analysis._counts import Risks, fraction, mean_risks
-from ..._analysis._estimates import NOT_AVAILABLE, NOT_ESTIMABLE, estimate_or_reason
+from ..._analysis._baseline import chosen_threshold, constant_is_trained, naive_forecasts, no_skill, stored_no_skill
+from ..._analysis._breakdown import Part
+from ..._analysis._estimates import NOT_AVAILABLE, NOT_ESTIMABLE, Risks, estimate_or_reason, fraction, mean_risks
 from ..._analysis._measures import Named
-from ..._analysis._parts import Part
 from ..._analysis._ranking import failure_notes
 from ..._designs._scheme import pooled
 from ..._inference._method import Explanation, Use
 from ..._inference._results import Estimate, methods_of
 from ..._measures._measure import Measure
 from ..._record._held_out import HeldOut
+from ..._record._history import series_of
 from ..._record._record import Record
 from ..._table import Table, Value
 from ..._utils import _text
 from ._captions import (
     caption,
     context_methods,
+    costs_in_words,
     estimate_cell,
     share_fields,
     share_text,
@@ -58,11 +59,12 @@ def _training_score(held: HeldOut, name: str) -> float:
     return math.nan if scores is None or np.isnan(scores).all() else float(np.nanmean(scores))
 
 
-def _value_or_nan(held: HeldOut | None, measure: Measure) -> float:
-    """The measure's value for a baseline's predictions, or NaN if it has none."""
-    if held is None or np.isnan(held.predictions["predicted"]).any():  # a series with no training rows
+def _value_or_nan(held: HeldOut, part: Part, measure: Measure) -> float:
+    """The measure's value for a naive forecast in this part, or NaN if some series has none."""
+    held = held if part.member is None else held.within(part.member)
+    if not len(held.rows) or np.isnan(held.predictions["predicted"]).any() or held.lacks(measure):
         return math.nan
-    return math.nan if held.lacks(measure) else measure.sign * pooled(held, measure).value
+    return measure.sign * pooled(held, measure).value
 
 
 def _layout(lines: list[_Line], key: str | None) -> list[list[Any]]:
@@ -150,7 +152,7 @@ class _Summary:
         self.measures = measures
         self.level = level
         self.key = key
-        self.last_value = last_value(record) if key is None else None  # the baseline of a backtest
+        self.naive = naive_forecasts(record) if key in (None, "subgroup") else {}
         self.has_training = key is None and any(model.training for model in record.models.values())
         self.has_risks = any(_is_risk_ratio(measure) for _, measure in measures)
         self.records: list[dict[str, Any]] = []
@@ -182,9 +184,8 @@ class _Summary:
             label += f" (positive class {counts['pos_label']!r})"
         no_skills = _no_skill_by_model(part, name, measure, key)
         baselines = {"no skill": _no_skill_cell(no_skills, measure)} if record.target.no_skill else {}
-        last_score = _value_or_nan(self.last_value, measure)
-        if self.last_value is not None:
-            baselines["last value"] = None if math.isnan(last_score) else last_score
+        naive = {title: _value_or_nan(held, part, measure) for title, held in self.naive.items()}
+        baselines |= {title: None if math.isnan(score) else score for title, score in naive.items()}
 
         cells, risks = {}, dict.fromkeys(part.held_out, Risks(math.nan, math.nan))
         for model, held in part.held_out.items():
@@ -196,8 +197,7 @@ class _Summary:
             fields |= _fields(model, result, no_skills[model]) | counts | share_fields(record, result)
             if self.has_training:
                 fields["training"] = training_score
-            if self.last_value is not None:
-                fields["last_value"] = last_score
+            fields |= {title.replace(" ", "_"): score for title, score in naive.items()}
             if self.has_risks:
                 fields |= {"observed_risk": risks[model].observed, "expected_risk": risks[model].expected}
             self.records.append(fields)
@@ -238,9 +238,23 @@ def summary_table(
         notes.append(too_small_note(record))
     if key is None and not record.for_readers:  # a report has a picture of them
         notes += notes_by_split(part, *measures[0])
-    if summary.last_value is not None:
-        whose = "each series'" if record.series or (record.groups and record.time is None) else "the"
-        notes.append(f"Last value: repeating {whose} target at the last training time of each split.")
+    if summary.naive:
+        whose = "each series'" if len(series_of(record).labels) > 1 else "the"
+        when = (
+            "at the last training time of each split"
+            if constant_is_trained(record)
+            else "as last known when the forecast was made"
+        )
+        season = f" Last season: its latest value that lies whole seasons of {record.season} back." * (
+            len(summary.naive) > 1
+        )
+        notes.append(f"Last value: repeating {whose} target {when}.{season}")
+    for measure in (
+        measure
+        for measure in resolved
+        if "costs" in measure.options and key != "label" and record.target.fitted_classes
+    ):
+        notes.append(costs_in_words(record, measure))
     return Table(
         summary.records,
         _caption=caption(record),

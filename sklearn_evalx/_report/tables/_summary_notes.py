@@ -1,7 +1,7 @@
 """The notes beneath a table of measures, which say what its intervals and baselines mean."""
 
-from ..._analysis._baseline import chosen_threshold
-from ..._analysis._parts import Part
+from ..._analysis._baseline import chosen_threshold, constant_is_trained
+from ..._analysis._breakdown import Part
 from ..._designs._scheme import pooled, scheme_of
 from ..._measures._measure import Measure
 from ..._record._record import Record
@@ -25,7 +25,7 @@ def design_notes(record: Record, measures: list[Measure], level: float, key: str
     subject = "each model fitted on so many rows" if key == "n_train" else scheme_of(record).subject
     notes.append(f"In brackets: {_text.percent(level)} intervals for the true performance of {subject}.")
     if rule := record.target.no_skill:
-        notes.append(f"No skill: {rule.format(rows='training' if record.knows_training_rows else 'tested')}.")
+        notes.append(f"No skill: {rule.format(rows='training' if constant_is_trained(record) else 'tested')}.")
         if any(measure.reading.raw and measure.needs.is_in_target_units for measure in measures):
             notes.append("For a custom measure, no skill is always predicting the mean.")
     has_threshold = any(chosen_threshold(record, model) is not None for model in record.models.values())

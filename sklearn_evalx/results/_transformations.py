@@ -3,12 +3,13 @@
 from collections.abc import Callable
 from typing import Any, TypeVar
 
-from .._analysis._derived import at_threshold
 from .._analysis._joining import join
-from .._analysis._per_group import per_group
+from .._analysis._per_group import per_group, score_groups
 from .._analysis._recalibration import recalibrate
+from .._analysis._thresholds import at_threshold
 from .._inputs import check_choice, check_number
 from .._record._record import Record
+from .._utils._typing import Data
 from ._recalibration import Recalibration
 from ._stored import Stored
 
@@ -118,7 +119,7 @@ class Derived(Stored):
         by_horizon = records_by_horizon([self, *others], "Pick one that they share with at_horizon, and join those.")
         return type(self)([join(records) for records in by_horizon])
 
-    def per_group(self: _Self, how: str = "mean") -> _Self:
+    def per_group(self: _Self, how: str = "mean", by: Data = None) -> _Self:
         """Combine each group's predictions into one, so that a patient with forty images counts once.
 
         Parameters
@@ -126,6 +127,9 @@ class Derived(Stored):
         how : {'mean', 'max', 'vote'}, default='mean'
             The mean score, cut at the model's own threshold; the highest risk, so that any positive row makes the
             group positive; or the majority label, with the shares of the votes as probabilities.
+
+        by : str or array-like of shape (n,), optional
+            The column of ``groups`` to combine by, such as the patient within a site: its name, or its values.
 
         Returns
         -------
@@ -139,7 +143,39 @@ class Derived(Stored):
         >>> Evaluation.from_predictions(y, y_proba=risk, groups=patient).per_group().predictions()["y_pred"]
         [0, 1]
         """
-        return self._changed(lambda record: per_group(record, how))
+        return self._changed(lambda record: per_group(record, how, by))
+
+    def score_groups(self: _Self, measure: Any, *, by: Data = None, **options: Any) -> _Self:
+        """Score each user, query or image by itself, and count each once.
+
+        A pooled AUC rewards a model for telling the users apart, and a pooled Dice favours the large masks. The mean
+        over groups does neither. A group in which the measure is undefined for any model is left out, and a note counts
+        them.
+
+        Parameters
+        ----------
+        measure : str or callable
+            Any measure. Whether higher is better carries over.
+        by : str or array-like of shape (n,), optional
+            As in :meth:`per_group`.
+        **options
+            The measure's options.
+
+        Returns
+        -------
+        Evaluation
+            With one mark for each group. Its measure is ``'mean_score'``.
+
+        Examples
+        --------
+        >>> from sklearn_evalx import Evaluation
+        >>> y, score, user = [0, 1, 0, 1], [0.1, 0.2, 0.9, 0.8], ["a", "a", "b", "b"]
+        >>> by_user = Evaluation.from_predictions(y, y_score=score, groups=user).score_groups("roc_auc")
+        >>> by_user.predictions()["item_score"]
+        [1.0, 0.0]
+        """
+        whole, name, resolved = self._for_measure(measure, options)
+        return type(self)([score_groups(whole.record, name, resolved, by)])
 
     def recalibrate(self, how: str = "logistic", model: str | None = None) -> Recalibration:
         """Update a model's risks to these rows, on the logit scale.

@@ -1,6 +1,7 @@
 """Measures that a saved evaluation cannot compute again: custom functions, scorers, and those that need X."""
 
 import math
+from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
@@ -18,8 +19,9 @@ from .._measures._custom import CustomMeasure
 from .._measures._measure import Measure
 from .._record._held_out import HeldOut
 from .._record._record import FixedScores
-from .._utils._text import joined
+from .._utils._text import joined, listing
 from .._utils._typing import FloatArray
+from ..exceptions import EvalxWarning, _warn
 
 
 def documents_of(methods: Methods) -> tuple[dict[str, object], ...]:
@@ -147,3 +149,33 @@ def fixed_estimate(name: str, fixed: FixedScores, n_failures: int, level: float)
     )
     result = Estimate(name, fixed.estimate, low, high, error, fixed.interval, level, n_undefined, _methods=methods)
     return with_notes(result, *notes)
+
+
+def _digests(held_out: Mapping[str, HeldOut], name: str) -> dict[str, set[str]]:
+    """The digests of the measure's code, by their kind. Only those of one kind can be compared."""
+    digests: dict[str, set[str]] = {}
+    for held in held_out.values():
+        if name in held.model.fixed:
+            kind, _, digest = held.model.fixed[name].definition.partition(":")
+            digests.setdefault(kind, set()).add(digest)
+    return digests
+
+
+def definitions_differ(held_out: Mapping[str, HeldOut], name: str) -> bool:
+    return any(len(digests) > 1 for digests in _digests(held_out, name).values())
+
+
+def check_definitions(held_out: Mapping[str, HeldOut], name: str) -> None:
+    """Raise if the models were scored with different code for the measure `name`, and warn if that cannot be told."""
+    remedy = "Pass the function itself in place of its name, or score all the models in one run."
+    if definitions_differ(held_out, name):
+        raise ValueError(
+            f"{listing(held_out)} were scored in different runs, with different definitions of {name!r}, so their "
+            f"values cannot be compared. {remedy}"
+        )
+    if len(_digests(held_out, name)) > 1:
+        _warn(
+            f"{listing(held_out)} were scored in different runs, and it cannot be told whether {name!r} had the same "
+            f"definition in each. {remedy}",
+            EvalxWarning,
+        )

@@ -15,39 +15,52 @@ import numpy as np
 
 from .._checks import Case, findings_to_store, leaks_looked_for
 from .._designs._backtest import Backtest
+from .._designs._dependence import dependence_of
 from .._designs._reading import read_design
-from .._inputs import as_array, check_number, encode, index_digests, model_names, refuse_any_missing, row_names
+from .._inputs import (
+    as_array,
+    check_number,
+    encode,
+    index_digests,
+    model_names,
+    read_numbers,
+    read_times,
+    refuse_any_missing,
+    row_names,
+)
 from .._inputs._arrays import is_missing
 from .._inputs._options import suggestion
 from .._record._declared import Declared
-from .._record._record import Model, Record
+from .._record._record import History, Model, Record
 from .._record._replicates import stack
-from .._record._splits import Splits
+from .._record._splits import Splits, the_rest
 from .._targets import Hints
 from .._targets._survival_input import as_records
 from .._utils._text import counted, listing, sentence
 from .._utils._typing import Array, Data, IntArray, Label
-from ._given import record_of_predictions
-from ._lines import Lines, check_same_for_each_row, order_of_folds, pair_lines
+from ._from_predictions import record_of_predictions
+from ._long_table import Lines, check_same_for_each_row, order_of_folds, pair_lines
 
+_MOST_MODELS = 10  # or runs, where each has fewer than three lines
+_OF_ITEMS = ("item_score", "item_loss")
 _MARKS = {"pass": 1.0, "true": 1.0, "yes": 1.0, "correct": 1.0, "fail": 0.0, "false": 0.0, "no": 0.0, "incorrect": 0.0}
 
 
 class _Frame:
     """A pandas, polars or pyarrow table, whose columns are read by name. `argument` is for error messages."""
 
-    def __init__(self, frame: Data) -> None:
+    def __init__(self, frame: Data, name: str = "frame") -> None:
         self.table: Any = nw.from_native(frame, eager_only=True, pass_through=True)
         if not isinstance(self.table, nw.DataFrame):
-            raise TypeError(f"frame must be a pandas, polars or pyarrow table, and is a {type(frame).__name__}.")
+            raise TypeError(f"{name} must be a pandas, polars or pyarrow table, and is a {type(frame).__name__}.")
         if not len(self.table):
-            raise ValueError("frame has no rows. Pass at least one.")
+            raise ValueError(f"{name} has no rows. Pass at least one.")
 
     def names(self, given: Any, argument: str) -> list[Any]:
         """One column name or several as a list, each checked to be in the table."""
         names = list(given) if isinstance(given, list | tuple) else [given]
         for name in names:
-            if not isinstance(name, str | int):
+            if not isinstance(name, str | int | float):
                 raise TypeError(f"{argument} must name a column of the frame, and is a {type(name).__name__}.")
             if name not in self.table.columns:
                 known = self.table.columns
@@ -61,9 +74,9 @@ class _Frame:
         if given is None:
             return None
         names = self.names(given, argument)
-        columns = nw.from_dict({name: self.table.get_column(name) for name in names})
+        columns = nw.from_dict({name: self.table[:, self.table.columns.index(name)] for name in names})
         columns = nw.maybe_reset_index(columns if lines is None else columns[lines])
-        return (columns if len(names) > 1 else columns.get_column(names[0])).to_native()
+        return (columns if len(names) > 1 else columns[:, 0]).to_native()
 
     def values(self, name: Any, argument: str) -> Array:
         return as_array(self.take(name, argument), argument)
@@ -86,7 +99,8 @@ def _read_marks(values: Array, name: str, lines: Lines, missing_score: float | N
         raise ValueError(
             f"{name} has {counted(int(is_absent.sum()), 'missing mark')}, the first for "
             f"{lines.name(lines.rows[is_absent.argmax()])}. "
-            "Leaving them out would flatter the model. To count them as failures, pass missing_score=0."
+            "Leaving them out would flatter the model. To count them as failures, pass "
+            + ("the loss of one as missing_score=." if name.startswith("item_loss") else "missing_score=0.")
         )
     return np.where(is_absent, check_number(missing_score, "missing_score", -np.inf), values), int(is_absent.sum())
 
@@ -125,8 +139,8 @@ def _predictions(frame: _Frame, lines: Lines, columns: Mapping[str, Any], missin
                     values: Any = {level: frame.take(name, argument, entries) for level, name in dict(names).items()}
                 else:
                     values = frame.take(names, argument, entries)
-                if argument == "item_score":
-                    name = f"item_score of {key!r}"
+                if argument in _OF_ITEMS:
+                    name = f"{argument} of {key!r}"
                     values, n_missing = _read_marks(as_array(values, argument), name, lines, missing_score)
                     n_filled[model] += n_missing
                 arguments.setdefault(argument, {})[key] = values
@@ -136,13 +150,27 @@ def _predictions(frame: _Frame, lines: Lines, columns: Mapping[str, Any], missin
 
 
 def _backtest_order(record: Record, tests: list[IntArray]) -> list[int] | None:
-    """The folds' numbers from the earliest, if their stretches of time do not overlap. Otherwise None."""
-    if record.time is None:
+    """The folds' numbers from the earliest, if they are windows of time that move forward. Otherwise None.
+
+    Windows may overlap, as long as each has rows of its own at every time within it.
+    """
+    if record.timeline is None:
         return None
-    spans = sorted(
-        (record.time.codes[test].min(), record.time.codes[test].max(), fold) for fold, test in enumerate(tests)
-    )
-    return [fold for _, _, fold in spans] if all(a[1] < b[0] for a, b in pairwise(spans)) else None
+    times = [np.unique(record.timeline.codes[test]) for test in tests]
+    order = sorted(range(len(tests)), key=lambda fold: times[fold][0])
+    move_on = all(times[a][0] < times[b][0] and times[a][-1] <= times[b][-1] for a, b in pairwise(order))
+    are_apart = all(times[a][-1] < times[b][0] for a, b in pairwise(order))
+    are_whole = all(np.ptp(each) == len(each) - 1 for each in times)
+    return order if are_apart or (move_on and are_whole) else None
+
+
+def _training_rows(record: Record, tests: list[IntArray]) -> dict[int, IntArray]:
+    """Cross-validation trained on the other rows, or on those that the dependence permits if its folds were used."""
+    dependence = dependence_of(record)
+    if not dependence.contradiction:
+        return {}
+    trains = {fold: dependence.permitted(the_rest(test, record.n_rows), test) for fold, test in enumerate(tests)}
+    return trains if all(2 * len(tests) * len(trains[fold]) > record.n_rows for fold in trains) else {}
 
 
 def _with_folds(record: Record, lines: Lines) -> Record:
@@ -160,8 +188,9 @@ def _with_folds(record: Record, lines: Lines) -> Record:
     in_time = _backtest_order(record, tests)
     order = in_time or order_of_folds(tests, n_rows)
     places = np.concatenate([entries[fold] for fold in order])
+    tests, record = [tests[fold] for fold in order], replace(record, splits=Splits.test_set(n_rows))
     splits = Splits(
-        n_rows, lines.rows[places], np.cumsum([0, *(len(tests[fold]) for fold in order)]), None if in_time else {}
+        n_rows, lines.rows[places], np.cumsum([0, *map(len, tests)]), None if in_time else _training_rows(record, tests)
     )
     design = (
         Backtest((0,) * len(tests), len(tests), 0.0, 1.0)
@@ -178,11 +207,49 @@ def _with_folds(record: Record, lines: Lines) -> Record:
     return replace(record, splits=splits, design=design, models=models, findings=findings, checked=checked)
 
 
+def _by_origin(record: Record) -> Record:
+    """A test set of forecasts as the backtest that it is, with a split for each origin."""
+    assert record.origin is not None
+    rows, sizes = np.argsort(record.origin.codes, kind="stable"), np.bincount(record.origin.codes)
+    models = {
+        name: Model({key: v[rows] for key, v in model.predictions.items()}) for name, model in record.models.items()
+    }
+    splits = Splits(record.n_rows, rows, np.append(0, sizes.cumsum()), None)
+    return replace(record, splits=splits, design=Backtest((0,) * len(sizes), len(sizes), 0.0, 1.0), models=models)
+
+
+def with_history(record: Record, table: Data, y_true: Any, time: Any, series: Any) -> Record:
+    """The record with the earlier values of its series. The other arguments name the columns of `table`."""
+    if record.time is None or not record.target.usual_need.is_in_target_units or record.target.values.ndim > 1:
+        raise ValueError("history holds earlier values of one numeric target. It needs such a y_true, and time=.")
+    frame = _Frame(table, "history")
+    values = read_numbers(frame.take(y_true, "history's y_true"), "history's y_true")
+    times, codes = (
+        read_times(frame.take(time, "history's time"), "history's time"),
+        np.zeros(len(values), dtype=np.intp),
+    )
+    assert times is not None
+    if (times.values.dtype.kind in "iuf") != (record.time.values.dtype.kind in "iuf"):
+        raise ValueError("Only one of history and frame has its time as numbers. Give both in one form.")
+    if record.series is not None:
+        named, place = (
+            encode(frame.take(series, "history's series"), "series"),
+            {label: i for i, label in enumerate(record.series.labels)},
+        )
+        codes = np.array([place.get(label, -1) for label in named.labels])[named.codes]
+        if missing := sorted(place.keys() - set(named.labels)):
+            raise ValueError(
+                f"history lacks the series {listing(missing, most=4)}. Add their earlier rows, or drop them."
+            )
+    is_known = codes >= 0
+    return replace(record, history=History(codes[is_known], times.by_row[is_known], values[is_known]))
+
+
 def _check_arguments(y_true: Any, predictions: Mapping[str, Any], missing_score: Any) -> None:
-    if "item_score" in predictions:
+    if marks := next((argument for argument in _OF_ITEMS if argument in predictions), None):
         if y_true is not None or len(predictions) > 1:
             raise ValueError(
-                "item_score is a mark that needs no truth. Leave out y_true and the predictions, or item_score."
+                f"{marks} is a mark that needs no truth. Leave out y_true and the predictions, or {marks}."
             )
     elif y_true is None or not predictions:
         raise ValueError(
@@ -225,6 +292,12 @@ def record_of_frame(
     frame, predictions = _Frame(table), {key: value for key, value in predictions.items() if value is not None}
     _check_arguments(y_true, predictions, missing_score)
     encoded = {key: None if name is None else encode(frame.take(name, key), key) for key, name in keys.items()}
+    for key in ("model", "run"):
+        if (column := encoded[key]) is not None and len(column.labels) > max(_MOST_MODELS, len(frame.table) / 3):
+            raise ValueError(
+                f"{key}={keys[key]!r} has {len(column.labels):,} different values in {len(frame.table):,} lines, so it "
+                "looks like an ID. Pass it as row=."
+            )
     lines = pair_lines(len(frame.table), **encoded)
     has_several_lines_a_row = len(lines.row_of_line) > lines.rows.max() + 1
     for argument, given in {"y_true": y_true, **facts}.items():
@@ -243,6 +316,8 @@ def record_of_frame(
     record = record_of_predictions(truth, arguments, hints, task, by_row)
     if keys["fold"] is not None:
         record = _with_folds(record, lines)
+    elif record.origin is not None and len(record.origin.values) > 1 and record.target.usual_need.is_in_target_units:
+        record = _by_origin(record)
     is_one_line_a_row = lines.ids is None and len(lines.row_of_line) == record.n_rows
     record = replace(
         record,

@@ -1,0 +1,177 @@
+"""StabilitySelector, the simplest candidate, the final model, and the habits of wide data."""
+
+import pickle
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import stats
+from sklearn.base import BaseEstimator, TransformerMixin, clone
+from sklearn.cross_decomposition import PLSRegression
+from sklearn.feature_selection import SelectKBest, f_classif
+from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import roc_auc_score
+from sklearn.model_selection import GridSearchCV, StratifiedKFold
+from sklearn.naive_bayes import GaussianNB
+from sklearn.neighbors import NearestCentroid
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+from sklearn.utils.estimator_checks import parametrize_with_checks
+
+import sklearn_evalx as ex
+from sklearn_evalx._selection import _stability
+
+RNG = np.random.default_rng(0)
+NOISE, Y = RNG.normal(size=(60, 200)), np.arange(60) % 2
+SIGNS = np.array([1, 1, -1, -1])
+X = NOISE + np.pad(SIGNS, (0, 196)) * 2 * Y[:, None]
+SIGNAL = X[:, :4] @ SIGNS
+
+
+@pytest.mark.filterwarnings("ignore:No features were selected")
+@parametrize_with_checks([ex.StabilitySelector(random_state=0)])
+def test_scikit_learn_s_checks(estimator, check):
+    check(estimator)
+
+
+@pytest.mark.parametrize(
+    "y",
+    [
+        Y,
+        np.array(["a", "b"])[Y],
+        SIGNAL,
+        np.column_stack([SIGNAL, NOISE[::-1, 9]]),
+        ex.survival_target(np.exp(-SIGNAL), np.arange(60) % 5 > 0),
+    ],
+)
+def test_it_finds_the_planted_columns_and_their_directions(y):
+    selector = ex.StabilitySelector(fdr=0.02, random_state=0).fit(X, y)
+    rows = sorted((row["feature"], row["direction"]) for row in selector.summary() if row["selected"])
+    assert set(rows) >= set(zip(["x0", "x1", "x2", "x3"], SIGNS)) and len(rows) <= 5 and selector.stability_.low > 0
+
+
+def test_the_q_values_are_near_those_of_benjamini_and_hochberg():
+    weak = NOISE + 0.9 * (np.arange(200) < 20) * Y[:, None]
+    expected = stats.false_discovery_control(f_classif(weak, Y)[1])
+    found = ex.StabilitySelector(n_permutations=999, random_state=0).fit(weak, Y).qvalues_
+    assert found[expected < 0.5] == pytest.approx(1.2 * expected[expected < 0.5], rel=0.2, abs=0.005)
+
+
+def test_replicates_are_no_evidence():
+    patient, found, by_row = np.arange(60).repeat(4), 0, 0
+    for seed in range(10):
+        noise = np.random.default_rng(seed).normal(size=(60, 200))[patient]
+        selector = ex.StabilitySelector(random_state=seed).fit(noise, Y[patient], groups=patient)
+        assert selector.stability_.low < 0 < selector.stability_.high
+        found += selector.support_.any()
+        by_row += ex.StabilitySelector(random_state=seed).fit(noise, Y[patient]).support_.any()
+    assert found <= 3 and by_row == 10
+
+
+def with_covariates(X, y):
+    return np.union1d(np.arange(190, 200), np.argsort(-f_classif(X[:, :190], y)[0])[:5])
+
+
+def test_forced_columns_do_not_count():
+    options = {"n_pairs": 4, "random_state": 0}
+    selector = ex.StabilitySelector(with_covariates, **options).fit(NOISE, Y)
+    assert selector.support_[190:].all() and selector.stability_.low < 0 and abs(selector.stability_.estimate) < 0.2
+    in_parallel = ex.StabilitySelector(with_covariates, n_jobs=2, **options).fit(NOISE, Y)
+    assert np.array_equal(in_parallel.qvalues_, selector.qvalues_)
+
+
+def test_an_empty_signature_predicts_without_skill():
+    model = ex.PipelineSafeSelector(ex.StabilitySelector(fdr=1e-6), LogisticRegression())
+    result = ex.evaluate(model, NOISE, Y, cv=3, scoring=["roc_auc", "brier"], refit=True)
+    assert result.summary()["estimate"] == pytest.approx([0.5, 0.25]) and not len(result.selected_features())
+    assert pickle.loads(pickle.dumps(result.final_model())).predict_proba(NOISE[:1]).tolist() == [[0.5, 0.5]]
+
+
+@pytest.mark.parametrize("is_nested", [False, True])
+def test_groups_reach_it(is_nested, monkeypatch):
+    seen, shuffles = [], _stability.shuffles
+    monkeypatch.setattr(
+        _stability, "shuffles", lambda target, groups, *rest: seen.append(groups) or shuffles(target, groups, *rest)
+    )
+    model = make_pipeline(StandardScaler(), ex.PipelineSafeSelector(ex.StabilitySelector(), GaussianNB()))
+    model = GridSearchCV(model, {"pipelinesafeselector__selector__fdr": [0.1, 0.2]}, cv=2) if is_nested else model
+    patient = np.arange(60).repeat(2)
+    result = ex.evaluate(model, X[patient], Y[patient], groups=patient, cv=2, refit=True)
+    assert seen and all(set(np.bincount(groups)) == {2} for groups in seen) and not result.findings
+    assert clone(result.final_model()).fit(X, Y).score(X, Y) > 0.9
+
+
+def test_the_rule_of_one_standard_error():
+    folds = np.array([[0.70, 0.80, 0.82, 0.90], [0.72, 0.86, 0.84, 0.80]])  # the best has 0.85 ± 0.05
+    results = {"param_k": np.ma.array([1, 2, 4, 8]), "params": [{"k": 0}] * 4, "mean_test_score": folds.mean(axis=0)}
+    results |= {f"split{i}_test_score": scores for i, scores in enumerate(folds)}
+    assert [ex.one_standard_error("k", simpler=way)(results) for way in ("smaller", "larger")] == [1, 3]
+
+
+def test_the_final_model_is_named_in_the_report(tmp_path):
+    frame = pd.DataFrame(X).add_prefix("gene")
+    tuned = GridSearchCV(
+        ex.PipelineSafeSelector(estimator=GaussianNB()),
+        {"selector__k": [4, 40]},
+        refit=ex.one_standard_error("selector__k"),
+    )
+    stable = make_pipeline(StandardScaler(), ex.StabilitySelector(fdr=0.02), GaussianNB())
+    result = ex.evaluate({"tuned": tuned, "stable": stable}, frame, Y, cv=3, refit=True, random_state=0)
+    assert result.final_model("tuned").predict_proba(frame) == pytest.approx(
+        clone(tuned).fit(frame, Y).predict_proba(frame)
+    )
+    result.to_html(tmp_path / "page.html")
+    page = (tmp_path / "page.html").read_text(encoding="utf-8")
+    assert all(
+        text in page
+        for text in ("selector__k = 4", "It uses 4 columns", "gene3", "rises with class 1", "against chance")
+    )
+    result.save(tmp_path / "saved")
+    with pytest.raises(ValueError, match="never holds"):
+        ex.Evaluation.load(tmp_path / "saved").final_model("tuned")
+
+
+class LastTwo(TransformerMixin, BaseEstimator):
+    def fit(self, X, y):
+        return self
+
+    def transform(self, X):
+        return X[:, -2:]
+
+
+def test_a_later_step_that_selects_is_counted():
+    shrunken = make_pipeline(SelectKBest(k=50), NearestCentroid(shrink_threshold=2))
+    result = ex.evaluate({"a": shrunken, "b": make_pipeline(SelectKBest(k=4), LastTwo(), GaussianNB())}, X, Y, cv=2)
+    assert sorted(result.selected_features("a")["feature"]) == ["x0", "x1", "x2", "x3"]
+    assert result.selected_features("b")["feature"] == ["x2", "x3"]
+
+
+def test_pls_da():
+    labels = np.array(["ill", "well"])[Y]
+    result = ex.evaluate(PLSRegression(1), X[:, 3:], labels, task="classification", pos_label="ill", cv=3)
+    outputs = [
+        (PLSRegression(1).fit(X[a, 3:], Y[a]).predict(X[b, 3:]), Y[b]) for a, b in StratifiedKFold(3).split(X, Y)
+    ]
+    assert result.scores("roc_auc") == pytest.approx([roc_auc_score(y, output) for output, y in outputs])
+    assert result.scores("accuracy") == pytest.approx([np.mean((output >= 0.5) == y) for output, y in outputs])
+
+
+def test_correlations_and_agreement():
+    y, predicted = SIGNAL.round(), (SIGNAL + 3 * NOISE[:, 9]).round()
+    result, reference = (
+        ex.Evaluation.from_predictions(y, y_pred=predicted, task="regression"),
+        stats.pearsonr(y, predicted),
+    )
+    expected = [
+        reference.statistic,
+        stats.spearmanr(y, predicted).statistic,
+        y.std(ddof=1) / np.mean((y - predicted) ** 2) ** 0.5,
+    ]
+    table = result.summary(["pearson_r", "spearman_r", "rpd"])
+    assert table["estimate"] == pytest.approx(expected) and table["low"][0] == pytest.approx(
+        reference.confidence_interval().low, abs=0.05
+    )
+    lines = sorted(line.get_ydata()[0] for line in result.plot("agreement").axes[0].lines)
+    assert lines == pytest.approx(
+        (predicted - y).mean() + np.array([-1.96, 0, 1.96]) * (predicted - y).std(ddof=1), abs=1e-3
+    )

@@ -1,0 +1,162 @@
+"""Forecasts several steps ahead, against plain loops."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.base import BaseEstimator, RegressorMixin
+from sklearn.linear_model import Ridge
+from sklearn.model_selection import GridSearchCV
+
+import sklearn_evalx as ex
+
+RNG = np.random.default_rng(0)
+MONTHS = pd.date_range("2015-01-01", periods=60, freq="MS")
+VALUES = (RNG.normal(size=(3, 60)).cumsum(axis=1) * [[1], [10], [100]] + 2000).round()
+HISTORY = pd.DataFrame({"unique_id": np.repeat(list("abc"), 60), "ds": np.tile(MONTHS, 3), "y": VALUES.ravel()})
+S, O, LEAD = np.array([(s, o, lead) for s in range(3) for o in range(54) for lead in range(1, 7)]).T  # noqa: E741
+ROWS = pd.DataFrame(
+    {"unique_id": np.array(list("abc"))[S], "cutoff": MONTHS[O], "ds": MONTHS[O + LEAD], "y": VALUES[S, O + LEAD]}
+)
+X = np.column_stack([VALUES[S, O], O, O + LEAD])
+DECLARED = {"time": ROWS.ds, "origin": ROWS.cutoff, "series": ROWS.unique_id}
+COLUMNS = {"y_true": "y", "y_pred": "p", "time": "ds", "series": "unique_id"}
+MEASURES = ["mae", "mase", "rmsse"]
+
+
+@pytest.fixture(scope="module")
+def backtest():
+    cv = ex.RollingOriginCV(20, test_size="1 month")
+    return ex.evaluate({"model": Ridge()}, X, ROWS.y, cv=cv, season=4, scoring=MEASURES, **DECLARED)
+
+
+def forecasts_of(backtest):
+    return ROWS.iloc[backtest.predictions()["row"]].assign(p=backtest.predictions()["y_pred"])
+
+
+def test_it_agrees_with_a_plain_loop(backtest):
+    found = []
+    for origin in range(34, 54):
+        model = Ridge().fit(X[origin >= O + LEAD], ROWS.y[origin >= O + LEAD])
+        for row in np.flatnonzero(origin == O):
+            known, truth, lead = VALUES[S[row], : origin + 1], ROWS.y[row], LEAD[row]
+            error, changes = (
+                abs(model.predict(X[[row]])[0] - truth),
+                known[5:] - known[1:-4],
+            )  # month 0 is no row's target
+            seasonal = VALUES[S[row], origin + lead - 4 * int(np.ceil(lead / 4))]
+            found.append(
+                [
+                    error,
+                    error / abs(changes).mean(),
+                    error**2 / (changes**2).mean(),
+                    abs(known[-1] - truth),
+                    abs(seasonal - truth),
+                ]
+            )
+    mae, mase, squared, last, season = np.mean(found, axis=0)
+    table = backtest.summary()
+    assert [*table["estimate"], table["last_value"][0], table["last_season"][0]] == pytest.approx(
+        [mae, mase, squared**0.5, last, season]
+    )
+    assert backtest.summary("mae", by="lead")["subgroup"] == [1, 2, 3, 4, 5, 6]
+    assert backtest.plot("lead").axes[0].get_xlabel() == "Lead"
+
+
+@pytest.mark.parametrize("fold", [None, "cutoff"])
+def test_a_file_gives_the_same_table(backtest, fold, tmp_path):
+    history = HISTORY[HISTORY.ds > MONTHS[0]]  # with rows after the origins, which must not count
+    result = ex.Evaluation.from_frame(
+        forecasts_of(backtest), origin="cutoff", fold=fold, history=history, season=4, **COLUMNS
+    )
+    result.save(tmp_path / "saved")
+    for column in ("estimate", "low", "high", "no_skill", "last_value", "last_season"):
+        assert ex.Evaluation.load(tmp_path / "saved").summary(MEASURES)[column] == pytest.approx(
+            backtest.summary()[column]
+        )
+    assert not result.findings and "20 time-series splits" in repr(result)
+    result.to_html(tmp_path / "page.html")
+
+
+def test_no_fit_sees_a_target_that_was_not_yet_known():
+    class Strict(RegressorMixin, BaseEstimator):
+        def __init__(self, unused=0):
+            self.unused = unused
+
+        def fit(self, X, y):
+            self.latest_ = X[:, 2].max()
+            return self
+
+        def predict(self, X):
+            assert self.latest_ <= X[:, 1].min()
+            return X[:, 0]
+
+    assert not ex.evaluate(
+        GridSearchCV(Strict(), {"unused": [0, 1]}, error_score="raise"), X, ROWS.y, **DECLARED
+    ).findings
+    with pytest.raises(ValueError, match="not yet known"):
+        ex.evaluate(Ridge(), X, ROWS.y, cv=[(O < 40, O >= 40)], **DECLARED)
+
+
+def test_a_hidden_lead_is_refused(backtest):
+    with pytest.raises(ValueError, match="origin=.*repeated_times"):
+        ex.evaluate(Ridge(), X, ROWS.y, time=ROWS.cutoff, series=ROWS.unique_id)
+    with pytest.raises(ValueError, match="origin=.*repeated_times"):
+        ex.Evaluation.from_frame(forecasts_of(backtest), fold="cutoff", **COLUMNS)
+    allowed = ex.Evaluation.from_frame(forecasts_of(backtest), fold="cutoff", allow="repeated_times", **COLUMNS)
+    assert "time-series splits" in repr(allowed) and not allowed.leaks
+    with pytest.raises(ValueError, match="swapped"):
+        ex.evaluate(Ridge(), X, ROWS.y, time=ROWS.cutoff, origin=ROWS.ds)
+
+
+def test_a_flat_series_is_named_and_left_out():
+    past, future = HISTORY[HISTORY.ds < MONTHS[50]], HISTORY[HISTORY.ds >= MONTHS[50]].assign(p=2000.5)
+    flat = past.assign(y=past.y.where(past.unique_id != "b", 7))
+    found = ex.Evaluation.from_frame(future, history=flat, **COLUMNS).estimate("mase")
+    expected = np.mean([ex.metrics.mase(VALUES[s, 50:], [2000.5] * 10, y_train=VALUES[s, :50]) for s in (0, 2)])
+    assert found.estimate == pytest.approx(expected) and "'b'" in found.note
+    with pytest.raises(ValueError, match="history="):
+        ex.Evaluation.from_frame(future, **COLUMNS).estimate("mase", y_train=past.y)
+
+
+@pytest.mark.parametrize("size", ["3 months", "P3M", "1 quarter", pd.DateOffset(months=3), np.timedelta64(3, "M")])
+@pytest.mark.parametrize("dates", [MONTHS, MONTHS + pd.offsets.MonthEnd(0)])
+def test_calendar_months(size, dates):
+    by_months = ex.RollingOriginCV(9, test_size=size, gap=size, max_train_size="1 year").split(dates, groups=dates)
+    by_count = ex.RollingOriginCV(9, test_size=3, gap=3, max_train_size=12).split(dates, groups=dates)
+    assert [np.hstack(pair).tolist() for pair in by_months] == [np.hstack(pair).tolist() for pair in by_count]
+
+
+def test_the_weighted_interval_score_by_its_definition():
+    y, levels = RNG.normal(size=50), [0.05, 0.25, 0.5, 0.75, 0.95]
+    table = pd.DataFrame(np.sort(RNG.normal(size=(50, 5))), columns=levels).assign(y=y)
+    pairs = sum(a * ex.metrics.interval_score(y, table[[a, 1 - a]], nominal=1 - 2 * a) for a in (0.05, 0.25))
+    expected = (ex.metrics.mae(y, table[0.5]) / 2 + pairs) / 2.5
+    result = ex.Evaluation.from_frame(table, y_true="y", y_quantiles={level: level for level in levels})
+    assert result.estimate("weighted_interval_score").estimate == pytest.approx(expected)
+    assert ex.metrics.weighted_interval_score(y, {level: table[level] for level in levels}) == pytest.approx(expected)
+
+
+def test_infinite_bounds_have_a_coverage():
+    y, high = np.arange(40.0), np.where(np.arange(40) < 30, np.inf, 0)
+    assert ex.metrics.interval_coverage(y, np.column_stack([y - 1, high])[:, :, None]) == 0.75
+    result = ex.Evaluation.from_predictions(y, y_quantiles={0.1: y - 1, 0.9: high})
+    assert result.summary()["estimate"][:2] == [0.75, np.inf] and "infinite" in repr(result)
+
+
+def test_several_quantiles_without_their_levels():
+    class Quantiles(Ridge):
+        def predict(self, X):
+            return super().predict(X)[:, None] + [-1, 1]
+
+    with pytest.raises(Exception, match="quantiles="):
+        ex.evaluate(Quantiles(), X, ROWS.y, cv=2)
+
+
+def test_a_backtest_is_saved_with_each_row_once(tmp_path):
+    day = np.arange(8000) // 20
+    result = ex.evaluate(
+        Ridge(), RNG.normal(size=(8000, 1)), RNG.normal(size=8000), time=day, cv=ex.RollingOriginCV(200, test_size=1)
+    )
+    result.save(tmp_path / "saved")
+    assert (tmp_path / "saved").stat().st_size < 200_000
+    assert all(np.array_equal(a[0], b[0]) for a, b in zip(ex.Evaluation.load(tmp_path / "saved").splits, result.splits))

@@ -10,7 +10,7 @@ from ._version import __version__
 # program pays only for the parts that it needs.
 _STUB = _ast.parse(_resources.files(__name__).joinpath("__init__.pyi").read_text(encoding="utf-8"))
 _HOMES = {name.name: line.module for line in _STUB.body if isinstance(line, _ast.ImportFrom) for name in line.names}
-__all__ = ["__version__", *(name for name in _HOMES if not name.startswith("_"))]
+__all__ = ["__version__", *(name for name in _HOMES if not name.startswith("_") and "ipython" not in name)]
 
 
 def __getattr__(name: str) -> object:

@@ -14,6 +14,10 @@ from ._selection._stability import StabilitySelector as StabilitySelector
 from ._table import Table as Table
 from ._targets._survival_input import survival_target as survival_target
 from ._version import __version__ as __version__
+from ._watch._watch import Watched as Watched
+from ._watch._watch import load_ipython_extension as load_ipython_extension
+from ._watch._watch import unload_ipython_extension as unload_ipython_extension
+from ._watch._watch import watch as watch
 from .results import Evaluation as Evaluation
 from .results import Finding as Finding
 from .scoring import get_scorer as get_scorer

@@ -15,6 +15,7 @@ PACKAGE = ROOT / "sklearn_evalx"
 LAYERS = [
     {"__init__", "__main__"},
     {"_cli"},
+    {"_watch"},
     {"validation"},
     {"_engine"},
     {"results"},

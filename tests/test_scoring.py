@@ -25,7 +25,7 @@ Y = np.array(["well", "ill"])[CODES]
 WEIGHT = np.random.default_rng(0).uniform(0.1, 3, 150)
 MODEL = LogisticRegression().fit(X, Y)
 # The rest are tested with models of survival, and of intervals.
-SCORED = [m for m in COMPARING if m.better and not is_timed(m) and m.needs != "intervals"]
+SCORED = [m for m in COMPARING if m.better and not is_timed(m) and m.needs not in ("intervals", "quantiles")]
 
 
 @pytest.mark.parametrize("positive", ["ill", "well"])

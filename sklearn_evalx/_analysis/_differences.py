@@ -140,7 +140,7 @@ def _effect_of_one_row(first: HeldOut, second: HeldOut, measure: Measure) -> flo
         return 1 / len(first.tested_rows) if math.isfinite(high - low) else 0.0
     a, b = (units_of(held, measure) for held in (first, second))
     if measure.structure.kind == "marks":
-        span = float(np.ptp([a.sample.prediction, b.sample.prediction])) or 1.0
+        span = float(np.ptp(np.append(a.sample.prediction, b.sample.prediction))) or 1.0
     else:
         span = float(math.isfinite(high - low))
     n_rows, n_units = (max(min(counts), 1.0) for counts in ((a.n_rows, b.n_rows), (a.n_units, b.n_units)))

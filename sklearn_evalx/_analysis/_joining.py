@@ -82,7 +82,7 @@ def _difference(a: Record, b: Record) -> tuple[str, str] | None:
     if not _same(a.weight, b.weight):
         return "weights", "Evaluate both with the same sample_weight."
     if a.design.refits != b.design.refits or not _same_splits(a.splits, b.splits):
-        return "splits", "Evaluate the new models with cv=old.splits."
+        return "splits", "Test both on the same folds, as cv=old.splits does."
     return None
 
 

@@ -23,8 +23,8 @@ def _read_threshold(record: Record, name: str, value: Any, is_for_all: bool) -> 
         return check_number(value, "threshold", 0, 1, ends="[]")
     if "scores" not in predictions:
         raise ValueError(
-            f"at_threshold cuts probabilities or scores, and {name!r} has only labels. Pass a dictionary with the "
-            "other models' thresholds."
+            f"threshold cuts probabilities or scores, and {name!r} has only labels. Give it y_proba, or set thresholds "
+            "for the other models alone."
         )
     if is_for_all and any("proba" in model.predictions for model in record.models.values()):
         raise ValueError(

@@ -209,5 +209,5 @@ class WinnersCurse(Check):
                 f"{winner.model} has the best {winner.measure} of {len(ranks.models):,} models, "
                 f"{_text.number(winner.naive)}, but partly by chance. After correction for selection it is "
                 f"{_text.with_interval(winner.estimate, winner.low, winner.high)}.",
-                f"If you go on with the winner, report result.best({winner.measure!r}).",
+                "If you go on with the winner, report the corrected value.",
             )

@@ -64,7 +64,12 @@ def _is_in_blocks(classes: Array) -> bool:
 
 def _error_series(target: Target, rows: IntArray, predictions: Predictions) -> Iterator[Array]:
     """The size of each row's error and, for the risk of an event, the outcome minus that risk."""
-    yield target.errors(rows, predictions)[1]
+    errors = target.errors(rows, predictions)[1]
+    if target.fitted_classes and _is_in_blocks(classes := target.values[rows]):
+        # One class may simply be harder, so each row is set against the others of its class.
+        ranks = rankdata(classes * (len(rows) + 1.0) + rankdata(errors))
+        errors = (ranks - np.sort(classes).searchsorted(classes)) / np.bincount(classes)[classes]
+    yield errors
     if target.two_classes and "proba" in predictions and not _is_in_blocks(target.values[rows]):
         yield target.values[rows] - predictions["proba"][:, 1]
 

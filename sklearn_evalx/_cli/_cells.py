@@ -8,11 +8,12 @@ import numpy as np
 
 from .._inputs import plain
 from .._utils._typing import Array, IntArray
+from ._messages import CommandError
 from ._sheet import Column, tidy
-from ._words import CommandError
 
 WORDS_FOR_MISSING = {"", "na", "n/a", "#n/a", "<na>", "nan", "null", "none", "?", "-", "."}
 FILL_IT_IN = "Fill it in. Delete the row only if it lacks the truth: dropping missing predictions flatters the model."
+UNCOMPUTED = "\0formula"  # stands for a spreadsheet's formula that has no stored value
 EMPTY = f"is empty. {FILL_IT_IN}"
 
 
@@ -49,6 +50,9 @@ def cells_of(column: Column) -> Cells:
         position = next(place for place, cell in enumerate(column.cells) if isinstance(cell, list | dict | np.ndarray))
         raise column.error(position, "holds several values in a cell. Give each a column of its own.") from error
     values = [tidy(value) if isinstance(value, str) else plain(value) for value in distinct.tolist()]
+    if UNCOMPUTED in values:
+        problem = "holds a formula without a stored value. Open the file in a spreadsheet, and save it again."
+        raise Cells(column, codes, values).error(UNCOMPUTED, problem)
     if (codes < 0).any():
         codes, values = np.where(codes < 0, len(values), codes), [*values, ""]
     return Cells(column, codes, values)

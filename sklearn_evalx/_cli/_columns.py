@@ -1,13 +1,14 @@
 """Which columns the options name."""
 
 from argparse import Namespace
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Any
 
 from .._utils._text import listing
+from ._messages import CommandError, option
 from ._parser import FACTS, KEYS, PREDICTIONS
 from ._sheet import Sheet, tidy
-from ._words import CommandError, option
 
 COLUMN_OPTIONS = ("y_true", *PREDICTIONS, *KEYS, *FACTS)
 
@@ -28,12 +29,12 @@ def _given(options: Namespace, argument: str) -> list[str]:
     return [value] if isinstance(value, str) else value or []
 
 
-def wanted_names(options: Namespace) -> set[str]:
+def wanted_names(options: Namespace, arguments: Iterable[str]) -> set[str]:
     """Every column name that the options could mean.
 
     Until the file is read, 'lr=0.1' may be a column, or a model and its column, so both readings are included.
     """
-    texts = [text for argument in (*COLUMN_OPTIONS, "by") for text in _given(options, argument)]
+    texts = [text for argument in arguments for text in _given(options, argument)]
     return {text.split("=", n_prefixes)[-1] for text in texts for n_prefixes in range(3)}
 
 
@@ -60,7 +61,7 @@ def uses_of(options: Namespace, sheet: Sheet) -> list[Use]:
     """The columns that the options name, with their roles and models, spelled as the user typed them."""
     uses = [_use(argument, text, sheet) for argument in COLUMN_OPTIONS for text in _given(options, argument)]
     if len(_given(options, "y_true")) < 2:  # beside one truth, several of these can only be models
-        several = [argument for argument in ("y_pred", "item_score") if len(_given(options, argument)) > 1]
+        several = [argument for argument in ("y_pred", "item_score", "item_loss") if len(_given(options, argument)) > 1]
         uses = [replace(use, model=use.model or use.name) if use.argument in several else use for use in uses]
     predictions = [use for use in uses if use.argument in PREDICTIONS]
     unnamed = [use.name for use in predictions if use.model is None]

@@ -1,28 +1,29 @@
 """What `report` and `compare` do."""
 
-import math
 import os
 from argparse import Namespace
 from dataclasses import replace
 from typing import Any
 
-from .._analysis._measures import headline_of, resolve_all
-from .._checks import read_allowed
-from ..exceptions import _warn
+from .._analysis._measures import resolve, resolve_all
+from .._checks import findings_of, read_allowed
+from .._utils._text import sentence
 from ..results import Evaluation
 from ._evaluations import evaluation_of, old_and_new
-from ._measures import read_measure
+from ._gate import gate_table, measures_named, read_measure
+from ._messages import CommandError
 from ._output import show
-from ._words import CommandError
-
-_PASSING = ("better", "equivalent", "not worse")
 
 
 def _check_output(options: Namespace, *inputs: str) -> None:
     """Refuse --digits with a format that ignores it, and an --html path that is one of the `inputs`."""
     if options.digits is not None and options.format not in ("markdown", "latex"):
         raise CommandError("--digits rounds only --format markdown and latex. Choose one of them, or leave it out.")
-    if options.html and os.path.exists(options.html) and any(os.path.samefile(options.html, path) for path in inputs):
+    if (
+        options.html
+        and os.path.exists(options.html)
+        and any(os.path.samefile(options.html, path) for path in inputs if path != "-")
+    ):
         raise CommandError(f"--html would overwrite the predictions in {options.html}. Pass another name.")
 
 
@@ -32,7 +33,16 @@ def _as_asked(result: Evaluation, options: Namespace) -> Evaluation:
         options.allow or (), has_own_checks=bool({*(options.allow or ())} & {f.code for f in result._record.findings})
     )
     result = result._changed(lambda record: record.allowing(allowed))
-    return result if options.threshold is None else result.at_threshold(options.threshold)
+    if options.threshold is None:
+        return result
+    result = result.at_threshold(options.threshold)
+    named = [resolve(result._record, read_measure(text), {})[1] for text in measures_named(options)]
+    if named and not any(measure.needs.depends_on_threshold for measure in named):
+        raise CommandError(
+            f"--threshold changes the predicted labels, which {sentence([m.name for m in named])} does not use. Leave "
+            "it out, or add a measure such as sensitivity."
+        )
+    return result
 
 
 def _showing(result: Evaluation, measures: list[Any] | None) -> Evaluation:
@@ -58,18 +68,22 @@ def report(options: Namespace) -> int:
 
 
 def compare(options: Namespace) -> int:
-    """Print the test of the new model against the old. Return the exit status: 0 if it passes, and 1 if not."""
+    """Print every rule's verdict on the new model. Return the exit status: 0 if it passes them all, and 1 if not."""
     _check_output(options, options.old, options.new)
-    result = _as_asked(old_and_new(options), options)
-    measure = options.measure or headline_of(result._record, result._held_out)[0]
-    table = result.compare(read_measure(measure), reference="old", margin=options.margin, level=options.level)
-    is_defined = not any(math.isnan(row[key]) for row in table for key in ("difference", "low", "high"))
-    if not is_defined:
-        _warn(f"The difference in {measure} has no interval on these rows, so the new model does not pass.")
-    passes = is_defined and all(verdict in _PASSING for verdict in table["verdict"])  # at every horizon
-    result = _showing(result, options.measure and [read_measure(options.measure)])
+    both, by, stored = old_and_new(options)
+    result = _as_asked(both, options)
+    of_new = [
+        finding
+        for whole in result._wholes
+        for finding in findings_of(
+            replace(whole.record, findings=stored).allowing(whole.record.allowed), {"new": whole.held_out["new"]}
+        )
+    ]
+    table = gate_table(result, of_new, by, options)
+    passes, result = all(table["passes"]), _showing(result, list(map(read_measure, measures_named(options))))
     if options.html:
-        title = f"The new model {'passes' if passes else 'does not pass'}, at a margin of {options.margin:g}"
-        result.to_html(options.html, title=title, level=options.level)
+        margin = f", at a margin of {options.margin[0]:g}" if len(options.margin or ()) == 1 else ""
+        title = f"The new model {'passes' if passes else 'does not pass'}{margin}"
+        result.to_html(options.html, title=title, by=by, level=options.level)
     show(table, result.findings, options)
     return 0 if passes else 1

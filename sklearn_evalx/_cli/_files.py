@@ -1,25 +1,36 @@
 """Open each kind of file."""
 
+import bz2
+import gzip
+import io
 import json
+import lzma
+import os
+import sys
 import zipfile
 from argparse import Namespace
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 from .._record._storage import _DOCUMENT
 from .._utils._optional import require
 from .._utils._text import listing
+from ._cells import UNCOMPUTED
 from ._delimited import read_delimited
 from ._layout import ROWS_SEARCHED, best_header, sheet_below
+from ._messages import CommandError
 from ._sheet import Sheet, count_wanted, folded, tidy
-from ._words import CommandError
 
-_UNREADABLE = (".xls", ".xlsb", ".ods", ".numbers", ".feather", ".arrow", ".pkl", ".npy", ".npz", ".rds", ".gz", ".zip")
+_UNREADABLE = (".xls", ".xlsb", ".ods", ".numbers", ".feather", ".arrow", ".pkl", ".npy", ".npz", ".rds")
+_COMPRESSED: dict[str, Any] = {".gz": gzip.decompress, ".bz2": bz2.decompress, ".xz": lzma.decompress}
 
 
 def is_saved_evaluation(path: str) -> bool:
     """Whether the file ends in .evalx, or is a zip archive with a saved evaluation's document in it."""
+    if path == "-":
+        return False
     Path(path).stat()  # raises if the file is missing, before any other complaint
     if Path(path).suffix.lower() == ".evalx":
         return True
@@ -29,10 +40,21 @@ def is_saved_evaluation(path: str) -> bool:
         return _DOCUMENT in archive.namelist()
 
 
+def _bytes_of(path: str) -> bytes:
+    content, suffix = sys.stdin.buffer.read() if path == "-" else Path(path).read_bytes(), Path(path).suffix.lower()
+    with _reading_as(f"a {suffix} file", path):
+        if suffix == ".zip":
+            archive = zipfile.ZipFile(io.BytesIO(content))
+            if len(names := [name for name in archive.namelist() if not name.startswith("__MACOSX")]) != 1:
+                raise ValueError(f"it holds {len(names):,} files, and must hold one")
+            return archive.read(names[0])
+        return _COMPRESSED.get(suffix, bytes)(content)
+
+
 def _text_of(path: str, encoding: str | None) -> str:
     """The file's text, without a byte order mark. It refuses an empty or binary file."""
     try:
-        text = Path(path).read_text(encoding=encoding or "utf-8").removeprefix("\ufeff")
+        text = io.TextIOWrapper(io.BytesIO(_bytes_of(path)), encoding or "utf-8").read().removeprefix("\ufeff")
     except UnicodeError as error:
         raise CommandError(
             f"{path} is not {encoding or 'UTF-8'} text. Name its encoding, as in --encoding cp1252 or "
@@ -59,23 +81,40 @@ def _reading_as(kind: str, path: str) -> Iterator[None]:
 
 
 def _read_parquet(path: str, wanted: Collection[str]) -> Sheet:
-    """Read only the `wanted` columns, but list all the names. A named index counts as columns."""
-    pandas, parquet = (require(module, "Reading Parquet") for module in ("pandas", "pyarrow.parquet"))
-    with open(path, "rb") as file, _reading_as("Parquet", path):
-        stored = parquet.read_schema(file).names
-        frame = pandas.read_parquet(file, columns=[name for name in stored if count_wanted([name], wanted)])
-    if in_index := [name for name in frame.index.names if name is not None and name not in frame]:
-        frame = frame.reset_index(in_index)
+    """Read only the `wanted` columns of a file or a folder of parts, but list all the names. An index counts too."""
+    _, parquet = (require(module, "Reading Parquet") for module in ("pandas", "pyarrow.parquet"))
+    with _reading_as("Parquet", path):
+        parts = parquet.ParquetDataset(os.path.abspath(path))
+        stored = parts.schema.names
+        needed = [name for name in stored if count_wanted([name], [*wanted, *(w.partition(".")[0] for w in wanted)])]
+        frame = parts.read(needed, use_pandas_metadata=True).flatten().to_pandas()
+    frame = frame.reset_index(names=[name or "" for name in frame.index.names], allow_duplicates=True)
+    frame = frame.loc[:, ~frame.columns.duplicated(keep="last")]
     names = list(dict.fromkeys([*stored, *map(str, frame)]))
     frame = frame.set_axis([names.index(str(name)) for name in frame], axis=1).set_axis(range(1, len(frame) + 1))
     return Sheet(path, list(map(tidy, names)), frame, "row")
 
 
+def _grid(values: Any, formulas: Any) -> list[list[Any]]:
+    """A worksheet's cells, with those that are merged downwards filled in, and uncomputed formulas marked."""
+    grid = [["" if cell is None else cell for cell in row] for row in values.values]
+    for merged in values.merged_cells.ranges:
+        for row in grid[merged.min_row : merged.max_row]:
+            row[merged.min_col - 1] = grid[merged.min_row - 1][merged.min_col - 1]
+    for cell in (cell for row in formulas.iter_rows() for cell in row if cell.data_type == "f"):
+        if values.cell(cell.row, cell.column).value is None and values.cell(cell.row, cell.column).data_type == "n":
+            grid[cell.row - 1][cell.column - 1] = UNCOMPUTED
+    return grid
+
+
 def _read_excel(path: str, wanted: Collection[str], chosen: str | None) -> Sheet:
     """Read the sheet that is `chosen` or, without one, the sheet whose header has the most `wanted` names."""
-    pandas, _ = (require(module, "Reading Excel") for module in ("pandas", "openpyxl"))
+    pandas, excel = (require(module, "Reading Excel") for module in ("pandas", "openpyxl"))
     with open(path, "rb") as file, _reading_as("Excel", path):
-        grids = pandas.read_excel(file, sheet_name=None, header=None, dtype=object, na_filter=False, engine="openpyxl")
+        values, formulas = excel.load_workbook(file, data_only=True), excel.load_workbook(file, read_only=True)
+        grids = {
+            each.title: pandas.DataFrame(_grid(each, formulas[each.title]), dtype=object) for each in values.worksheets
+        }
     headers = {
         name: best_header(grid.head(ROWS_SEARCHED).to_numpy().tolist(), wanted)
         for name, grid in grids.items()
@@ -91,6 +130,12 @@ def _read_excel(path: str, wanted: Collection[str], chosen: str | None) -> Sheet
     return sheet_below(path, grids[best].set_axis(grids[best].index + 1), headers[best][1], "row")
 
 
+def _flattened(record: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    """Nested keys as 'outer.inner'. pandas' `json_normalize` would turn long IDs beside a gap into floats."""
+    for key, value in record.items():
+        yield from _flattened(value, f"{prefix}{key}.") if isinstance(value, dict) else [(prefix + key, value)]
+
+
 def _read_json_lines(path: str, text: str) -> Sheet:
     """Parse each line separately, so that an error can name its line, and no long ID is rounded to a float."""
     if text.lstrip().startswith("["):
@@ -104,7 +149,8 @@ def _read_json_lines(path: str, text: str) -> Sheet:
                 records[line] = None
             if not isinstance(records[line], dict):
                 raise CommandError(f'{path}, line {line}: this is no JSON object. Write one a line, as in {{"y": 1}}.')
-    frame = require("pandas", "Reading a table").DataFrame(list(records.values()), list(records), dtype=object)
+    rows = [dict(_flattened(record)) for record in records.values()]
+    frame = require("pandas", "Reading a table").DataFrame(rows, list(records), dtype=object)
     return Sheet(path, list(map(tidy, frame)), frame.set_axis(range(frame.shape[1]), axis=1))
 
 
@@ -113,10 +159,11 @@ def read_sheet(path: str, wanted: Collection[str], options: Namespace) -> Sheet:
     suffix = Path(path).suffix.lower()
     if suffix in _UNREADABLE:
         raise CommandError(f"{path} is a {suffix} file. Save it as CSV, TSV, Parquet, JSON Lines or .xlsx.")
-    if suffix in (".parquet", ".pq"):
+    if suffix in (".parquet", ".pq") or Path(path).is_dir():
         return _read_parquet(path, wanted)
     if suffix in (".xlsx", ".xlsm"):
         return _read_excel(path, wanted, options.sheet)
-    if suffix in (".jsonl", ".ndjson", ".json"):
-        return _read_json_lines(path, _text_of(path, options.encoding))
-    return read_delimited(path, _text_of(path, options.encoding), wanted)
+    text, suffixes = _text_of(path, options.encoding), {each.lower() for each in Path(path).suffixes[-2:]}
+    if suffixes & {".jsonl", ".ndjson", ".json"} or (path == "-" and text.startswith("{")):
+        return _read_json_lines(path, text)
+    return read_delimited(path, text, wanted)

@@ -10,9 +10,9 @@ import numpy as np
 from .._inputs._spelling import spelling
 from .._utils._typing import Array, Label
 from ._cells import FILL_IT_IN, WORDS_FOR_MISSING, Cells, cells_of, stored_as
+from ._messages import CommandError
 from ._numbers import looks_like_number, numbers_in
 from ._sheet import Column, tidy
-from ._words import CommandError
 
 _INTEGER = re.compile(r"0|-?[1-9][0-9]{0,17}")  # it can be written back as it was, and fits 64 bits
 _WHOLE = re.compile(r"(-?[0-9]{1,18})([.,]0+)?")
@@ -41,6 +41,14 @@ def _as_integers(cells: Cells, is_lenient: bool) -> list[int] | None:
     return integers if len(set(integers)) == len(set(map(str, cells.values))) else None
 
 
+def _missing_among_numbers(cells: Cells) -> list[str]:
+    """Words such as R's NA, if all the other values are numbers. Among names, it may be one."""
+    words = [text for text in cells.texts if not looks_like_number(text)]
+    return (
+        words if all(word.casefold() in WORDS_FOR_MISSING for word in words) and len(words) < len(cells.values) else []
+    )
+
+
 def read_ids(columns: Sequence[Column]) -> list[Array]:
     """An array for each column of IDs: all of integers if every ID is one, and otherwise all of text."""
     if stored := _all_stored_as(columns, "i"):
@@ -48,6 +56,10 @@ def read_ids(columns: Sequence[Column]) -> list[Array]:
     files = list(map(cells_of, columns))
     for cells in files:
         cells.refuse_empty()
+        for word in _missing_among_numbers(cells):
+            raise cells.error(
+                word, f"holds {word!r} among numbers, so its value is missing. Fill it in, or delete the row."
+            )
     # A file that stores its IDs as numbers has lost their leading zeros.
     is_lenient = any(not cells.texts for cells in files)
     integers = [_as_integers(cells, is_lenient) for cells in files]
@@ -74,9 +86,10 @@ def spelled_like(ids: Array, saved: Array) -> Array:
 def read_subgroups(column: Column) -> Array:
     """A column of --by as integers or text. An empty cell becomes None, and such rows form their own subgroup."""
     cells = cells_of(column)
-    is_numbered = all(_INTEGER.fullmatch(str(value)) for value in cells.values if value != "")
+    missing = ["", *_missing_among_numbers(cells)]
+    is_numbered = all(_INTEGER.fullmatch(str(value)) for value in cells.values if value not in missing)
     convert = int if is_numbered else str
-    return cells.by_row([None if value == "" else convert(value) for value in cells.values], object)
+    return cells.by_row([None if value in missing else convert(value) for value in cells.values], object)
 
 
 def _are_numbers(all_cells: Sequence[Cells], options: Namespace) -> bool:

@@ -1,17 +1,18 @@
 """Find the table in a grid that a person laid out, with a title, empty rows or totals."""
 
+import math
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
-from ._sheet import Sheet, count_wanted, folded, tidy
-from ._words import CommandError
+from .._utils._typing import Array
+from ._messages import CommandError
+from ._sheet import Sheet, count_wanted, tidy
 
 ROWS_SEARCHED = 100
-_TOTAL = re.compile(r"(grand |sub-?)?totals?( .*)?:?|(sum|summe|gesamt|mean|average|avg|overall):?")
-_SUBTOTALS = [case(word) for word in ("total", "subtotal", "sub-total") for case in (str, str.capitalize, str.upper)]
+_FEWEST_ABOVE, _UNLIKELY = 3, 1e-3
 
 
 def _is_filled(cell: Any) -> bool:
@@ -38,19 +39,6 @@ def _rows_to_skip(cells: Any, names: list[str]) -> tuple[Any, Any]:
     return empty, repeated
 
 
-def _totals(cells: Any) -> Iterator[tuple[int, str]]:
-    """Yield (line number, word) for each row that looks like a total.
-
-    Only a few positions count, because elsewhere such a word is a label, as for a baseline that is called 'mean'.
-    """
-    for line, row in cells.tail(3).iterrows():  # near the end, and only once
-        place = next((place for place, cell in row.items() if _is_filled(cell)), 0)
-        if _TOTAL.fullmatch(folded(row[place])) and np.count_nonzero(cells[place] == row[place]) == 1:
-            yield line, row[place]
-    if len(cells) and re.search(r"\d", str(cells[0].iloc[0])):  # anywhere among numbers or IDs
-        yield from cells[0][cells[0].isin(_SUBTOTALS)].items()
-
-
 def _final_note(cells: Any) -> str | None:
     """The text of a last row that looks like a footnote: prose in its first cell, and nothing else. Otherwise None.
 
@@ -64,7 +52,7 @@ def _final_note(cells: Any) -> str | None:
 
 
 def sheet_below(path: str, grid: Any, header: int, unit: str, delimiter: str = "") -> Sheet:
-    """The table below row `header` of the data frame `grid`. It skips empty rows, and refuses totals and footnotes.
+    """The table below row `header` of the data frame `grid`. It skips empty rows, and refuses a footnote.
 
     The grid's index holds the numbers that messages give, and `unit` is their word: 'line' or 'row'.
     """
@@ -72,12 +60,50 @@ def sheet_below(path: str, grid: Any, header: int, unit: str, delimiter: str = "
     cells = grid.iloc[header + 1 :]
     empty, repeated = _rows_to_skip(cells, names)
     cells = cells.drop(empty.union(repeated))
-    for line, word in _totals(cells):
-        raise CommandError(
-            f"{path}, {unit} {line}: {word!r} looks like a row of totals, which would count as a prediction. "
-            "Delete it or, if it is a prediction, rename it."
-        )
     if note := _final_note(cells):
         raise CommandError(f"{path}, {unit} {cells.index[-1]}: {note!r} looks like a note below the table. Delete it.")
     n_empty_rows = np.count_nonzero(empty < cells.index.max()) if len(cells) else 0
-    return Sheet(path, names, cells, unit, delimiter, int(n_empty_rows))
+    return Sheet(path, names, cells, unit, delimiter, int(n_empty_rows), is_laid_out=True)
+
+
+def _chance_of_match(column: Array, text: str, at: int) -> float:
+    """How likely data are to match the mean or the sum of the rows above as well as this row. inf if it does not."""
+    above, value = column[:at][np.isfinite(column[:at])], column[at]
+    decimals = len(re.split(r"[.,]", text)[-1]) if re.search(r"[.,]", text) else 0
+    if not len(above):
+        return math.inf
+    spread, step = above.std(), 0.5 * 10.0**-decimals
+    if abs(value - above.sum()) <= max(step, 1e-9 * spread):
+        return 0.0 if value > 2 * np.abs(above).max() else step / (spread + step)
+    if not spread:
+        return 1.0 if value == above[0] else math.inf
+    rounding = max(min(step, spread / 50), 1e-9 * spread)
+    if abs(value - above.mean()) > rounding * 1.001:
+        return math.inf
+    # A value that other rows have is no surprise, and a fraction among whole numbers is a great one.
+    return 0.0 if value % 1 and not (above % 1).any() else max(rounding / spread, float(np.mean(above == value)))
+
+
+def refuse_summary_rows(sheet: Sheet, arrays: Mapping[str, Array]) -> None:
+    """Raise for a row of means near the end, or of totals anywhere. Its numbers give it away, whatever its name."""
+    columns = {name: values.astype(float) for name, values in arrays.items() if values.dtype.kind in "iuf"}
+    if not (sheet.is_laid_out and columns):
+        return
+    first, n_rows = np.nan_to_num(next(iter(columns.values()))), len(sheet.cells)
+    totals = 1 + np.flatnonzero(np.isclose(first[1:], first.cumsum()[:-1], rtol=1e-3) & (first[1:] > 0))[:20]
+    for at in (at for at in (*totals.tolist(), *range(n_rows - 3, n_rows)) if at >= _FEWEST_ABOVE):
+        cells = {name: str(sheet.column(name).cells.iloc[at]).strip() for name in columns}
+        chances = [
+            _chance_of_match(values, cells[name], at) for name, values in columns.items() if np.isfinite(values[at])
+        ]
+        if (
+            chances
+            and max(chances) < math.inf
+            and math.prod(chances) < _UNLIKELY
+            and (len(chances) > 1 or at >= n_rows - 3)
+        ):
+            raise CommandError(
+                f"{sheet.path}, {sheet.unit} {sheet.cells.index[at]}: this {'last ' * (at == n_rows - 1)}row holds the "
+                "means or the totals of the rows above, and would count as a prediction. Delete it or, if it is one, "
+                "move it to the top."
+            )

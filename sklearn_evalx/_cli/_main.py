@@ -1,13 +1,12 @@
 """Run a command, and turn whatever goes wrong into one message and the exit status 2."""
 
-import sys
 import warnings
 from collections.abc import Sequence
 
-from .._utils._text import one_line
 from ..exceptions import EvalxWarning, LeakWarning
+from ._messages import CommandError, with_options
+from ._output import tell
 from ._parser import build_parser
-from ._words import CommandError, reworded
 
 _BAD_INPUT, _INTERRUPTED = 2, 130
 
@@ -19,18 +18,18 @@ def _explained(error: Exception) -> str:
     if isinstance(error, OSError) and error.filename:
         return f"{error.filename}: {error.strerror}. Check the path."
     if isinstance(error, ValueError | TypeError | OSError):
-        return reworded(str(error))
+        return with_options(str(error))
     return f"stopped by an unexpected {type(error).__name__}: {error}"
 
 
-def _tell(kind: str, message: str) -> None:
-    print(f"evalx: {kind}: {one_line(message)}", file=sys.stderr)
-
-
 def main(argv: Sequence[str] | None = None) -> int:
-    """Run the command in `argv`, and return the exit status: 0, 1 if `compare` fails, 2 on an error, 130 on Ctrl-C."""
+    """Run the command in `argv`, and return the exit status: 0, 1 for a verdict, 2 on an error, 130 on Ctrl-C."""
     try:
         options = build_parser().parse_args(argv)
+        if options.command == "watch":
+            from ._watching import watch_script
+
+            return watch_script(options)
         from . import _commands  # only now, because it imports NumPy and scikit-learn
 
         with warnings.catch_warnings(record=True) as caught:
@@ -42,8 +41,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         return _INTERRUPTED
     except Exception as error:  # a traceback would exit with 1, which a pipeline reads as a verdict
-        _tell("error", _explained(error))
+        tell("error", _explained(error))
         return _BAD_INPUT
     for message in dict.fromkeys(str(warning.message) for warning in caught):
-        _tell("warning", reworded(message))
+        tell("warning", with_options(message))
     return status

@@ -10,7 +10,7 @@ from .. import _inputs
 from .._utils._typing import Array
 from ..results._from_frame import _MARKS
 from ._cells import EMPTY, FILL_IT_IN, WORDS_FOR_MISSING, Cells, cells_of, stored_as
-from ._sheet import Column
+from ._sheet import Column, count_wanted
 
 _MARK_NAMED = {"point": ".", "comma": ","}
 _OTHER_MARK = {".": ",", ",": "."}
@@ -19,6 +19,10 @@ _GROUPED = {
     mark: re.compile(rf"[-+−]?[1-9]\d{{0,2}}([{other} '\u2019]\d{{3}})+([{mark}]\d*)?")
     for mark, other in _OTHER_MARK.items()
 }
+
+
+_MONTH = r"(0?[1-9]|1[0-2])"
+_DOTTED_DATE = re.compile(rf"{_MONTH}[.,](19|20)\d\d?|(19|20)\d\d[.,]{_MONTH}|([0-2]?[1-9]|[1-3]0|31)\.(0[1-9]|1[0-2])")
 
 
 def looks_like_number(text: str) -> bool:
@@ -35,15 +39,15 @@ def _shown_mark(texts: Iterable[str]) -> str | None:
 
 
 def _mark_of(cells: Cells) -> str | None:
-    """The decimal mark, from the column, or else from the delimiter or the file's first rows. None if unclear."""
+    """The decimal mark, from the column, or else the delimiter or the other columns of numbers. None if unclear."""
     sheet = cells.column.sheet
     if mark := _shown_mark(cells.texts):
         return mark
     if sheet.delimiter == ",":
         return "."
-    nearby = {_shown_mark([cell.strip()]) for cell in sheet.cells.head(200).to_numpy().flat if isinstance(cell, str)}
-    # Outside a file with semicolons, a comma in another column may be that of a list, as in '1,2'.
-    if (marks := nearby - {None}) == {"."} or (marks == {","} and sheet.delimiter == ";"):
+    others = sheet.cells[[place for place in sheet.cells if count_wanted([sheet.names[place]], sheet.of_numbers)]]
+    nearby = {_shown_mark([cell.strip()]) for cell in others.head(200).to_numpy().flat if isinstance(cell, str)}
+    if len(marks := nearby - {None}) == 1:
         return marks.pop()
     # 1.234 may mean 1234 in a file with semicolons, in one that uses both marks, or beside whole numbers such as 987.
     is_open = sheet.delimiter == ";" or marks or any(text.isdigit() for text in cells.texts)
@@ -72,13 +76,6 @@ def _number(text: str, cells: Cells, mark: str | None, is_declared: bool) -> flo
     raise cells.error(text, f"holds {text!r}, {problem}")
 
 
-def _refuse_sum_at_end(column: Column, numbers: Array) -> None:
-    """Raise if the last number is the sum of those above it, as in a row of totals without a label."""
-    above, last = numbers[:-1], numbers[-1]
-    if np.count_nonzero(above) > 4 and last > 2 * np.abs(above).max() and math.isclose(last, above.sum(), rel_tol=1e-4):
-        raise column.error(len(above), "holds the sum of the rows above. Delete this row of totals.")
-
-
 def numbers_in(cells: Cells, decimal: str | None, words: dict[str, float] | None = None) -> Array:
     """The column as floats. `decimal` is 'point', 'comma' or None, and `words` gives numbers for lower-case words."""
     mark, words = _MARK_NAMED[decimal] if decimal else _mark_of(cells), words or {}
@@ -86,14 +83,31 @@ def numbers_in(cells: Cells, decimal: str | None, words: dict[str, float] | None
     def read(text: str) -> float:
         return words[text.casefold()] if text.casefold() in words else _number(text, cells, mark, decimal is not None)
 
-    numbers = cells.by_row([read(value) if isinstance(value, str) else value for value in cells.values], float)
-    _refuse_sum_at_end(cells.column, numbers)
-    return numbers
+    return cells.by_row([read(value) if isinstance(value, str) else value for value in cells.values], float)
 
 
 def read_numbers(column: Column, decimal: str | None) -> Array:
     stored = stored_as(column, "biuf")
     return numbers_in(cells_of(column), decimal) if stored is None else stored
+
+
+def read_vectors(column: Column, decimal: str | None) -> Array:
+    """A column of numbers, or of lists of them: stored as such, or written as in '[0.2, 0.8]' or '[0.2 0.8]'."""
+    if not (isinstance(first := column.cells.iloc[0], list | np.ndarray) or str(first).lstrip().startswith("[")):
+        return read_numbers(column, decimal)
+    vectors = np.empty(len(column.cells), dtype=object)
+    for place, cell in enumerate(column.cells):
+        try:
+            vectors[place] = np.array(
+                cell.strip("[] ").replace(",", " ").split() if isinstance(cell, str) else cell, dtype=float
+            )
+        except (TypeError, ValueError):
+            vectors[place] = np.zeros(())
+        if not vectors[place].ndim or vectors[place].shape != vectors[0].shape:
+            raise column.error(
+                place, "holds no list of numbers like that of the first row. Give each row one number for each class."
+            )
+    return vectors
 
 
 def read_marks(column: Column, decimal: str | None) -> Array:
@@ -105,11 +119,17 @@ def read_marks(column: Column, decimal: str | None) -> Array:
 
 def read_times(column: Column, decimal: str | None) -> Array:
     """A column of times, as numbers or as dates."""
-    if (stored := stored_as(column, "iuf")) is not None:
+    if (stored := stored_as(column, "iu")) is not None:
         return stored
     cells = cells_of(column)
     cells.refuse_empty()
-    if all(map(looks_like_number, cells.texts)):
+    if all(_DOTTED_DATE.fullmatch(str(value)) for value in cells.values):
+        raise cells.error(
+            cells.values[0],
+            f"holds {cells.values[0]!r}, which looks like a date, and would be out of order as a decimal. Write ISO "
+            "dates, as in 2021-10, or count the times in whole numbers.",
+        )
+    if all(looks_like_number(str(value)) for value in cells.values):
         return numbers_in(cells, decimal)
     times = _inputs.read_times(cells.by_row(cells.values, object))  # so that two files may write one date in two ways
     assert times is not None

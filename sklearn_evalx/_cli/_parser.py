@@ -4,13 +4,14 @@ import argparse
 from typing import Any, NoReturn
 
 from .._version import __version__
-from ._words import CommandError, option
+from ._messages import CommandError, option
 
 PREDICTIONS = {
     "y_pred": "predicted labels or values",
     "y_score": "scores, which are higher for the positive class",
     "y_proba": "probabilities of the positive class",
     "item_score": "a pass or fail, or a mark, for items that have no truth",
+    "item_loss": "the same where lower is better, such as a latency",
     "y_quantiles": "a predicted quantile, written as 0.05=COLUMN",
 }
 KEYS = {
@@ -18,10 +19,15 @@ KEYS = {
     "row": "the IDs that pair the rows between models, runs and files",
     "run": "the seed of each line",
     "fold": "the split of each line, after cross-validation",
-    "groups": "the patient, site or passage whose rows belong together",
+    "groups": "the patient, site or passage whose rows belong together; twice for two factors",
+    "strata": "the stratum within which each row was drawn",
     "series": "the shop or city of a panel",
 }
-FACTS = {"time": "the time of each row, as a number or an ISO date", "sample_weight": "the weight of each row"}
+FACTS = {
+    "time": "the time of each row, as a number or an ISO date",
+    "origin": "when each forecast was made",
+    "sample_weight": "the weight of each row",
+}
 SETTINGS: dict[str, dict[str, Any]] = {
     "pos_label": {"metavar": "LABEL", "help": "the positive class"},
     "labels": {"metavar": "LABEL", "action": "append", "help": "a class; repeat it to list them all in order"},
@@ -29,6 +35,8 @@ SETTINGS: dict[str, dict[str, Any]] = {
     "missing_score": {"metavar": "NUMBER", "type": float, "help": "the mark of an item that has none"},
     "horizon": {"metavar": "TIME", "type": float, "action": "append", "help": "for survival, when the risks apply"},
     "censored": {"metavar": "VALUE", "help": "for survival, the value of the event's column that means censored"},
+    "season": {"metavar": "STEPS", "type": int, "help": "for forecasts, the length of a season"},
+    "history": {"metavar": "FILE", "help": "for forecasts, earlier rows with the same truth, time and series"},
     "cause": {"metavar": "CODE", "type": int, "help": "among competing risks, the event of interest"},
 }
 READING: dict[str, dict[str, Any]] = {
@@ -37,13 +45,13 @@ READING: dict[str, dict[str, Any]] = {
     "sheet": {"metavar": "NAME", "help": "the sheet of an Excel file"},
 }
 
-_FILES = "CSV, TSV, Parquet, JSON Lines, Excel (.xlsx), or a saved evaluation"
+_FILES = "CSV, TSV, Parquet, JSON Lines, Excel (.xlsx), a saved evaluation, or - for standard input"
 _REPORT_EXAMPLE = """\
   evalx report predictions.csv --y-true label --y-proba p --by site
   evalx report predictions.csv --y-true label --y-proba small=p1 --y-proba large=p2"""
 _COMPARE_EXAMPLE = """\
   evalx compare old.csv new.csv --y-true label --y-proba p --row id --measure roc_auc --margin 0.01"""
-_GATE = "Exit with 0 if NEW is better, equivalent or not worse, with 1 otherwise, and with 2 on bad input."
+_GATE = "Exit with 0 if NEW passes every rule, with 1 otherwise, and with 2 on bad input."
 
 
 class _Once(argparse.Action):
@@ -67,6 +75,7 @@ class _Parser(argparse.ArgumentParser):
 
 
 def _add_shared_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--by", action="append", metavar="COLUMN", help="subgroups; repeat it to cross columns")
     parser.add_argument("--threshold", type=float, metavar="P", help="predict the positive class from this probability")
     parser.add_argument("--level", type=float, default=0.95, metavar="P", help="of the intervals (default: 0.95)")
     parser.add_argument("--allow", action="append", metavar="CODE", help="accept a finding, such as group_overlap")
@@ -84,7 +93,7 @@ def _add_shared_options(parser: argparse.ArgumentParser) -> None:
     for name, text in {"y_true": truth, **PREDICTIONS}.items():
         columns.add_argument(option(name), action="append", metavar="COLUMN", help=text)
     for name, text in (KEYS | FACTS).items():
-        columns.add_argument(option(name), metavar="COLUMN", help=text)
+        columns.add_argument(option(name), action="append" if name == "groups" else None, metavar="COLUMN", help=text)  # type: ignore[arg-type]
     for title, options in {"what the columns hold": SETTINGS, "reading files": READING}.items():
         group = parser.add_argument_group(title)
         for name, settings in options.items():
@@ -94,11 +103,24 @@ def _add_shared_options(parser: argparse.ArgumentParser) -> None:
 def build_parser() -> argparse.ArgumentParser:
     parser = _Parser(
         prog="evalx",
-        description="Evaluate a file of predictions, with intervals and tests.",
+        description="Find the leaks in a script, or evaluate a file of predictions with intervals and tests.",
         epilog=f"examples:\n{_REPORT_EXAMPLE}\n{_COMPARE_EXAMPLE}\n\n`evalx COMMAND --help` lists its options.",
     )
     parser.add_argument("--version", action="version", version=f"evalx {__version__}")
-    commands = parser.add_subparsers(dest="command", required=True, title="commands", metavar="{report,compare}")
+    commands = parser.add_subparsers(dest="command", required=True, title="commands", metavar="{watch,report,compare}")
+
+    watch = commands.add_parser(
+        "watch",
+        prog="evalx watch",
+        help="run a script or a notebook, and report its leaks",
+        usage="%(prog)s [options] SCRIPT [ARGS]",
+        description="Run a script or a notebook, and report its leaks.\n"
+        "Exit with 0, with 1 for a leak, and with 2 if it fails.",
+    )
+    watch.add_argument("--allow", action="append", metavar="CODE", help="accept a finding, such as duplicate_rows")
+    watch.add_argument("--format", choices=["text", "json"], help="with json, all else goes to standard error")
+    watch.add_argument("script", metavar="SCRIPT", help="a .py or .ipynb file")
+    watch.add_argument("arguments", metavar="ARGS", nargs=argparse.REMAINDER, help="the script's own")
 
     report = commands.add_parser(
         "report",
@@ -110,23 +132,22 @@ def build_parser() -> argparse.ArgumentParser:
     )
     report.add_argument("file", metavar="FILE", help=_FILES)
     report.add_argument("--measure", action="append", metavar="NAME", help="a measure to show; repeat it for several")
-    report.add_argument("--by", action="append", metavar="COLUMN", help="subgroups; repeat it to cross columns")
     _add_shared_options(report)
 
     compare = commands.add_parser(
         "compare",
         prog="evalx compare",
         help="test a new model against an old one, as a release gate",
-        usage="%(prog)s OLD NEW --margin M [options]",
+        usage="%(prog)s OLD NEW (--measure NAME --margin M)... [options]",
         description=f"Test a new model against an old one.\n{_GATE}",
         epilog=f"example:\n{_COMPARE_EXAMPLE}",
     )
     compare.add_argument("old", metavar="OLD", help=_FILES)
     compare.add_argument("new", metavar="NEW", help="the same for the new model; it may be the same file")
-    compare.add_argument("--margin", type=float, required=True, metavar="M", help="the largest loss that is harmless")
-    compare.add_argument("--measure", metavar="NAME", help="the measure to test (default: the target's usual one)")
+    compare.add_argument("--measure", action="append", metavar="NAME", help="a measure to test; repeat it for several")
+    compare.add_argument("--margin", action="append", type=float, metavar="M", help="its largest harmless loss")
+    compare.add_argument("--require", action="append", metavar="RULE", help="a floor or ceiling, as in 'ppv>=0.8'")
     for side in ("old", "new"):
         compare.add_argument(f"--{side}-model", metavar="NAME", help=f"which model, if {side.upper()} holds several")
-    compare.set_defaults(by=None)
     _add_shared_options(compare)
     return parser

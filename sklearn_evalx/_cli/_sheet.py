@@ -8,7 +8,9 @@ from typing import Any
 from .._inputs import suggestion
 from .._utils._text import listing
 from ..exceptions import _warn
-from ._words import CommandError, option
+from ._messages import CommandError, option
+
+_FOR_THE_INDEX = ("", "index", "unnamed: 0")  # names for a first column that has none
 
 
 def tidy(text: str) -> str:
@@ -36,6 +38,8 @@ class Sheet:
     unit: str = "line"  # what the index counts
     delimiter: str = ""
     n_empty_rows: int = 0  # that were skipped between the table's rows
+    is_laid_out: bool = False  # by a person, perhaps, who may have added totals
+    of_numbers: Collection[str] = ()  # the names that options give for columns of numbers
 
     def has(self, name: str) -> bool:
         return count_wanted(self.names, [name]) > 0
@@ -43,13 +47,16 @@ class Sheet:
     def find(self, name: str, argument: str) -> str:
         """The column's name as the file spells it, ignoring case and stray spaces. Errors name `argument`'s option."""
         alike = [heading for heading in self.names if heading and folded(heading) == folded(name)]
+        if not alike and folded(name) in _FOR_THE_INDEX and "" in self.names:
+            return ""
         if not alike:
             known = [heading for heading in self.names if heading]
             raise CommandError(
                 f"{option(argument)} {name!r} is not a column of {self.path}. Its columns are "
                 f"{listing(known, most=100)}.{suggestion(name, known)}"
             )
-        if len(alike) == 1:
+        copies = [self.cells[place] for place, heading in enumerate(self.names) if heading in alike]
+        if all(copy.equals(copies[0]) for copy in copies):
             return alike[0]
         if alike.count(tidy(name)) != 1:
             raise CommandError(

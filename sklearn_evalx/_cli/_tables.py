@@ -5,21 +5,28 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from .._measures._measure import parse_name
+from .._targets._needs import Need
 from .._utils._optional import require
 from .._utils._typing import Array
 from ..results import Evaluation
 from ._columns import Use, as_arguments
+from ._gate import measures_named
 from ._labels import read_ids, read_labels, typed_label
-from ._numbers import read_marks, read_numbers, read_times
+from ._layout import refuse_summary_rows
+from ._numbers import read_marks, read_numbers, read_times, read_vectors
+from ._parser import KEYS, PREDICTIONS
 from ._sheet import Sheet
 
 _NUMBER_READERS = {
-    "y_score": read_numbers,
-    "y_proba": read_numbers,
+    "y_score": read_vectors,
+    "y_proba": read_vectors,
     "y_quantiles": read_numbers,
     "sample_weight": read_numbers,
     "item_score": read_marks,
+    "item_loss": read_marks,
     "time": read_times,
+    "origin": read_times,
 }
 
 
@@ -62,15 +69,32 @@ def read_arrays(sources: Sequence[Source], options: Namespace) -> None:
         for use in source.uses:
             if use.argument in _NUMBER_READERS and use.name not in source.arrays:
                 source.arrays[use.name] = _NUMBER_READERS[use.argument](source.sheet.column(use.name), options.decimal)
-    for argument in ("row", "run", "fold", "groups", "series", "model"):
-        if places := [(source, name) for source in sources for name in source.names(argument)]:
-            _read_together(places, False, options)
+    for source in sources:
+        numbers = source.names("y_true", *PREDICTIONS, "sample_weight")
+        refuse_summary_rows(source.sheet, {name: source.arrays[name] for name in numbers})
+    for argument in KEYS:
+        for names in zip(*(source.names(argument) for source in sources), strict=True):
+            _read_together(list(zip(sources, names, strict=True)), False, options)
 
 
-def evaluate_arrays(arrays: dict[str, Any], uses: list[Use], options: Namespace) -> Evaluation:
+def _task_of_measures(options: Namespace) -> str:
+    """Whole numbers are quantities if only measures of quantities are asked for."""
+    known = [parse_name(text.partition("(")[0].strip()) for text in measures_named(options)]
+    are_of_values = known and all(each and each[0].needs is Need.VALUES for each in known)
+    return "regression" if are_of_values and not (options.y_score or options.y_proba or options.labels) else "auto"
+
+
+def evaluate_arrays(arrays: dict[str, Any], uses: list[Use], history: Any, options: Namespace) -> Evaluation:
     """Call `Evaluation.from_frame` on the parsed columns, with the roles in `uses` and the settings in `options`."""
-    arguments: dict[str, Any] = as_arguments(uses) | {"task": options.task or "auto"}
-    arguments |= {"missing_score": options.missing_score, "cause": options.cause}
+    pandas = require("pandas", "Reading a table")
+    arguments: dict[str, Any] = as_arguments(uses) | {"task": options.task or _task_of_measures(options)}
+    arguments |= {name: getattr(options, name) for name in ("missing_score", "cause", "season")}
+    if history is not None:
+        arguments["history"] = pandas.DataFrame(
+            {use.name: history[use.argument] for use in uses if use.argument in history}
+        )
+    if "repeated_times" in (options.allow or ()):  # the others are overruled afterwards
+        arguments["allow"] = "repeated_times"
     if options.horizon:
         arguments["horizon"] = options.horizon if len(options.horizon) > 1 else options.horizon[0]
     truth = next((arrays[use.name] for use in uses if use.argument == "y_true"), None)
@@ -85,4 +109,4 @@ def evaluate_arrays(arrays: dict[str, Any], uses: list[Use], options: Namespace)
         arguments["censored"] = typed_label(options.censored, min(event, key=lambda values: len(set(values.tolist()))))
     if options.labels:
         arguments["labels"] = list(map(typed, options.labels))
-    return Evaluation.from_frame(require("pandas", "Reading a table").DataFrame(arrays, copy=False), **arguments)
+    return Evaluation.from_frame(pandas.DataFrame(arrays, copy=False), **arguments)

@@ -32,7 +32,7 @@ def predicting_model(fitted: Any) -> Any:
     return None if hasattr(fitted, "estimators_") else next(filter(is_estimator, inner), None)
 
 
-def _saveable(value: Any) -> Any:
+def plain_setting(value: Any) -> Any:
     """A parameter's value as None, a finite number or text. Anything else becomes its repr, on one line."""
     value = np.asarray(value).item() if isinstance(value, np.generic | np.ndarray) and value.size == 1 else value
     is_plain = value is None or isinstance(value, int | str) or (isinstance(value, float) and np.isfinite(value))
@@ -59,7 +59,7 @@ def chosen_params(fitted: Any) -> dict[str, Any]:
     chosen = {}
     for prefix, state in _states(fitted):
         tuned = {name: state[key] for key, name in _TUNED.items() if key in state and "cv" in state}
-        chosen.update({prefix + k: _saveable(v) for k, v in {**state.get("best_params_", {}), **tuned}.items()})
+        chosen.update({prefix + k: plain_setting(v) for k, v in {**state.get("best_params_", {}), **tuned}.items()})
     return chosen
 
 

@@ -35,9 +35,8 @@ class Resampler:
         # Units are renumbered so that each stratum is a range, and a draw is one random integer. Groups go by what
         # they hold, so that their names change no draw.
         sizes = np.bincount(strata)
-        contents = (
-            (sum(np.bincount(units, _fingerprints(sample)) for sample in samples).round(9),) if has_groups else ()
-        )  # type: ignore[union-attr]
+        prints = (sum(np.sin(1 + s.cells[0]) for s in samples), sum(map(_fingerprints, samples))) if has_groups else ()
+        contents = [np.bincount(units, each).round(9) for each in prints]
         order = np.lexsort((*contents, strata, sizes[strata]))
         position = np.empty_like(order)
         position[order] = np.arange(self.n_units)
@@ -99,15 +98,14 @@ class Resampler:
 
 def _fingerprints(sample: Sample) -> FloatArray:
     """A number for each row that depends on its weight and on how it was predicted, and not on the classes' names."""
+    weights = sample.weights / sample.weights.mean()
     if isinstance(sample, LabelSample):
         shares = np.bincount(sample.truth)[sample.truth] / len(sample)
-        return np.sin(shares + (sample.truth == sample.prediction) + 3 * sample.weights)
+        return np.sin(shares + (sample.truth == sample.prediction) + 3 * weights)
     table = sample.prediction.reshape(len(sample), -1)
-    return (
-        np.sin(np.nan_to_num(table, posinf=0, neginf=0).sum(axis=1) + sample.weights)
-        if table.dtype.kind in "biuf"
-        else sample.weights
-    )
+    if table.dtype.kind not in "biuf":
+        return weights
+    return np.sin(np.nan_to_num(table, posinf=0, neginf=0).sum(axis=1) + weights)
 
 
 def _count(codes: IntArray, size: int) -> FloatArray:

@@ -78,7 +78,7 @@ def read_probabilities(values: Data, name: str) -> FloatArray:
     if low < -_ROUNDING or high > 1 + _ROUNDING:
         raise ValueError(
             f"{name} must hold probabilities between 0 and 1, and runs from {low:g} to {high:g}. "
-            "Pass the output of predict_proba; divide percentages by 100."
+            "Pass probabilities, and divide percentages by 100. Other scores go in y_score."
         )
     if numbers.ndim == 2:
         totals = numbers.sum(axis=1)
@@ -86,7 +86,7 @@ def read_probabilities(values: Data, name: str) -> FloatArray:
         if abs(totals[worst] - 1) > min(0.005 * numbers.shape[1], 0.05) + _ROUNDING:  # two decimals a column
             raise ValueError(
                 f"Each row of {name} must sum to 1, and row {worst} sums to {totals[worst]:g}. "
-                "Pass one column of probabilities for every class."
+                "Pass one column of probabilities for every class. Give different models each a name."
             )
     return numbers if low >= 0 and high <= 1 else np.clip(numbers, 0, 1)
 

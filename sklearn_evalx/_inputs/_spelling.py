@@ -37,19 +37,13 @@ def check_spellings(labels: Iterable[Label], where: str, remedy: str, *, may_be_
         if isinstance(label, str):
             alike.setdefault(spelling(label), []).append(label)
     if clashes := [variants for variants in alike.values() if len(variants) > 1]:
-        if all(len({label.strip().lower() for label in variants}) == 1 for variants in clashes):
-            cleaning = "Clean them, for example with .str.strip().str.lower()."
-        else:
-            replacement = {clashes[0][1]: clashes[0][0]}
-            cleaning = f"Write each in one way, for example with .replace({replacement!a})."
         raise ValueError(
             f"The same label seems to be spelled in several ways in {where}: {'; '.join(map(listing, clashes[:4]))}. "
-            f"{cleaning} {remedy}"
+            f"Write each in one way. {remedy}"
         )
     stand_ins = _WORDS_FOR_MISSING & alike.keys() - ({"-"} if "+" in alike else set())
     if stand_ins and not may_be_missing:
         written = [alike[word][0] for word in sorted(stand_ins)]
         raise ValueError(
-            f"{listing(written)} in {where} looks like a missing value. If it is one, read the file with "
-            f"na_values={written}. {remedy}"
+            f"{listing(written)} in {where} looks like a missing value. If it is one, leave it empty. {remedy}"
         )

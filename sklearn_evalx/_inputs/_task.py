@@ -17,20 +17,18 @@ _NUMBER = re.compile(r"[^\w(\[]*\d+(?P<marks>([.,'\s]\d+)*)(e[-+]?\d+)?[^\w)\]]*
 
 
 def infer_task(y: Data, task: str, name: str = "y") -> str:
-    """'classification' or 'regression': `task` itself, unless that is 'auto'.
-
-    Text means classes. Fractions mean regression, and so do whole numbers that seldom repeat.
-    """
+    """'classification' or 'regression': `task` itself, unless that is 'auto'."""
     check_choice(task, "task", ("auto", "classification", "regression"))
-    if task != "auto":
-        return task
+    return task if task != "auto" else "regression" if are_measurements(y, name) else "classification"
+
+
+def are_measurements(y: Data, name: str) -> bool:
+    """Text means classes. Fractions mean measurements, and so do whole numbers that seldom repeat."""
     encoded = encode(y, name)
     if isinstance(encoded.labels[0], str):
         refuse_numbers_as_text(encoded, name)
-        return "classification"
-    if any(isinstance(label, float) for label in encoded.labels):
-        return "regression"
-    return "regression" if _seldom_repeat(np.bincount(encoded.codes)) else "classification"
+        return False
+    return any(isinstance(label, float) for label in encoded.labels) or _seldom_repeat(np.bincount(encoded.codes))
 
 
 def _seldom_repeat(counts: IntArray) -> bool:
@@ -60,8 +58,8 @@ def refuse_numbers_as_text(encoded: Encoded, name: str) -> None:
         beside = f", beside {listing(others, most=3)}" if others else ""
         raise ValueError(
             f"{name} holds {len(numbers):,} different numbers written as text, such as "
-            f"{(marked or numbers[0]).string!r}{beside}. If they are measurements, convert them to numbers, or read "
-            "the file with decimal=',' or thousands=','. If they are classes, pass task='classification'."
+            f"{(marked or numbers[0]).string!r}{beside}. If they are measurements, read them as numbers, minding the "
+            "decimal mark, and pass task='regression'. If they are classes, pass task='classification'."
         )
 
 

@@ -63,7 +63,7 @@ def _parsed(text: str, name: str) -> datetime:
             return moment + timedelta(seconds=float(f"0.{fraction or 0}"))
     raise ValueError(
         f"{name} holds the text {text!r}, which is no ISO date such as '2021-04-03', so its order cannot be told. "
-        f"Parse it first, as with pandas.to_datetime({name}, format='%d/%m/%Y'), or convert it to numbers."
+        "Write the times in that form, or convert them to dates or numbers."
     )
 
 

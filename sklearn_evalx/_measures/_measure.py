@@ -368,8 +368,7 @@ def find_measure(name: Any, /, **options: Any) -> Measure:
         raise ValueError(f"The name {name!r} contradicts {clash[0]}={options[clash[0]]!r}. Give only one of them.")
     if missing := [key for key, default in record.keywords.items() if default is REQUIRED and key not in options]:
         raise TypeError(
-            f"{record.name} needs {missing[0]}=. In a list of measures, write "
-            f"functools.partial(metrics.{record.name}, {missing[0]}=...)."
+            f"{record.name} needs {missing[0]!r}. Give it as '{record.name}({missing[0]}=VALUE)', or as an option."
         )
     given = {key: value for key, value in options.items() if value is not None or key not in COMMON_OPTIONS}
     given.pop("multilabel", None)  # stored predictions and a model's are never masks

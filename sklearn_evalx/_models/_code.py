@@ -20,7 +20,7 @@ _LIBRARY_FOLDERS = [
 
 
 @cache
-def _is_library_file(file: str) -> bool:
+def is_library_file(file: str) -> bool:
     return any(Path(file).resolve().is_relative_to(folder) for folder in _LIBRARY_FOLDERS)
 
 
@@ -30,7 +30,7 @@ def is_installed(module_name: str) -> bool:
     file = getattr(sys.modules.get(module_name), "__file__", None)
     if top in _KNOWN_BY_VERSION or top in ("sklearn_evalx", *sys.builtin_module_names):
         return True
-    return top != "__main__" and (top in sys.stdlib_module_names if file is None else _is_library_file(file))
+    return top != "__main__" and (top in sys.stdlib_module_names if file is None else is_library_file(file))
 
 
 @cache

@@ -4,7 +4,7 @@ import numpy as np
 from scipy.sparse import csr_array, issparse
 
 from .._inputs import column_names, count_rows, encode, read_numbers
-from .._inputs._task import infer_task
+from .._inputs._task import are_measurements
 from .._targets._survival_input import as_records, is_survival, unpacked
 from .._targets._tables import is_table
 from .._utils._typing import BoolArray, Data, FloatArray, IntArray
@@ -24,7 +24,7 @@ def target_columns(y: Data) -> tuple[FloatArray, list[str]]:
     elif is_table(y):
         columns = list(np.asarray(y.toarray() if issparse(y) else y, dtype=float).T)
         names = [f"target {name!r}" for name in column_names(y) or range(len(columns))]
-    elif infer_task(y, "auto") == "regression":
+    elif are_measurements(y, "y"):
         columns, names = [read_numbers(y, "y")], ["the target"]
     else:
         classes = encode(y, "y")

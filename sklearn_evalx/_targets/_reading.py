@@ -129,7 +129,8 @@ def read_scores(
     if numbers.shape[1] != len(classes):
         raise ValueError(
             f"{name} has shape {numbers.shape}, and y_true has shape ({len(numbers)},) with the classes "
-            f"{listing(classes.labels)}. Pass one column per class, and name the columns with labels=model.classes_."
+            f"{listing(classes.labels)}. Pass one column per class, and list the model's classes in that order with "
+            "labels=."
         )
     named, order = column_names(values), list(classes.labels) if declared else classes.sorted_labels
     columns = match_columns(named, order, f"The columns of {name}", declared=declared)
@@ -180,7 +181,7 @@ def _warn_if_labels(array: Array, name: str, classes: Classes) -> None:
         if len(values) > 1 and set(values) <= set(classes.labels):
             _warn(
                 f"{name} holds only the class labels {listing(values)}. This measure needs scores or probabilities: "
-                "pass the output of predict_proba or decision_function, not of predict."
+                "pass those. If you have only labels, pass them as y_pred."
             )
 
 

@@ -9,7 +9,7 @@ from .._inputs import Encoded, encode, read_numbers
 from .._utils._typing import Array, Data, FloatArray, IntArray
 from ._merging import Merger
 from ._needs import Need
-from ._response import Outcome, Predictions, Query, Response
+from ._response import Outcome, Predictions, Query, Response, Unavailable
 from ._roles import BestConstant, Reading
 from ._target import Given, Hints, Target, only_y_pred
 
@@ -30,9 +30,9 @@ class PredictedValues(Response):
     def ask(self, query: Query, target: Any) -> Array:
         output = query.predict()
         if target.values.ndim == 1 and np.ndim(output) == 2 and np.shape(output)[1] > 1:
-            raise ValueError(
-                f"predict gives {np.shape(output)[1]} columns for one target. If they are quantiles, pass their levels "
-                "as quantiles=."
+            raise Unavailable(
+                f"one value a row, and predict gives {np.shape(output)[1]} columns. If they are quantiles, pass their "
+                "levels as quantiles="
             )
         return target.read_like(output, "the output of predict")
 

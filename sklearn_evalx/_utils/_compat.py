@@ -3,11 +3,12 @@
 from collections.abc import Callable
 from copy import copy
 from inspect import signature
+from types import CellType
 from typing import Any
 
 from narwhals.dependencies import is_pyarrow_chunked_array, is_pyarrow_table
 from sklearn import get_config
-from sklearn.metrics._scorer import _BaseScorer, _Scorer
+from sklearn.metrics._scorer import _BaseScorer, _PassthroughScorer, _Scorer
 from sklearn.preprocessing import TargetEncoder
 from sklearn.utils import _safe_indexing
 
@@ -56,6 +57,10 @@ def is_sklearn_scorer(candidate: Any) -> bool:
     return isinstance(candidate, _BaseScorer)
 
 
+def calls_own_score(scorer: Any) -> bool:
+    return isinstance(scorer, _PassthroughScorer)
+
+
 def scorer_takes_weights(scorer: Any) -> bool:
     parameters = signature(scorer._score_func if is_sklearn_scorer(scorer) else scorer).parameters
     return "sample_weight" in parameters or any(p.kind is p.VAR_KEYWORD for p in parameters.values())
@@ -94,3 +99,12 @@ def predicts_times(model: Any) -> bool:
 
 def routing_enabled() -> bool:
     return bool(get_config()["enable_metadata_routing"])
+
+
+def validated_cell(function: Any) -> CellType | None:
+    """Where one of scikit-learn's public functions keeps the function that it calls after checking the arguments.
+
+    Replacing that reaches every name for the function, also one that was imported earlier.
+    """
+    names = getattr(getattr(function, "__code__", None), "co_freevars", ())
+    return function.__closure__[names.index("func")] if {"func", "parameter_constraints"} <= set(names) else None

@@ -98,8 +98,9 @@ def spearman_r(y_true: Data, y_pred: Data, *, sample_weight: Data = None) -> flo
 def rpd(y_true: Data, y_pred: Data, *, sample_weight: Data = None) -> float:
     """Compute the ratio of performance to deviation (RPD): the true values' standard deviation over the RMSE.
 
-    The standard deviation has n − 1 in its denominator. The ratio is near 1 for predicting the mean, higher is better,
-    and it is undefined if there is no error.
+    The standard deviation has n − 1 in its denominator. The ratio ranges from 0 up, and is near 1 for predicting the
+    mean. Higher is better, and it is undefined if there is no error. With weights, n is the number of rows that have
+    any.
 
     Returns
     -------

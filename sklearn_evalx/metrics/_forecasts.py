@@ -384,7 +384,7 @@ def weighted_interval_score(
 
     It is twice the mean pinball loss over the levels. For a median and symmetric pairs, that equals the weighted mean
     of the median's absolute error and the pairs' interval scores. It ranges from 0 (best) to infinity, in the unit of
-    the target.
+    the target, and is undefined only if no row has weight.
 
     Parameters
     ----------

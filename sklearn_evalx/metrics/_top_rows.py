@@ -62,7 +62,7 @@ def precision_at_k(
 ) -> float:
     """Compute the share of positives among the top k rows.
 
-    It ranges from 0 to 1 (best), and is the prevalence for scores without skill.
+    It ranges from 0 to 1 (best), is the prevalence without skill, and is undefined for fewer than k rows.
     A scorer counts ``k`` in each test fold, and an evaluation among all the tested rows. Weights count as rows.
 
     Returns
@@ -132,7 +132,7 @@ def lift_at_k(
 ) -> float:
     """Compute the precision among the top k rows, over the prevalence.
 
-    It is 1 for scores without skill, and higher is better. It is undefined if no row is positive.
+    It ranges from 0 up, is 1 for scores without skill, and higher is better. It is undefined if no row is positive.
     A scorer counts ``k`` in each test fold, and an evaluation among all the tested rows. Weights count as rows.
 
     Returns

@@ -46,14 +46,22 @@ _OF_ITEMS = ("item_score", "item_loss")
 _MARKS = {"pass": 1.0, "true": 1.0, "yes": 1.0, "correct": 1.0, "fail": 0.0, "false": 0.0, "no": 0.0, "incorrect": 0.0}
 
 
+class NamedArrays(dict[str, Array]):
+    """Columns of one length, which stand in for a table where no library of data frames need be installed."""
+
+
 class _Frame:
     """A pandas, polars or pyarrow table, whose columns are read by name. `argument` is for error messages."""
 
     def __init__(self, frame: Data, name: str = "frame") -> None:
         self.table: Any = nw.from_native(frame, eager_only=True, pass_through=True)
-        if not isinstance(self.table, nw.DataFrame):
+        if isinstance(frame, NamedArrays):
+            self.columns, self.n_lines = list(frame), len(next(iter(frame.values())))
+        elif isinstance(self.table, nw.DataFrame):
+            self.columns, self.n_lines = self.table.columns, len(self.table)
+        else:
             raise TypeError(f"{name} must be a pandas, polars or pyarrow table, and is a {type(frame).__name__}.")
-        if not len(self.table):
+        if not self.n_lines:
             raise ValueError(f"{name} has no rows. Pass at least one.")
 
     def names(self, given: Any, argument: str) -> list[Any]:
@@ -62,8 +70,7 @@ class _Frame:
         for name in names:
             if not isinstance(name, str | int | float):
                 raise TypeError(f"{argument} must name a column of the frame, and is a {type(name).__name__}.")
-            if name not in self.table.columns:
-                known = self.table.columns
+            if name not in (known := self.columns):
                 raise ValueError(
                     f"{argument}={name!r} is not among the columns, {listing(known, most=30)}.{suggestion(name, known)}"
                 )
@@ -74,8 +81,12 @@ class _Frame:
         if given is None:
             return None
         names = self.names(given, argument)
+        if isinstance(self.table, NamedArrays):
+            return self.table[given][slice(None) if lines is None else lines]
         columns = nw.from_dict({name: self.table[:, self.table.columns.index(name)] for name in names})
         columns = nw.maybe_reset_index(columns if lines is None else columns[lines])
+        if len(names) == 1 and argument in ("y_score", "y_proba") and np.ndim(columns[:, 0].head(1).to_list()[0]):
+            return as_array(columns[:, 0].to_list(), argument)  # a vector in each cell
         return (columns if len(names) > 1 else columns[:, 0]).to_native()
 
     def values(self, name: Any, argument: str) -> Array:
@@ -293,12 +304,12 @@ def record_of_frame(
     _check_arguments(y_true, predictions, missing_score)
     encoded = {key: None if name is None else encode(frame.take(name, key), key) for key, name in keys.items()}
     for key in ("model", "run"):
-        if (column := encoded[key]) is not None and len(column.labels) > max(_MOST_MODELS, len(frame.table) / 3):
+        if (column := encoded[key]) is not None and len(column.labels) > max(_MOST_MODELS, frame.n_lines / 3):
             raise ValueError(
-                f"{key}={keys[key]!r} has {len(column.labels):,} different values in {len(frame.table):,} lines, so it "
+                f"{key}={keys[key]!r} has {len(column.labels):,} different values in {frame.n_lines:,} lines, so it "
                 "looks like an ID. Pass it as row=."
             )
-    lines = pair_lines(len(frame.table), **encoded)
+    lines = pair_lines(frame.n_lines, **encoded)
     has_several_lines_a_row = len(lines.row_of_line) > lines.rows.max() + 1
     for argument, given in {"y_true": y_true, **facts}.items():
         if given is None or not has_several_lines_a_row:

@@ -50,7 +50,7 @@ def test_what_was_scored_at_the_old_threshold_is_left_out():
         (lambda: given(Y, y_score={"a": P}, y_proba={"b": P}).at_threshold(0.2), "a threshold for each model"),
         (lambda: given(P, y_pred=P).at_threshold(0.2), "the task is regression"),
         (lambda: given(P, y_pred=P).per_class(), "the task is regression"),
-        (lambda: given(Y, y_proba=P).summary("net_benefit"), "functools.partial"),
+        (lambda: given(Y, y_proba=P).summary("net_benefit"), "threshold=VALUE"),
         (lambda: given(Y, y_proba=P).worst_rows(0), "n must be"),
         (lambda: given(followed()[1], y_score=P[:150]).worst_rows(), "Pass horizon="),
         (lambda: m.net_benefit(Y, P, 1), "threshold must be"),

@@ -14,7 +14,7 @@ from sklearn.model_selection import cross_val_score
 from sklearn.naive_bayes import GaussianNB
 
 import sklearn_evalx as ex
-from sklearn_evalx._analysis._comparison import verdict
+from sklearn_evalx._analysis._comparison import PairInPart, verdict
 from sklearn_evalx.stats import Comparison
 from tests.helpers import two_classes
 
@@ -99,8 +99,9 @@ def test_each_against_a_reference_is_adjusted_for_that_many_tests():
     ],
 )
 def test_verdicts(low, high, word):
-    assert verdict(Comparison(0, 1, 0, low, high, "", 0.95), 1, margin=1) == word
-    assert verdict(Comparison(0, 1, 0, -high, -low, "", 0.95), -1, margin=1) == word
+    for direction, bounds in [(1, (low, high)), (-1, (-high, -low))]:
+        row = PairInPart(None, "", ("a", "b"), Comparison(0, 1, 0, *bounds, "", 0.95), 0.01, 0.5, {})
+        assert verdict(row, direction, margin=1) == word
 
 
 @pytest.mark.parametrize("name", ["roc_auc", "brier", "neg_brier"])

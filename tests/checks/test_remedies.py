@@ -307,7 +307,7 @@ def risks_for_another_horizon():
     yield given(y, y_proba=1 - np.exp(-0.3 * np.exp(features[:, 0])), horizon=3)
 
 
-@remedy("winners_curse", "result.best('roc_auc')")
+@remedy("winners_curse", "report the corrected value")
 def the_best_of_many():
     """The finding stays with the contest. What its remedy reports is near the winner's score on new rows."""
     rng = generator()
@@ -316,6 +316,14 @@ def the_best_of_many():
     winner = result.best("roc_auc")
     assert winner.low < 0.5 < winner.estimate + 0.05 < winner.naive
     yield given(Y[100:], y_score={winner.model: rng.normal(size=200)})
+
+
+@remedy("repeated_times", "Name the origin")
+def two_leads_for_each_time():
+    time, values = np.arange(40).repeat(2), generator().normal(size=80)
+    options = {"y_pred": values / 2, "time": time, "series": np.zeros(80, dtype=int)}
+    yield given(values, **options, allow=["repeated_times"])
+    yield given(values, **options, origin=time - [1, 2] * 40)
 
 
 @remedy("failed_check", "report this")

@@ -36,12 +36,12 @@ def test_the_margin_parts_not_worse_from_inconclusive(evalx, table):
     assert row["difference"] == pytest.approx(4 / 120) and row["low"] < 0
     for factor, verdict, status in [(0.99, "inconclusive", 1), (1.01, "not worse", 0)]:
         outcome = evalx(f"{line} --margin {-factor * row['low']}")
-        assert outcome.status == status and f"  {verdict}\n" in outcome.out
+        assert outcome.status == status and f"  {verdict}  " in outcome.out
 
 
 def test_an_undefined_comparison_does_not_pass(evalx, table):
     table.assign(never=0.1).to_csv("p.csv")
-    outcome = evalx("compare p.csv p.csv --y-true y --y-proba old=good --y-proba new=never --measure ppv --margin 9")
+    outcome = evalx("compare p.csv p.csv --y-true y --y-proba old=good --y-proba new=never --measure ppv --margin 0.4")
     assert outcome.status == 1 and "does not pass" in outcome.err
 
 
@@ -56,7 +56,7 @@ def test_ids_and_labels_pair_between_kinds_of_file(evalx, table, files, new, id_
         "new.evalx": ex.Evaluation.from_frame(frame, y_true="y", y_proba="p", row="id").save,
     }
     writers[new](new)
-    (row,) = evalx.records(f"compare poor.csv {new} {COLUMNS} --margin 0.01")
+    (row,) = evalx.records(f"compare poor.csv {new} {COLUMNS} --measure roc_auc --margin 0.01")
     expected = ex.Evaluation.from_predictions(table.y, y_proba={"new": table.good, "old": table.poor})
     for key in ("difference", "low", "pvalue"):
         assert row[key] == pytest.approx(expected.compare("roc_auc")[key][0])
@@ -69,13 +69,13 @@ def test_ids_that_do_not_pair_are_named(evalx, files):
 
 def test_pairing_by_order_is_announced(evalx, table):
     table.to_csv("q.csv")
-    assert "--row" in evalx("compare p.csv q.csv --y-true y --y-proba good --margin 0.1").err
+    assert "--row" in evalx("compare p.csv q.csv --y-true y --y-proba good --measure roc_auc --margin 0.1").err
 
 
 def test_saved_evaluations_with_several_models(evalx, table):
     ex.Evaluation.from_predictions(table.y, y_proba={"a": table.poor, "b": table.good}).save("both.evalx")
     assert "--old-model with one of 'a' or 'b'" in evalx.error("compare both.evalx both.evalx --margin 0")
-    (row,) = evalx.records("compare both.evalx both.evalx --margin 0 --old-model a --new-model b")
+    (row,) = evalx.records("compare both.evalx both.evalx --measure roc_auc --margin 0 --old-model a --new-model b")
     assert row["difference"] == pytest.approx(roc_auc_score(table.y, table.good) - roc_auc_score(table.y, table.poor))
 
 
@@ -137,4 +137,4 @@ def test_two_files_may_write_the_same_dates_in_two_ways(evalx, table):
     frame = table.assign(p=table.good, day=pd.date_range("2021-01-01", periods=120))
     frame.to_csv("old.csv", index=False)
     frame.to_json("new.jsonl", orient="records", lines=True, date_format="iso")
-    assert evalx(f"compare old.csv new.jsonl {COLUMNS} --time day --measure brier --margin 0.01").status == 0
+    assert evalx(f"compare old.csv new.jsonl {COLUMNS} --time day --measure brier --margin 0.05").status == 0

@@ -9,7 +9,7 @@ import pytest
 from sklearn.metrics import fbeta_score, log_loss, recall_score, roc_auc_score
 
 import sklearn_evalx as ex
-from sklearn_evalx._cli._words import reworded
+from sklearn_evalx._cli._messages import with_options
 from tests.helpers import ROOT
 
 GOOD = "report p.csv --y-true y --y-proba good"
@@ -108,11 +108,11 @@ def test_users_text_is_no_formula(evalx, table):
         ("report p.csv --y-true site --y-proba good", "Pass --pos-label 'north' or --pos-label 'south'."),
         (f"{GOOD} --row site", "name it with --model, --run or --fold."),
         (f"{GOOD} --row id --row site", "given twice"),
-        (f"{GOOD} --y-proba poor", "NAME=COLUMN"),
+        (f"{GOOD} --y-proba poor", "each a name"),
         (f"{GOOD} --y-proba b=poor", "but not 'good'"),
         (f"{GOOD} --level 95", "--level must be"),
         (f"{GOOD} --digits 2", "markdown and latex"),
-        (f"{GOOD} --measure net_benefit", "--measure 'net_benefit(threshold=VALUE)'"),
+        (f"{GOOD} --measure net_benefit", "'net_benefit(threshold=VALUE)'"),
         (f"{GOOD} --measure fbeta(2)", "Name each"),
         (f"{GOOD} --html p.csv", "would overwrite"),
     ],
@@ -123,4 +123,6 @@ def test_bad_input_gives_one_message(evalx, table, line, message):
 
 def test_rewording_leaves_the_users_own_names():
     message = "The model's y_proba['a'] is not in 'y_true', so pass missing_score=0 or row=."
-    assert reworded(message) == "The model's --y-proba of 'a' is not in 'y_true', so pass --missing-score 0 or --row."
+    assert (
+        with_options(message) == "The model's --y-proba of 'a' is not in 'y_true', so pass --missing-score 0 or --row."
+    )

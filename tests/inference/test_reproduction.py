@@ -5,7 +5,7 @@ import pytest
 from scipy import optimize, stats
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.feature_selection import VarianceThreshold
-from sklearn.model_selection import StratifiedKFold
+from sklearn.model_selection import RepeatedStratifiedKFold, StratifiedKFold
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 
@@ -92,7 +92,8 @@ def assert_reproduced(result, shape, folds=5):
 @pytest.mark.parametrize("case", CASES)
 def test_ten_repeats_of_five_folds(case):
     model, (X, y) = CASES[case]
-    result = ex.evaluate(model, X, y, scoring=["accuracy", "roc_auc"], random_state=0)
+    cv = RepeatedStratifiedKFold(n_splits=5, n_repeats=10, random_state=0)
+    result = ex.evaluate(model, X, y, scoring=["accuracy", "roc_auc"], cv=cv, random_state=0)
     assert "10 repeats of 5-fold" in repr(result.summary())
     assert_reproduced(result, X.shape)
     d = estimate_and_deviations(result.predictions(), accuracy_and_influence, len(y))[1]

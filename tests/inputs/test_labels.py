@@ -123,7 +123,7 @@ def test_long_columns_of_text_get_the_codes_that_sorting_gives(n_labels, bits, r
     [("007", "7"), ("P001", "P1"), ("s1-p02", "s1-p2"), ("1", "True"), ("0", "FALSE"), ("7", "7,0"), ("e\u0301", "é")],
 )
 def test_one_label_in_two_spellings_is_refused(pair):
-    with pytest.raises(ValueError, match="spelled in several ways in groups.*replace"):
+    with pytest.raises(ValueError, match="spelled in several ways in groups.*one way"):
         assert len(read_groups(pair).labels) == 2
     with pytest.raises(ValueError, match="spelled in several ways"):
         assert m.accuracy(pair, pair[::-1]) == 0

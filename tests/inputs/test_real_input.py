@@ -118,7 +118,7 @@ BAD = [
     (lambda: m.rand_index([0, 1], [0.2, 0.9]), "labels_pred holds continuous"),
     (lambda: m.roc_auc([0, 1], ["well", "ill"]), "y_score must hold numbers.*'well' at position 0"),
     (lambda: m.roc_auc([0, 1, 2], [0.1, 0.2, 0.3]), "one column.*3 classes"),
-    (lambda: m.roc_auc([0, 1, 1], np.ones((3, 3))), "labels=model.classes_"),
+    (lambda: m.roc_auc([0, 1, 1], np.ones((3, 3))), "model's classes in that order"),
     (lambda: m.h_measure([0, 1, 2], np.eye(3)), "two classes"),
     (lambda: m.f1([0, 1, 2], [0, 1, 2]), "average='macro'"),
     (lambda: m.f1(["a", "b"], ["a", "b"], pos_label="A"), "pos_label='A' is not among"),

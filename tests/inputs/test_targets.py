@@ -63,7 +63,7 @@ def test_numbers_read_as_text_are_no_classes(step, rng):
     predicted = (truth + rng.normal(size=120)).round(2)
     text, numbers = saved_with_commas(truth.round(1), predicted)
     for task in ("auto", "regression"):
-        with pytest.raises(ValueError, match="decimal=','"):
+        with pytest.raises(ValueError, match="decimal"):
             from_predictions(text.y, y_pred=text.p, task=task)
     mae = from_predictions(numbers.y, y_pred=numbers.p).estimate("mae").estimate
     assert mae == pytest.approx(np.abs(truth - predicted).mean())

@@ -51,7 +51,7 @@ def test_the_repeated_hour_of_autumn_is_two_hours():
     assert [(train.max(), *test) for train, test in splits] == [(i - 1, i) for i in range(6, 14)]
 
 
-@pytest.mark.parametrize("gap", ["P1M", "P1Y", "P2M3D", "1m"])
+@pytest.mark.parametrize("gap", ["P2M3D", "1m", "1M"])
 def test_a_month_is_no_minute(gap):
     with pytest.raises(ValueError, match="gap must be"):
         ex.RollingOriginCV(gap=gap)

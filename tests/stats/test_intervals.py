@@ -69,7 +69,7 @@ def test_bootstraps_equal_scipy(method, n, rng):
 @pytest.mark.parametrize("measure", COMPARING, ids=lambda m: m.name)
 @pytest.mark.filterwarnings("ignore:top_k_accuracy. In some rows, tied")
 def test_every_measure_has_an_interval_as_wide_as_its_values_vary(measure, method, rng):
-    y, prediction, options = arguments_for(measure, rng, 120, k=4 if "k" in measure.keywords else 2, skill=1)
+    y, prediction, options = arguments_for(measure, rng, 120, k=4 if measure.name == "top_k_accuracy" else 2, skill=1)
     for groups in (None, np.arange(120) // 3):
         result = interval(
             measure.name, y, prediction, method=method, groups=groups, n_resamples=60, random_state=0, **options

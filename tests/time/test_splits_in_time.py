@@ -90,7 +90,7 @@ def test_a_duration_spans_missing_days():
 @pytest.mark.parametrize(
     ("time", "message"),
     [
-        (["03/04/2021", "04/04/2021"], "pandas.to_datetime"),
+        (["03/04/2021", "04/04/2021"], "no ISO date"),
         (["2021-12-01", "2021-13-01"], "no ISO date"),
         (["2021-01-01T00:00Z", "2021-01-02T00:00"], "time zone"),
         ([1, np.nan], "missing"),
@@ -110,7 +110,7 @@ def test_unreadable_times(time, message):
     [
         ({"test_size": 0}, "test_size"),
         ({"test_size": 0.2}, "whole number"),
-        ({"test_size": np.timedelta64(1, "M")}, "count the times"),
+        ({"test_size": np.timedelta64(1, "M")}, "the times are numbers"),
         ({"gap": timedelta(days=-1)}, "negative"),
         ({"gap": "1D"}, "the times are numbers"),
         ({"test_size": 4}, "no training rows"),
@@ -238,9 +238,3 @@ def test_a_complexity_curve_is_a_backtest_for_each_value(measure):
     expected = [ex.evaluate(Ridge(alpha), X, y, **options).estimate(measure).estimate for alpha in (1, 50)]
     assert curve.test == pytest.approx(expected) and curve.best == 1
     assert np.isfinite([curve.train, curve.standard_error]).all()
-
-
-@pytest.mark.parametrize("gap", ["3MS", "1m", "1M"])
-def test_text_that_may_mean_months_is_refused(gap):
-    with pytest.raises(ValueError, match="For months or years, count the times"):
-        split_by(DAYS, gap=gap)

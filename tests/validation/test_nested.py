@@ -152,25 +152,24 @@ FRAME[["b__c", "f"]] += 2 * Y[:, None]
 )
 def test_selected_features_keep_their_names(model):
     table = ex.evaluate(model, FRAME, Y, cv=3).selected_features()
-    assert dict(zip(table["feature"], table["frequency"])) == {"b__c": 1, "f": 1} and table["stability"] == [1, 1]
+    assert dict(zip(table["feature"], table["frequency"])) == {"b__c": 1, "f": 1}
 
 
-def test_stability_is_near_zero_for_random_selection():
+def test_a_long_table_of_selected_features_is_cut():
     def at_random(X, y):
         return np.random.default_rng(int(abs(X.sum()) * 1e6)).choice(100, 40, replace=False)
 
-    result = ex.evaluate(
-        ex.PipelineSafeSelector(at_random, GaussianNB()), *two_classes(columns=100, shift=0), random_state=0
-    )
-    assert abs(result.selected_features()["stability"][0]) < 0.02 and "commonest 60 of 100" in repr(
-        result.selected_features()
-    )
+    model = ex.PipelineSafeSelector(at_random, GaussianNB())
+    result = ex.evaluate(model, *two_classes(columns=100, shift=0), random_state=0)
+    assert "commonest 60 of 100" in repr(result.selected_features())
     with pytest.raises(ValueError, match="tuned nothing"):
         result.chosen_params()
 
 
-@pytest.mark.parametrize("function", [lambda x: x[:, 1:], lambda x: x[:, ::-1], lambda x: np.roll(x, 1, axis=1)])
-def test_columns_that_a_function_moves_get_no_false_names(function):
-    model = make_pipeline(FunctionTransformer(function), SelectKBest(k=1), GaussianNB())
-    with pytest.raises(ValueError, match="no selected features"):
-        ex.evaluate(model, X, Y, cv=2).selected_features()
+def test_columns_that_a_function_moves_keep_their_names():
+    def chosen(*steps):
+        model = make_pipeline(*steps, SelectKBest(k=2), GaussianNB())
+        return sorted(ex.evaluate(model, X, Y, cv=2).selected_features()["feature"])
+
+    for function in (lambda x: x[:, ::-1], lambda x: np.roll(x, 1, axis=1)):
+        assert chosen(FunctionTransformer(function)) == chosen()

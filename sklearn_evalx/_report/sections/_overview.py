@@ -1,15 +1,20 @@
 """The report's opening: what was evaluated, on whom, how well it did, and what to doubt."""
 
 import math
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import combinations
 
 import numpy as np
 
+from ..._analysis._breakdown import Part
+from ..._analysis._comparison import compare
 from ..._analysis._estimates import estimate_or_reason
 from ..._analysis._measures import Named
 from ..._analysis._ranking import best, failure_notes, n_scored_rows
 from ..._analysis._recalibration import update_methods
+from ..._analysis._stored_scores import definitions_differ
 from ..._analysis._subgroups import features_by_row
 from ..._inference._method import Explanation
 from ..._inference._results import Estimate
@@ -107,6 +112,26 @@ def _lead_measures(report: Report) -> list[Named]:
     return report.available(["sensitivity", "specificity"]) if report.is_a_test else [report.headline]
 
 
+def _winner(report: Report) -> list[str]:
+    """Which of several models did better than each of the others, if any did."""
+    name, measure = report.headline
+    able = {model: held for model, held in report.held_out.items() if not held.lacks(measure)}
+    if len(able) < 2 or not measure.direction or definitions_differ(able, name):
+        return []
+    method, label = report.test_for(name, measure, next(iter(able.values()))), report.record.label(name, measure)
+    whole, pairs = [Part(None, report.record, able)], list(combinations(able, 2))
+    rows = compare(report.record, whole, pairs, name, measure, report.level, method, None).rows
+    wins = Counter(
+        row.pair[measure.direction * row.test.difference < 0] for row in rows if row.pvalue_holm < 1 - report.level
+    )
+    for model in (model for model, count in wins.items() if count == len(able) - 1):
+        return [
+            f"By {label}, {model} was clearly better than "
+            f"{_text.sentence([other for other in able if other != model])}."
+        ]
+    return [f"By {label}, no model was clearly the best."]
+
+
 def doubts(findings: Sequence[Finding]) -> Iterator[Block]:
     """The findings that question the numbers, after a sentence that counts them."""
     if serious := list(filter(casts_doubt, findings)):
@@ -176,7 +201,7 @@ class Overview(Section):
             when = f"{each.when.removeprefix(', ')}, " if each.when else ""
             if each.has_few_models:
                 first, *others = (_performance(each, named) for named in _lead_measures(each))
-                yield " ".join(map(_text.capitalized, [when + first, *others]))
+                yield " ".join(map(_text.capitalized, [when + first, *others, *_winner(each)]))
             elif Comparisons.can_rank(each):
                 winner = best(each.record, each.held_out, *each.headline, each.level)
                 label = each.record.label(*each.headline)

@@ -137,7 +137,7 @@ def too_small_note(record: Record) -> str:
 def costs_in_words(record: Record, measure: Measure) -> str:
     """The costs by class, since a matrix does not show which class each row and column is."""
     classes = record.target.fitted_classes
-    assert classes is not None
+    assert classes
     table = cost_table(classes, measure.options["costs"], measure.reading.labels)
     entries = [
         f"{classes.labels[true]!r} taken for {classes.labels[called]!r}, {table[true, called]:g}"

@@ -54,6 +54,7 @@ def _notes(record: Record, found: Comparisons, name: str, measure: Measure, marg
     notes += dict.fromkeys(f.note for model in record.models.values() if (f := model.fixed.get(name)) and f.note)
     if margin is not None:
         notes.append(
+            f"{'Higher' if measure.direction > 0 else 'Lower'} is better. "
             f"Equivalent: the interval lies within ±{margin:g}. Not worse: worse by less than that, if at all. Better "
             "and worse follow Holm's p. Inconclusive: too few rows to tell, not that the models are the same."
         )

@@ -3,6 +3,7 @@
 from argparse import Namespace
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -12,9 +13,9 @@ from .._utils._text import listing
 from ..results import Evaluation
 from ._columns import Use, found_in, uses_of
 from ._labels import read_ids
+from ._messages import CommandError
 from ._sheet import Sheet, folded
 from ._tables import Source, evaluate_arrays
-from ._words import CommandError
 
 SIDES = ("old", "new")
 _SIDE_COLUMN = "\0side"  # no file's column has this name
@@ -72,7 +73,7 @@ def can_be_stacked(old: Source, new: Source) -> bool:
     return _roles(old) == _roles(new)
 
 
-def stacked(old: Source, new: Source, options: Namespace) -> Evaluation:
+def stacked(old: Source, new: Source, history: Any, options: Namespace) -> Evaluation:
     """Evaluate both sides as one long table, so that the library pairs the rows and names any ID that does not fit."""
     arrays = {
         first.name: np.concatenate([old.arrays[first.name], new.arrays[second.name]])
@@ -80,7 +81,7 @@ def stacked(old: Source, new: Source, options: Namespace) -> Evaluation:
     }
     codes = np.repeat([0, 1], [len(old.sheet.cells), len(new.sheet.cells)])
     arrays[_SIDE_COLUMN] = require("pandas", "Reading a table").Categorical.from_codes(codes, SIDES)
-    return evaluate_arrays(arrays, [*old.uses, Use("model", _SIDE_COLUMN)], options)
+    return evaluate_arrays(arrays, [*old.uses, Use("model", _SIDE_COLUMN)], history, options)
 
 
 def joined(old: Evaluation, new: Evaluation) -> Evaluation:

@@ -1,0 +1,1 @@
+"""Follow rows through a user's own code."""

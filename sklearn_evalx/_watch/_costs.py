@@ -1,0 +1,120 @@
+"""Put the honest score beside each fault, within a bound on the work."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from functools import partial
+from time import perf_counter
+from typing import Any
+
+import numpy as np
+
+from .._analysis._ranking import Best
+from ._evaluations import contests, evaluation_of
+from ._faults import CORRECTED, Fault
+from ._replay import NoReplay, Replay, quietly
+from ._scores import Results, Score
+
+SECONDS = 60  # for all the replays of one script
+_N_RESAMPLES, _MOST_MODELS = 100, 100
+
+
+def _is_beyond_noise(score: Score, honest: Results, *, either_way: bool) -> bool:
+    """Whether the honest score is worse by over three standard errors of the difference, and by over 1% of itself."""
+    measure, rng = score.measure, np.random.default_rng(0)
+    assert measure is not None
+    gap = measure.direction * (score.reported - (value := score.value_of(honest)))
+    if not (abs(gap) if either_way else gap) > 0.01 * abs(value):
+        return False
+    written = [(np.asarray(trial.y), trial.outputs) for trial in score.trials]
+    if not all(outputs and len(y) == len(again) for (y, outputs), (again, _) in zip(written, honest, strict=True)):
+        return False
+    gaps = []
+    for _ in range(_N_RESAMPLES):
+        drawn = [rng.integers(len(y), size=min(len(y), 5000)) for y, _ in honest]
+        sides = [
+            [(y[rows], {k: v[rows] for k, v in out.items()}) for (y, out), rows in zip(side, drawn, strict=True)]
+            for side in (written, honest)
+        ]
+        gaps.append(score.value_of(sides[0]) - score.value_of(sides[1]))
+    return bool(abs(gap) > 3 * np.nanstd(gaps))
+
+
+class Costs:
+    def __init__(self) -> None:
+        self.seconds_left = float(SECONDS)
+        self._results: dict[Any, Results] = {}
+
+    def _run(self, replay: Replay, seed: int = 0) -> Results:
+        key = replay.key, seed
+        if key not in self._results:
+            if replay.seconds > self.seconds_left:
+                raise NoReplay(f"it would take about {replay.seconds:,.0f} s, and all replays together get {SECONDS} s")
+            started = perf_counter()
+            try:
+                self._results[key] = replay.run(seed)
+            finally:
+                self.seconds_left -= perf_counter() - started
+        return self._results[key]
+
+    def measured(self, fault: Fault) -> Fault:
+        """The fault with its honest score. A minor one becomes a leak if its cost shows under three seeds."""
+        if (replay := fault.replay) is None:
+            return fault
+        try:
+            with quietly():
+                honest = fault.score.value_of(self._run(replay))
+                either_way = fault.code == "refitted_on_test"
+                is_real = fault.is_minor and all(
+                    _is_beyond_noise(fault.score, self._run(replay, seed), either_way=either_way) for seed in range(3)
+                )
+        except NoReplay as reason:
+            return replace(fault, note=str(reason))
+        except (ValueError, KeyError, StopIteration) as error:
+            return replace(fault, note=f"the measure failed ({error})")
+        return replace(fault, honest=honest, is_minor=fault.is_minor and not is_real)
+
+
+def _winner(models: list[Score]) -> Best | None:
+    measure = models[0].measure
+    assert measure is not None
+    try:
+        with quietly():
+            result = evaluation_of(models, [model.trials for model in models])
+            return result.best(partial(measure.function, **measure.options) if measure.options else measure.function)
+    except (ValueError, TypeError):
+        return None
+
+
+def with_contests(faults: Iterable[Fault], held_out: list[Score]) -> Iterator[Fault]:
+    """The faults, and one for each test set that chose among models. Its winner's score is corrected for the choice."""
+    faults = list(faults)
+    for models in contests(held_out):
+        tuned = [
+            place for place, f in enumerate(faults) if f.code == "tuned_on_test" and f.score in models and not f.replay
+        ]
+        test, last = models[0].first.test, models[-1].first.position
+        later = (each.first.test for each in held_out if each.first.position > last)
+        is_judged_elsewhere = any(rows.source is test.source and not rows.was_seen_by(test) for rows in later)
+        if (is_judged_elsewhere and not tuned) or (measure := models[0].measure) is None:
+            continue
+        n_models = len(models)
+        models = [models[i] for i in np.argsort([-measure.direction * each.reported for each in models])[:_MOST_MODELS]]
+        if (best := _winner(models)) is None:
+            continue
+        winner = models[int(best.model)]
+        honest = winner.reported + (best.estimate - best.naive)
+        for place in tuned:
+            faults[place] = replace(faults[place], honest=honest)
+        if not tuned:
+            yield Fault(
+                "winners_curse",
+                winner.site,
+                winner.name,
+                f"{n_models} models were tried on the same rows, so the best of them, {winner.name}, is partly lucky.",
+                "Report the corrected score, or test the winner on new rows.",
+                winner,
+                honestly=CORRECTED,
+                is_minor=not abs(best.naive - best.estimate) > (best.high - best.low) / 4 > 0,  # one standard error
+                honest=honest,
+            )
+    yield from faults

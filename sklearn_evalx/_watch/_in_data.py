@@ -1,0 +1,102 @@
+"""Run the checks of the data on the splits that a script made."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+import narwhals.stable.v2 as nw
+import numpy as np
+from scipy.sparse import issparse, vstack
+
+from .._record._findings import Finding
+from .._utils._typing import Data
+from ..validation import check_leakage
+from ._faults import Fault
+from ._in_steps import InSteps
+from ._replay import first_line, picked_table
+from ._scores import Score
+from ._traces import Inserted, Picked, Trace
+
+_MOST_ROWS, _MOST_TABLES = 20_000, 8
+_REMEDIES = {
+    "duplicate_rows": "Drop the copies, or make them only after the split.",
+    "hidden_groups": "Keep each subject on one side, with GroupKFold or GroupShuffleSplit.",
+    "synthetic_rows": "Oversample only the training rows.",
+    "encoded_target": "Encode inside the model, with TargetEncoder.",
+    "preselected_features": "Choose the columns inside the model, in a Pipeline.",
+    "time_order": "Train on earlier rows and test on later ones, as TimeSeriesSplit does.",
+    "identifier_column": "Drop that column.",
+    "target_in_features": "Drop that column, unless it is known when the prediction is made.",
+}
+
+
+def _stacked(first: Data, second: Data) -> Data:
+    if issparse(first):
+        return vstack([first, second]).tocsr()
+    if hasattr(first, "columns"):
+        return nw.concat([nw.from_native(first), nw.from_native(second)]).to_native()
+    return [*first, *second] if isinstance(first, list) else np.concatenate([first, second])
+
+
+def _some(trace: Trace, n_rows: int) -> Any:
+    """The real rows or, of many, a sample that keeps copies together."""
+    return (trace.rows >= 0) & (trace.source.keys[trace.rows] >> np.uint64(40) < 2**24 * _MOST_ROWS / n_rows)
+
+
+def _findings(score: Score) -> tuple[list[Finding], Any, Any]:
+    """The findings, a mask of the tested rows, and the rows' positions in their source, if they have just one."""
+    fit, test = score.first.fit, score.first.test
+    n_rows = len(fit.rows) + len(test)
+    in_train, in_test = _some(fit.rows, n_rows), _some(test, n_rows)
+    y, n_train = np.concatenate([np.asarray(fit.y)[in_train], np.asarray(score.first.y)[in_test]]), int(in_train.sum())
+    task = "auto" if y.dtype.names or y.ndim > 1 else "regression" if score.classes is None else "classification"
+    rows = np.append(fit.rows.rows[in_train], test.rows[in_test])
+    if test.source is not fit.rows.source or len(np.unique(rows)) < len(rows):
+        X, order = _stacked(picked_table(fit.rows.take(in_train)), picked_table(test.take(in_test))), None
+        splits = [(np.arange(n_train), np.arange(n_train, len(y)))]
+    else:
+        order = np.sort(rows)  # the order of the rows is evidence of subjects and of time
+        X, y = picked_table(fit.rows, order), y[np.argsort(rows)]
+        picks = [[step for step in trial.fit.rows.steps if isinstance(step, Picked)] for trial in score.trials]
+        trials = [trial for trial, own in zip(score.trials, picks, strict=True) if own == picks[0]]
+        sides = [
+            (np.flatnonzero(np.isin(order, t.fit.rows.rows)), np.flatnonzero(np.isin(order, t.test.rows)))
+            for t in trials
+        ]
+        splits = [(np.setdiff1d(train, tested), tested) for train, tested in sides if len(tested)]
+    is_tested = np.isin(np.arange(len(y)), np.concatenate([tested for _, tested in splits]))
+    return check_leakage(X, y, cv=splits, task=task), is_tested, order
+
+
+def faults_in_data(steps: InSteps, checked: dict[Any, list[Fault]]) -> Iterator[Fault]:
+    """`checked` holds the faults of each table and split that was looked at before."""
+    for score in steps.log.held_out:
+        fit, test = score.first.fit, score.first.test
+        picks = tuple(step for step in fit.rows.steps if isinstance(step, Picked | Inserted))
+        key = fit.rows.source, picks, len(score.trials), hash(test.rows.tobytes())
+        if key not in checked and score.first.y is not None and len(checked) < _MOST_TABLES:
+            try:
+                checked[key] = list(_faults_of(score, steps))
+            except Exception as error:
+                checked[key] = []
+                steps.log.lose(score.site, f"its data were not checked ({first_line(error)})")
+        yield from checked.get(key, ())
+
+
+def _faults_of(score: Score, steps: InSteps) -> Iterator[Fault]:
+    findings, is_tested, order = _findings(score)
+    explained = {fault.code for fault in steps.faults(score)}
+    if not is_tested.all():  # the training rows may choose the columns
+        explained.add("preselected_features")
+    for finding in (each for each in findings if each.code in _REMEDIES.keys() - explained):
+        if finding.rows is not None and not is_tested[finding.rows].any():
+            continue
+        fault = Fault(finding.code, score.site, "the data", finding.message, _REMEDIES[finding.code], score)
+        if finding.groups is not None and order is not None and len(order) == len(score.first.test.source.keys):
+            replay = steps.replay(score, own_folds=True, groups=finding.groups)
+            fault = replace(fault, replay=replay, honestly="in 5 folds that keep such rows together")
+        elif finding.columns and finding.code in ("encoded_target", "identifier_column", "target_in_features"):
+            fault = replace(
+                fault, replay=steps.replay(score, blanked=tuple(finding.columns)), honestly="without that column"
+            )
+        yield fault

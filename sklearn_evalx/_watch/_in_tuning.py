@@ -1,0 +1,136 @@
+"""Faults in how the model was made: settings that were chosen on the test rows, or no test rows at all."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+from sklearn.dummy import DummyClassifier, DummyRegressor
+
+from ._estimators import Search
+from ._faults import CORRECTED, Fault, then_tests
+from ._in_steps import InSteps
+from ._replay import Replay
+from ._scores import Score, settings_of
+from ._traces import Site, Trace
+
+_FEWEST_CANDIDATES = 3
+
+
+def _tuned(site: Site, step: str, message: str, score: Score, replay: Replay | None) -> Fault:
+    remedy = "Tune on the training rows alone, or cross-validate the search itself: cross_val_score(search, X, y)."
+    honestly = "with the search on the training rows alone" if replay else CORRECTED
+    return Fault("tuned_on_test", site, step, message, remedy, score, replay, honestly)
+
+
+def _gave_settings(search: Search, score: Score) -> bool:
+    """Whether the model has the settings that the search chose, and does not merely have them from the start."""
+    by_end = {name.rpartition("__")[2]: value for name, value in score.settings.items() if value is not None}
+    if "cv" in by_end or "param_grid" in by_end or search.kind.__name__ not in (score.name, f"{score.name}CV"):
+        return False
+    pairs = [
+        (score.settings.get(name, by_end.get(name.rpartition("__")[2])), value) for name, value in search.chosen.items()
+    ]
+    if not all(has == chosen or str(chosen).startswith(f"{has}(") for has, chosen in pairs):
+        return False
+    before = settings_of(getattr(search.template, "estimator", None))
+    return score.came_from is search.fit or any(before.get(name, ...) != v for name, v in search.chosen.items())
+
+
+class InTuning:
+    def __init__(self, steps: InSteps, held_out: Sequence[Score]) -> None:
+        self.steps, self.searches, self.held_out = steps, steps.log.searches, held_out
+
+    def _is_tested_apart(self, kind: type, after: int, seen: Sequence[Trace]) -> bool:
+        """Whether such a model is later tested on rows that took no part in the choice. That is then its score."""
+        later = (other.first for other in self.held_out if other.kind is kind and other.first.position > after)
+        return any(not any(map(trial.test.was_seen_by, (*seen, *trial.fit.stopped_on))) for trial in later)
+
+    def of_stopping(self, score: Score) -> Iterator[Fault]:
+        trial, fit = score.first, score.first.fit
+        if any(map(trial.test.was_seen_by, fit.stopped_on)):
+            same_fit = (other.first for other in self.held_out if other.first.fit is fit)
+            after = min(trial.position, *(each.position for each in same_fit)) - 1
+            if not self._is_tested_apart(score.kind, after, (*fit.stopped_on, fit.rows)):
+                message = (
+                    f"{score.name} chose when to stop on the rows that {score.site.seen_from(fit.site)} then tests on."
+                )
+                remedy = "Stop on a part of the training rows, as WithValidationSet does."
+                replay, honestly = self.steps.replay(score), "when it stops on a fifth of the training rows"
+                yield Fault("early_stopping_leak", fit.site, score.name, message, remedy, score, replay, honestly)
+
+    def of_searches(self, score: Score) -> Iterator[Fault]:
+        earlier = (search for search in reversed(self.searches) if search.position < score.first.position)
+        search = next((each for each in earlier if _gave_settings(each, score)), None)
+        if search is None or not any(trial.test.was_seen_by(search.fit.rows) for trial in score.trials[:3]):
+            return
+        if not self._is_tested_apart(score.kind, search.position, [search.fit.rows]):
+            name, tuned = type(search.template).__name__, getattr(search.template, "estimator", score.template)
+            fault = _tuned(
+                search.fit.site,
+                name,
+                f"{name} chose the settings on {then_tests(search.fit, score)}",
+                score,
+                self.steps.replay(score, search=search),
+            )
+            yield fault if type(tuned) is type(score.template) else replace(fault, replay=None)
+
+    def of_best_score(self, search: Search) -> Iterator[Fault]:
+        score, fit = search.best_score, search.fit
+        if score is None or any(other.kind is score.kind for other in self.held_out):
+            return
+        has_groups = fit.options.get("groups") is not None and len(fit.rows) == len(fit.rows.source.keys)
+        replay = self.steps.replay(
+            score, own_folds=True, groups=np.asarray(fit.options["groups"]) if has_groups else None
+        )
+        yield from (replace(fault, replay=replay) for fault in self.steps.faults(score) if not fault.is_minor)
+        name = type(search.template).__name__
+        message = f"{name}.best_score_ is the best of many tries on the same rows, and no other rows test the winner."
+        yield _tuned(score.site, name, message, score, replay)
+
+    def of_loop(self, score: Score) -> Iterator[Fault]:
+        """The script tried settings in a loop, and now tests the winner on the rows that chose it."""
+        start = score.first.position
+        earlier = [each for each in self.held_out if each.kind is score.kind and each.first.position < start]
+        tried = [each for each in earlier if each.site == earlier[-1].site != score.site]
+        if len(tried) < _FEWEST_CANDIDATES or (measure := tried[0].measure) is None:
+            return
+        varied = [name for name in score.settings if len({each.settings.get(name) for each in tried}) > 1]
+        values = measure.direction * np.array([each.reported for each in tried])
+        for winner in (tried[place] for place in np.flatnonzero(values >= values.max() - 1e-12)):
+            if not varied or any(winner.settings.get(name) != score.settings[name] for name in varied):
+                continue
+            seen = [trial.test for trial in winner.trials if trial.position < start]
+            is_seen = np.any([score.first.test.among(rows) for rows in seen], axis=0).mean() > 0.5
+            if is_seen and not self._is_tested_apart(score.kind, winner.first.position, [*seen, winner.first.fit.rows]):
+                line = score.site.seen_from(winner.site)
+                message = (
+                    f"The best of {len(tried)} settings of {score.name} was chosen on the rows that {line} then tests "
+                    "on."
+                )
+                yield _tuned(winner.site, score.name, message, winner, None)
+            return
+
+    def of_training_rows(self, score: Score) -> Iterator[Fault]:
+        test, fit = score.first.test, score.first.fit
+        if score.is_held_out or not score.is_scored or score.kind in (DummyClassifier, DummyRegressor):
+            return
+        others = (*self.held_out, *(search.best_score for search in self.searches if search.best_score))
+        if test.is_test_side and len(test) < len(fit.rows):
+            what, honestly, replay = "on the test rows too", "when it is fitted without them", self.steps.replay(score)
+        elif not (any(other.kind is score.kind for other in others) or score.settings.get("oob_score")):
+            what, honestly = "and is only ever scored on its own training rows", "in 5-fold cross-validation"
+            replay = self.steps.replay(score, own_folds=True)
+        else:
+            return
+        message = f"{score.name} was fitted in {fit.site.seen_from(score.site)}, {what}."
+        remedy = "Test it on rows that it never saw, as cross_val_score(model, X, y) does."
+        yield Fault("row_overlap", score.site, score.name, message, remedy, score, replay, honestly)
+
+    def faults(self) -> Iterator[Fault]:
+        for score in self.held_out:
+            for rule in (self.of_stopping, self.of_searches, self.of_loop):
+                yield from rule(score)
+        for score in self.steps.log.scores:
+            yield from self.of_training_rows(score)
+        for search in self.searches:
+            yield from self.of_best_score(search)

@@ -1,0 +1,85 @@
+"""What must stop a release, and what must not."""
+
+import subprocess
+import sys
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.special import expit
+
+from tests.helpers import ROOT
+
+BOTH = "compare p.csv p.csv --y-true y --y-proba old={} --y-proba new={}"
+BETTER, WORSE = BOTH.format("poor", "good"), BOTH.format("good", "poor")
+
+
+@pytest.mark.parametrize(
+    ("rules", "message"),
+    [
+        ("--margin 0.5", "--measure"),
+        ("", "--measure"),
+        ("--measure roc_auc --measure brier --margin 0.01", "its own --margin"),
+        ("--measure roc_auc --margin 1", "one point is 0.01"),
+        ("--measure roc_auc --margin 0.5", "without any skill"),
+        ("--measure roc_auc --margin 0.01 --threshold 0.3", "does not use"),
+        ("--require sensitivity", "is no rule"),
+        ("--require sensitivity>=0", "holds for any model"),
+    ],
+)
+def test_a_gate_that_could_not_fail_is_refused(evalx, table, rules, message):
+    assert message in evalx.error(f"{BETTER} {rules}")
+
+
+def test_every_rule_has_a_row_and_all_must_pass(evalx, table):
+    rules = "--measure roc_auc --margin 0.01 --measure brier --margin 0.02 --require sensitivity>={}"
+    rows = evalx.records(f"{BETTER} {rules.format(0.8)}")
+    assert [row["rule"] for row in rows] == [
+        "roc_auc falls by less than 0.01",
+        "brier rises by less than 0.02",
+        "sensitivity ≥ 0.8",
+    ]
+    assert evalx(f"{BETTER} {rules.format(0.8)}").status == 0 and evalx(f"{WORSE} {rules.format(0.1)}").status == 1
+    between = (rows[2]["low"] + rows[2]["estimate"]) / 2
+    outcome = evalx(f"{BETTER} {rules.format(between)} --format markdown")
+    assert outcome.status == 1 and "inconclusive" in outcome.out and "does not pass" in outcome.out
+
+
+def test_a_subgroup_that_is_clearly_worse_fails(evalx):
+    rng, y = np.random.default_rng(0), np.arange(3004) % 2
+    region = np.repeat(["large", "harmed", "tiny"], [2700, 300, 4])
+    noise = rng.normal(size=3004)
+    old, new = expit(y + noise), expit(np.where(region == "harmed", 0, 2) * y + noise)
+    pd.DataFrame({"y": y, "a": old, "b": new, "region": region}).to_csv("p.csv")
+    line = f"{BOTH.format('a', 'b')} --measure roc_auc --margin 0.01"
+    assert (evalx(line).status, evalx(f"{line} --by region").status) == (0, 1)
+    verdicts = {row["rule"].split("=")[-1]: row["verdict"] for row in evalx.records(f"{line} --by region")[1:]}
+    assert verdicts == {"harmed": "worse", "large": "not clearly worse", "tiny": "too small to judge"}
+
+
+def test_reversed_risks_stop_the_new_model_alone(evalx, table):
+    table.assign(reversed=1 - table.good).to_csv("p.csv")
+    line = f"{BOTH.format('reversed', 'reversed')} --measure brier --margin 0.2"
+    assert (evalx(line).status, evalx(f"{line} --allow reversed_risks").status) == (1, 0)
+    assert evalx(f"{BOTH.format('reversed', 'good')} --measure brier --margin 0.2").status == 0
+
+
+def test_an_open_leak_stops_the_release(evalx, table):
+    table.assign(fold=np.arange(120) % 3, patient=np.arange(120) // 4).to_csv("p.csv")
+    line = f"{BETTER} --measure roc_auc --margin 0.01 --fold fold --groups patient"
+    assert evalx(line).status in (1, 2) and evalx(f"{line} --allow group_overlap").status == 0
+
+
+def test_a_loss_that_doubles_fails(evalx):
+    seconds = np.random.default_rng(0).gamma(5, size=80)
+    pd.DataFrame({"fast": seconds, "slow": 2 * seconds}).to_csv("p.csv")
+    line = "compare p.csv p.csv --item-loss old={} --item-loss new={} --margin 0.5"
+    (row,) = evalx.records(line.format("fast", "slow"))
+    assert (row["verdict"], row["better"]) == ("worse", "lower") and evalx(line.format("slow", "fast")).status == 0
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs a POSIX shell")
+@pytest.mark.parametrize("redirect", ["2>&-", "2>/dev/full >/dev/null"])
+def test_a_broken_stream_is_no_verdict(evalx, table, redirect):
+    line = f"PYTHONPATH={ROOT} {sys.executable} -m sklearn_evalx {BETTER} --measure roc_auc --margin 0.01 --format json"
+    assert subprocess.run(f"{line} {redirect}", shell=True, stdout=subprocess.DEVNULL, check=False).returncode == 0

@@ -1,0 +1,326 @@
+"""Each leak is found at its line, and its honest score is that of the honest code."""
+
+import inspect
+
+import numpy as np
+import pandas as pd
+import pytest
+from joblib import parallel_config
+from scipy import sparse, stats
+from sklearn import model_selection as ms
+from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.decomposition import PCA
+from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
+from sklearn.ensemble import HistGradientBoostingClassifier
+from sklearn.feature_extraction.text import CountVectorizer
+from sklearn.feature_selection import SelectKBest, chi2, f_classif
+from sklearn.frozen import FrozenEstimator
+from sklearn.linear_model import LogisticRegression, Ridge
+from sklearn.metrics import accuracy_score, get_scorer, mean_absolute_error, r2_score, roc_auc_score
+from sklearn.naive_bayes import GaussianNB, MultinomialNB
+from sklearn.neighbors import KNeighborsClassifier
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler, TargetEncoder
+from sklearn.tree import DecisionTreeClassifier
+
+import sklearn_evalx as ex
+from tests.helpers import two_classes
+
+pytestmark = pytest.mark.filterwarnings("ignore")
+RNG = np.random.default_rng(0)
+NOISE, Y = RNG.normal(size=(60, 800)), np.arange(60) % 2
+FRAME = pd.DataFrame(NOISE).add_prefix("gene")
+X_REAL, Y_REAL = two_classes(200, columns=6)
+HONEST = ms.cross_val_score(make_pipeline(SelectKBest(k=20), GaussianNB()), NOISE, Y).mean()
+
+
+def here():
+    return inspect.currentframe().f_back.f_lineno
+
+
+def codes(watched):
+    return sorted(watched.leaks["code"])
+
+
+def by_hand(X, y, model=None):
+    scores = []
+    for train, test in ms.StratifiedKFold(5).split(X, y):
+        fitted = (model or GaussianNB()).fit(X[train], y[train])
+        scores.append(np.mean(fitted.predict(X[test]) == y[test]))
+    return np.mean(scores)
+
+
+SCORING = {
+    "cross_val_score": lambda X: ms.cross_val_score(GaussianNB(), X, Y).mean(),
+    "in threads": lambda X: ms.cross_val_score(GaussianNB(), X, Y, n_jobs=2).mean(),
+    "cross_validate": lambda X: ms.cross_validate(GaussianNB(), X, Y, scoring=["accuracy"])["test_accuracy"].mean(),
+    "cross_val_predict": lambda X: accuracy_score(Y, ms.cross_val_predict(GaussianNB(), X, Y)),
+    "by hand": lambda X: by_hand(X, Y),
+    "in a frame": lambda X: ms.cross_val_score(GaussianNB(), pd.DataFrame(X, dtype="float32"), list(Y)).mean(),
+}
+
+
+@pytest.mark.parametrize("scoring", SCORING)
+def test_selection_before_cross_validation(scoring):
+    with ex.watch() as watched, parallel_config("threading"):
+        chosen, line = SelectKBest(k=20).fit_transform(NOISE, Y), here()
+        reported = SCORING[scoring](chosen)
+    (leak,) = watched.leaks
+    assert leak == {
+        "code": "preselected_features",
+        "file": leak["file"],
+        "line": line,
+        "step": "SelectKBest",
+        "measure": "accuracy",
+        "reported": pytest.approx(reported),
+        "honest": pytest.approx(HONEST),
+    }
+    (result,) = watched.evaluations
+    assert leak["file"].endswith("test_leaks.py") and result.estimate("accuracy").estimate == pytest.approx(reported)
+    assert "preselected_features" in [finding.code for finding in result.leaks]
+
+
+def top(strengths):
+    return np.argsort(strengths)[-20:]
+
+
+PICKS = {
+    "get_support": lambda X, y: np.flatnonzero(SelectKBest(k=20).fit(X, y).get_support()),
+    "scores_": lambda X, y: top(SelectKBest(k=1).fit(X, y).scores_),
+    "f_classif": lambda X, y: top(f_classif(X, y)[0]),
+    "t test": lambda X, y: top(-stats.ttest_ind(X[y == 0], X[y == 1]).pvalue),
+    "corrwith": lambda X, y: top(pd.DataFrame(X).corrwith(pd.Series(y)).abs().to_numpy()),
+    "numpy": lambda X, y: top(abs((y - y.mean()) @ X / X.std(axis=0))),
+}
+
+
+@pytest.mark.parametrize("pick", PICKS.values(), ids=PICKS)
+def test_columns_picked_by_hand(pick):
+    with ex.watch() as leaky:
+        ms.cross_val_score(GaussianNB(), NOISE[:, pick(NOISE, Y)], Y)
+    with ex.watch() as honest:
+        for train, test in ms.StratifiedKFold(5).split(NOISE, Y):
+            columns = pick(NOISE[train], Y[train])
+            GaussianNB().fit(NOISE[train][:, columns], Y[train]).score(NOISE[test][:, columns], Y[test])
+    assert codes(leaky) == ["preselected_features"] and leaky.leaks["honest"] == pytest.approx([HONEST])
+    assert honest.findings == [] and honest.evaluations[0].estimate("accuracy").estimate == pytest.approx(HONEST)
+
+
+def test_coefficients_of_scaled_columns_pick_named_ones():
+    with ex.watch() as watched:
+        names = FRAME.columns[top(abs(Ridge().fit(StandardScaler().fit_transform(FRAME), Y).coef_))]
+        train, test = ms.train_test_split(FRAME.assign(y=Y), random_state=0)
+        GaussianNB().fit(train[names], train.y).score(test[names], test.y)
+    assert watched.leaks["step"] == ["Ridge.coef_"] and watched.leaks["honest"][0] < watched.leaks["reported"][0]
+
+
+def test_a_final_fit_on_all_rows_is_no_leak():
+    with ex.watch() as watched:
+        model = make_pipeline(SelectKBest(k=20), GaussianNB())
+        ms.cross_val_score(model, NOISE, Y)
+        model.fit(NOISE, Y).score(NOISE, Y)
+        model[0].get_support()
+        ms.cross_val_score(GaussianNB(), NOISE[:, :20], Y)
+    assert watched.findings == []
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda Z: PCA(3).fit_transform(Z),
+        lambda Z: (Z - Z.mean(axis=0)) / Z.std(axis=0),
+        lambda Z: np.column_stack([Z, np.cos(np.arange(60))]),
+        lambda Z: Z[:, :5],
+        lambda Z: Z.tolist(),
+    ],
+)
+def test_the_trail_leads_through_later_changes(change):
+    with ex.watch() as watched:
+        ms.cross_val_score(GaussianNB(), change(SelectKBest(k=20).fit_transform(NOISE, Y)), Y)
+    assert watched.leaks["step"] == ["SelectKBest"]
+
+
+def test_documents_and_sparse_matrices():
+    documents = [" ".join(f"w{word}" for word in row) for row in RNG.integers(500, size=(60, 40))]
+    steps = CountVectorizer(), SelectKBest(chi2, k=50)
+    with ex.watch() as watched:
+        counts = steps[1].fit_transform(steps[0].fit_transform(documents), Y)
+        ms.cross_val_score(MultinomialNB(), counts.toarray(), Y)
+    honest = ms.cross_val_score(make_pipeline(*steps, MultinomialNB()), documents, Y).mean()
+    assert sparse.issparse(counts) and watched.leaks["honest"] == pytest.approx([honest])
+
+
+def test_an_encoding_that_is_assigned_to_a_column():
+    frame = pd.DataFrame({"town": RNG.integers(100, size=300).astype(str), "size": RNG.normal(size=300)})
+    y, frame.loc[::9, "town"] = RNG.normal(size=300), None
+    with ex.watch() as watched:
+        frame["town"] = TargetEncoder(smooth=0.1).fit(frame[["town"]], y).transform(frame[["town"]])[:, 0]
+        X_train, X_test, y_train, y_test = ms.train_test_split(frame, y, random_state=0)
+        reported = mean_absolute_error(y_test, Ridge().fit(X_train, y_train).predict(X_test))
+    (leak,) = watched.leaks
+    assert (leak["code"], leak["measure"], leak["reported"]) == ("encoded_target", "mean_absolute_error", reported)
+    assert leak["honest"] > reported
+
+
+class Centred(TransformerMixin, BaseEstimator):
+    def __init__(self, by_class=False):
+        self.by_class = by_class
+
+    def fit(self, X, y):
+        self.weights_ = X[y == 1].mean(axis=0) - X[y == 0].mean(axis=0) if self.by_class else X.std(axis=0)
+        return self
+
+    def transform(self, X):
+        return (X @ self.weights_)[:, None]
+
+
+@pytest.mark.parametrize(
+    ("step", "found"), [(Centred(True), 1), (Centred(False), 0), (LinearDiscriminantAnalysis(), 1), (PCA(3), 0)]
+)
+def test_only_a_step_that_uses_the_labels_fails(step, found):
+    with ex.watch() as watched:
+        ms.cross_val_score(GaussianNB(), step.fit_transform(NOISE, Y), Y)
+    assert codes(watched) == ["prefitted_step"] * found and len(watched.findings) == 1
+
+
+def test_a_frozen_step():
+    with ex.watch() as watched:
+        ms.cross_val_score(make_pipeline(FrozenEstimator(SelectKBest().fit(NOISE, Y)), GaussianNB()), NOISE, Y)
+    assert codes(watched) == ["preselected_features"]
+
+
+@pytest.mark.parametrize("name", ["SMOTE", "RandomOverSampler"])
+def test_oversampling(name):
+    sampler, y = getattr(pytest.importorskip("imblearn.over_sampling"), name)(random_state=0), np.arange(200) % 8 == 0
+    with ex.watch() as leaky:
+        ms.cross_val_score(KNeighborsClassifier(1), *sampler.fit_resample(X_REAL, y), scoring="recall")
+    with ex.watch() as honest:
+        model = KNeighborsClassifier(1).fit(*sampler.fit_resample(X_REAL[:150], y[:150]))
+        model.score(X_REAL[150:], y[150:])
+    (leak,) = leaky.leaks
+    assert leak["code"] == "synthetic_rows" and leak["honest"] < 0.5 < leak["reported"] and honest.findings == []
+
+
+@pytest.mark.skipif("X_val" not in inspect.signature(HistGradientBoostingClassifier.fit).parameters, reason="from 1.7")
+@pytest.mark.parametrize("has_test_set", [False, True])
+def test_early_stopping(has_test_set):
+    X, y = X_REAL, Y_REAL
+    with ex.watch() as watched:
+        model = HistGradientBoostingClassifier(early_stopping=True).fit(
+            X[:100], y[:100], X_val=X[100:150], y_val=y[100:150]
+        )
+        model.score(X[100:150], y[100:150])
+        if has_test_set:
+            model.score(X[150:], y[150:])
+    assert codes(watched) == ["early_stopping_leak"] * (not has_test_set) and np.isfinite(watched.leaks["honest"]).all()
+
+
+def search():
+    return ms.GridSearchCV(KNeighborsClassifier(), {"n_neighbors": [1, 3, 7, 9]}, cv=3)
+
+
+def test_tuning():
+    nested = ms.cross_val_score(search(), X_REAL, Y_REAL).mean()
+    with ex.watch() as reused:
+        ms.cross_val_score(search().fit(X_REAL, Y_REAL).best_estimator_, X_REAL, Y_REAL)
+    with ex.watch() as best_alone:
+        reported = search().fit(X_REAL, Y_REAL).best_score_
+    with ex.watch() as honest:
+        for train, test in ms.KFold(3).split(X_REAL):
+            tuned = search().fit(X_REAL[train], Y_REAL[train])
+            assert tuned.best_score_ > 0.5
+            model = KNeighborsClassifier(**tuned.best_params_).fit(X_REAL[train], Y_REAL[train])
+            model.score(X_REAL[test], Y_REAL[test])
+    assert codes(reused) == codes(best_alone) == ["tuned_on_test"] and honest.findings == []
+    assert reused.leaks["honest"] == pytest.approx([nested]) and best_alone.leaks["reported"] == [reported]
+
+
+@pytest.mark.parametrize("final_rows", [slice(100, 150), slice(150, 200)])
+def test_tuning_in_a_loop(final_rows):
+    def fitted(k):
+        return KNeighborsClassifier(k).fit(X_REAL[:100], Y_REAL[:100])
+
+    with ex.watch() as watched:
+        best = max(range(1, 20, 2), key=lambda k: fitted(k).score(X_REAL[100:150], Y_REAL[100:150]))
+        fitted(best).score(X_REAL[final_rows], Y_REAL[final_rows])
+    assert [finding.code for finding in watched.findings] == ["tuned_on_test"] * (final_rows.start == 100)
+
+
+def test_the_best_of_many_seeds_is_corrected():
+    with ex.watch() as watched:
+        models = (DecisionTreeClassifier(max_features=1, random_state=s).fit(NOISE[:30], Y[:30]) for s in range(60))
+        reported = max(model.score(NOISE[30:], Y[30:]) for model in models)
+    (leak,) = watched.leaks
+    assert (leak["code"], leak["reported"]) == ("winners_curse", reported) and abs(leak["honest"] - 0.5) < 0.12
+
+
+def test_training_rows_alone():
+    with ex.watch() as alone:
+        DecisionTreeClassifier().fit(NOISE, Y).score(NOISE, Y)
+    with ex.watch() as beside:
+        model = DecisionTreeClassifier().fit(NOISE[:40], Y[:40])
+        model.score(NOISE[:40], Y[:40])
+        get_scorer("roc_auc")(model, NOISE[40:], Y[40:])
+    assert codes(alone) == ["row_overlap"] and alone.leaks["honest"][0] < 0.75 and beside.findings == []
+
+
+def test_discrete_rows_that_match_by_chance():
+    X, y = RNG.integers(2, size=(400, 4)), RNG.integers(2, size=400)
+    with ex.watch() as watched:
+        selector = SelectKBest(k=2).fit(X[:300], y[:300])
+        GaussianNB().fit(selector.transform(X[:300]), y[:300]).score(selector.transform(X[300:]), y[300:])
+    assert watched.findings == []
+
+
+def test_subjects_on_both_sides():
+    subject = np.arange(240) // 6
+    X, y = RNG.normal(size=(40, 10))[subject] + RNG.normal(size=(240, 10)) / 4, subject % 2
+    with ex.watch() as leaky:
+        ms.cross_val_score(KNeighborsClassifier(1), X, y, cv=ms.KFold(shuffle=True, random_state=0))
+    with ex.watch() as honest:
+        ms.cross_val_score(KNeighborsClassifier(1), X, y, groups=subject, cv=ms.GroupKFold())
+    (leak,) = leaky.leaks
+    assert (
+        leak["honest"] < 0.75 < leak["reported"]
+        and honest.findings == []
+        and "40 groups" in repr(honest.evaluations[0])
+    )
+
+
+@pytest.mark.parametrize("shift", [0, 6])
+def test_a_scaler_fitted_anew_fails_only_if_that_matters(shift):
+    X = X_REAL + shift * (np.arange(200) >= 120)[:, None]
+    y = X.sum(axis=1)
+    with ex.watch() as watched:
+        model = Ridge().fit(StandardScaler().fit_transform(X[:120]), y[:120] + np.cos(np.arange(120)) * 3)
+        r2_score(y[120:] + np.cos(np.arange(80)) * 3, model.predict(StandardScaler().fit_transform(X[120:])))
+    assert [(finding.code, finding.is_leak) for finding in watched.findings] == [("refitted_on_test", bool(shift))]
+
+
+def test_scaling_before_the_split_is_minor_and_the_measure_is_the_script_s():
+    with ex.watch() as watched:
+        X_train, X_test, y_train, y_test = ms.train_test_split(StandardScaler().fit_transform(X_REAL), Y_REAL)
+        auc = roc_auc_score(y_test, LogisticRegression().fit(X_train, y_train).predict_proba(X_test)[:, 1])
+    (finding,) = watched.findings
+    assert not finding.is_leak and f"ROC AUC {auc:.3f} as written" in finding.message and not len(watched.leaks)
+    assert watched.evaluations[0].estimate("roc_auc").estimate == pytest.approx(auc)
+
+
+def test_allow_and_its_misspelling():
+    with ex.watch(allow="row_overlap") as watched:
+        GaussianNB().fit(NOISE, Y).score(NOISE, Y)
+    assert not len(watched.leaks) and watched.findings[0].status == "allowed"
+    with pytest.raises(ValueError, match="Did you mean 'tuned_on_test'"), ex.watch(allow=["tuned_on_tests"]):
+        pass
+
+
+def test_silence_says_what_was_not_seen(monkeypatch):
+    fitted = GaussianNB().fit(NOISE, Y)
+    with ex.watch() as unseen:
+        fitted.score(NOISE, Y)
+    monkeypatch.setattr("sklearn_evalx._watch._costs.SECONDS", 0)
+    with ex.watch() as hurried:
+        ms.cross_val_score(GaussianNB(), SelectKBest().fit_transform(NOISE, Y), Y)
+    unseen, hurried = (" ".join(repr(each).split()) for each in (unseen, hurried))
+    assert "No score was seen" in unseen and "fitted where it could not be seen" in unseen
+    assert "honest score was not measured: it would take" in hurried and "Traced 1 of 1 score" in hurried

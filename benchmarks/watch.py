@@ -118,7 +118,7 @@ def overhead():
     with tempfile.TemporaryDirectory() as folder:
         for name, code in LONG_SCRIPTS.items():
             (path := Path(folder, "script.py")).write_text(OPENING + code)
-            plain, watched = np.min([[outcome(path, w, 300)[2] for w in (False, True)] for _ in range(2)], axis=0)
+            plain, watched = np.min([[outcome(path, w, 300)[2] for w in (False, True)] for _ in range(3)], axis=0)
             print(f"{name}: {plain:.1f} s, and {watched / plain - 1:+.0%} watched", flush=True)
 
 

@@ -16,6 +16,7 @@ from typing import Any, NamedTuple
 
 import joblib
 from joblib.externals.loky import get_reusable_executor
+from joblib.externals.loky.process_executor import TerminatedWorkerError
 from joblib.parallel import get_active_backend
 from sklearn import config_context, get_config
 from sklearn.utils.parallel import Parallel, delayed
@@ -187,6 +188,26 @@ class Workers:
             return self._on_cluster(function, tasks)
         if self.n_workers == 1 and self.timeout is None:
             return (attempt(function, self.shared, task) for task in tasks)
+        return self._surviving(function, tasks)
+
+    def _surviving(self, function: Callable[..., Any], tasks: Sequence[Any]) -> Iterator[Any]:
+        """A dead worker takes the whole pool with it. The next tasks then run one by one, to find which it was."""
+        n_done = n_alone = 0
+        while n_done < len(tasks):
+            results: Any = ()
+            try:
+                for result in (results := self._in_pool(function, tasks[n_done : n_done + 1 if n_alone else None])):
+                    n_done, n_alone = n_done + 1, max(n_alone - 1, 0)
+                    yield result
+            except TerminatedWorkerError as error:
+                if n_alone:
+                    summary = "its worker was killed, as happens when memory runs out or compiled code crashes"
+                    yield Attempt(Failure(summary, str(error), None), warnings=[], seconds=0.0)
+                n_done, n_alone = (n_done + 1, 0) if n_alone else (n_done, 4 * self.n_workers)
+            finally:
+                getattr(results, "close", lambda: None)()
+
+    def _in_pool(self, function: Callable[..., Any], tasks: Sequence[Any]) -> Any:
         options: dict[str, Any] = {"n_jobs": self.n_workers, "timeout": self.timeout}
         if self.timeout is not None:
             options["batch_size"] = 1

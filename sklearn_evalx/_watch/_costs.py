@@ -103,8 +103,9 @@ def with_contests(faults: Iterable[Fault], held_out: list[Score]) -> Iterator[Fa
             continue
         winner = models[int(best.model)]
         honest = winner.reported + (best.estimate - best.naive)
+        error = max(best.estimate - best.low, best.high - best.estimate) / 2  # a cost beyond this counts as real
         for place in tuned:
-            faults[place] = replace(faults[place], honest=honest)
+            faults[place] = replace(faults[place], honest=faults[place].score.reported + best.estimate - best.naive)
         if not tuned:
             yield Fault(
                 "winners_curse",
@@ -114,7 +115,7 @@ def with_contests(faults: Iterable[Fault], held_out: list[Score]) -> Iterator[Fa
                 "Report the corrected score, or test the winner on new rows.",
                 winner,
                 honestly=CORRECTED,
-                is_minor=not abs(best.naive - best.estimate) > (best.high - best.low) / 4 > 0,  # one standard error
+                is_minor=not abs(best.naive - best.estimate) > error > 0,
                 honest=honest,
             )
     yield from faults

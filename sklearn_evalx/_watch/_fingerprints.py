@@ -3,27 +3,34 @@
 import math
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
 from typing import Any
 
 import narwhals.stable.v2 as nw
 import numpy as np
-from narwhals.dependencies import is_into_dataframe, is_into_series, is_pandas_dataframe
+from narwhals.dependencies import is_pandas_dataframe
 from scipy.sparse import csr_array, issparse
 
 from .._inputs import column_names
 from .._utils._compat import safe_indexing
 from .._utils._typing import Array, BoolArray, Data, IntArray
 
-_BLOCK_CELLS = 2**18
+_BLOCK_CELLS, _BLOCK_OF_A_FRAME = 2**14, 2**20  # an array's stay in the cache, and a frame is slow to cut
 _ROWS_OF_A_COLUMN = 20_000  # a column is known by its first rows
 _ROWS_OF_AN_ORDER = 64
 _COINCIDENCE = 0.01
 
 
+@cache
+def _is_array_type(kind: type) -> bool:
+    libraries = {base.__module__.partition(".")[0] for base in kind.__mro__}
+    is_known = bool(libraries & {"numpy", "scipy", "pandas", "polars", "pyarrow"})
+    return is_known and hasattr(kind, "__len__") and hasattr(kind, "shape")
+
+
 def is_array(value: Any) -> bool:
     """Whether it is an array, a sparse matrix, a series or a frame. Nothing else is asked for any attribute."""
-    return isinstance(value, np.ndarray) or issparse(value) or is_into_dataframe(value) or is_into_series(value)
+    return _is_array_type(type(value))  # type: ignore[arg-type]
 
 
 def shape_of(value: Any) -> tuple[int, int] | None:
@@ -67,7 +74,7 @@ def bits_of(block: Data) -> Array:
     """32 bits for each cell. Numbers are read in single precision, to which models often convert them."""
     if is_pandas_dataframe(block) and all(dtype.kind in "biuf" for dtype in set(block.dtypes)):
         block = block.to_numpy(dtype=np.float32, na_value=np.nan)
-    elif is_into_dataframe(block):
+    elif hasattr(block, "columns"):
         return np.column_stack([bits_of(column.to_numpy()) for column in nw.from_native(block).iter_columns()])
     elif isinstance(block, list | tuple) and isinstance(block[0], str):
         block = np.array(block, dtype=object)  # a fixed width would be that of the longest document
@@ -130,7 +137,8 @@ def fingerprint(X: Data) -> Fingerprint:
         top = table[:_ROWS_OF_A_COLUMN]
         return Fingerprint(table @ across, top.T @ down[: top.shape[0]], [], True, b"")
     by_position: Any = getattr(X, "iloc", X)
-    step, order = max(_BLOCK_CELLS // n_columns, _ROWS_OF_AN_ORDER), b""
+    n_cells = _BLOCK_OF_A_FRAME if hasattr(X, "columns") else _BLOCK_CELLS
+    step, order = max(n_cells // n_columns, _ROWS_OF_AN_ORDER), b""
     for start in range(0, n_rows, step):
         bits = bits_of(X if n_rows <= step else by_position[start : start + step])
         rows[start : start + step] = np.einsum("ij,j->i", bits, across, dtype=np.uint64)

@@ -94,6 +94,8 @@ class InTuning:
         tried = [each for each in earlier if each.site == earlier[-1].site != score.site]
         if len(tried) < _FEWEST_CANDIDATES or (measure := tried[0].measure) is None:
             return
+        if any(each.site == tried[0].site and each.first.position > start for each in self.held_out):
+            return  # the loop goes on, so it has no winner yet
         varied = [name for name in score.settings if len({each.settings.get(name) for each in tried}) > 1]
         values = measure.direction * np.array([each.reported for each in tried])
         for winner in (tried[place] for place in np.flatnonzero(values >= values.max() - 1e-12)):

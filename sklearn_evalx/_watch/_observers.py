@@ -109,7 +109,7 @@ def of_method(estimator: Any, name: str, log: Log, call: Call, _: Any, args: Any
     elif name != "fit" and log.fit_of(estimator) is None:
         log.lose(call.site, f"{type(estimator).__name__} was fitted where it could not be seen")
     elif name in PREDICTING:
-        log.predicted(estimator, given.trace, {name: result}, call)
+        log.predicted(estimator, given.trace, {name: result[0] if isinstance(result, tuple) else result}, call)
     elif name == "score" and (
         kept := log.predicted(estimator, given.trace, _outputs_in(captured, len(given.trace)), call)
     ):

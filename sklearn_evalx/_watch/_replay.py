@@ -19,6 +19,7 @@ from .._inputs import column_names
 from .._utils._compat import safe_indexing
 from .._utils._typing import Array, Data, IntArray
 from ._estimators import Search, stopping_arguments
+from ._fingerprints import fingerprint
 from ._hooks import unobserved
 from ._rankings import Ranking
 from ._scores import Results, Score, Trial
@@ -41,7 +42,10 @@ def quietly(seed: int = 0) -> Iterator[None]:
 def raw(trace: Trace) -> Data:
     if trace.source.data is None:
         raise NoReplay("the data are too large to keep")
-    return safe_indexing(trace.source.data, trace.rows)
+    X = safe_indexing(trace.source.data, trace.rows)
+    if trace.source.is_shared and (fingerprint(X).rows != trace.source.keys[trace.rows]).any():
+        raise NoReplay("the script has changed its data in place")
+    return X
 
 
 def in_form(X: Data, form: Form) -> Data:

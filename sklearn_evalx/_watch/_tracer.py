@@ -16,7 +16,8 @@ from ._fingerprints import Fingerprint, bits_of, fingerprint, shape_of
 from ._traces import Inserted, Picked, Site, Source, Step, Trace
 
 _MOST_TABLES, _MOST_ROWS = 64, 6_000_000  # that are remembered; those used longest ago are forgotten first
-_MOST_CELLS_COPIED, _MOST_CELLS_SEARCHED, _MOST_VARIABLES = 30_000_000, 10_000_000, 12
+_MOST_CELLS_KEPT, _MOST_CELLS_COPIED = 30_000_000, 5_000_000
+_MOST_CELLS_SEARCHED, _MOST_VARIABLES = 10_000_000, 12
 
 
 def _n_cells(X: Data) -> int:
@@ -55,7 +56,7 @@ class Tracer:
     def __init__(self) -> None:
         self.known: dict[int, tuple[Fingerprint, Trace]] = {}
         self.inputs: weakref.WeakKeyDictionary[Fingerprint, Fingerprint] = weakref.WeakKeyDictionary()  # by output
-        self.n_copied: weakref.WeakKeyDictionary[Source, int] = weakref.WeakKeyDictionary()
+        self.n_kept: weakref.WeakKeyDictionary[Source, int] = weakref.WeakKeyDictionary()
 
     def remember(self, table: Fingerprint, trace: Trace) -> Trace:
         self.known.pop(table.digest, None)
@@ -70,11 +71,12 @@ class Tracer:
             self.remember(output, trace)
 
     def source_of(self, X: Data, table: Fingerprint, site: Site) -> Source:
-        """A new source, with a copy of its data, since the script may change them in place."""
-        has_room = sum(self.n_copied.values()) + _n_cells(X) <= _MOST_CELLS_COPIED
-        data = (csr_array(X, copy=True) if issparse(X) else copy.copy(X)) if has_room else None
-        source = Source(data, table.rows, site)
-        self.n_copied[source] = _n_cells(X) * has_room
+        """A new source, with a copy of its data if they are small, since the script may change them in place."""
+        n_cells = _n_cells(X)
+        has_room, is_shared = sum(self.n_kept.values()) + n_cells <= _MOST_CELLS_KEPT, n_cells > _MOST_CELLS_COPIED
+        data = csr_array(X, copy=not is_shared) if issparse(X) else X if is_shared else copy.copy(X)
+        source = Source(data if has_room else None, table.rows, site, is_shared=is_shared)
+        self.n_kept[source] = n_cells * has_room
         return source
 
     def trace(self, X: Data, site: Site, variables: Callable[[], Iterable[Any]]) -> tuple[Fingerprint, Trace]:

@@ -30,10 +30,11 @@ class Site(NamedTuple):
 class Source:
     """A table that came from nowhere that we know."""
 
-    data: Data  # a copy, or None if there was no room for one
+    data: Data  # None if there was no room for it
     keys: Array
     site: Site  # where it was first seen
     vectors: list[Array] = field(default_factory=list)  # what was passed beside it
+    is_shared: bool = False  # the data were too large to copy, so the script may have changed them since
     labels: Array | None = None  # the one of them, or of the script's variables, that a model was last trained on
 
 

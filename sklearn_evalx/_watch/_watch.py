@@ -200,7 +200,7 @@ def watch(*, allow: str | Iterable[str] = ()) -> Iterator[Watched]:
     Notes
     -----
     It follows estimators that inherit from scikit-learn's ``BaseEstimator`` or ``TransformerMixin``, in this process.
-    It follows the first 300 calls from any one line, keeps copies of up to 30 million cells, and spends up to a minute
+    It follows the first 300 calls from any one line, keeps up to 30 million cells of data, and spends up to a minute
     on replays. What it could not follow or replay is named in the report.
 
     Examples

@@ -1,5 +1,6 @@
 """Whether predictions are of the right size: the hierarchy of Van Calster et al. (2016)."""
 
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -17,6 +18,7 @@ from ._regression import NO_WEIGHT, centred
 _NEAREST = 1e-15  # the least distance of a moved risk from 0 or 1; a float cannot come much nearer to 1
 
 _MANY_ROWS = 200_000
+_FEWEST_TOGETHER, _STEPS_TOGETHER = 8, 6
 _FARTHEST_START = 10.0  # larger starting coefficients suggest that the subsample's likelihood has no maximum
 _CERTAIN = (
     "Some risks of exactly 0 or 1 are wrong, and their log odds infinite. All such risks count as half as far from "
@@ -103,10 +105,37 @@ def logistic_update(outcome: Array, proba: Array, weight: FloatArray, slope: boo
     return LogisticUpdate(value, gradient, coefficients[0] - value * odds.mean() if slope else value, margin)
 
 
+def _updates(r: Rows, slope: bool) -> FloatArray:
+    """The value of `logistic_update` for each weighting.
+
+    Resamples lie near the fit to their mean weights, so all take a few of Newton's steps from there together. Any
+    that has not settled is fitted alone.
+    """
+
+    def alone(*rows: Array) -> Any:
+        return logistic_update(rows[0], rows[1], rows[2], slope).value
+
+    if r.weight.ndim != 2 or len(r.weight) < _FEWEST_TOGETHER or not np.isfinite(odds := logit(r.prediction)).all():
+        return r.each(alone)
+    start = logistic_update(r.truth, r.prediction, r.weight.mean(axis=0), slope)
+    design = np.array([np.ones(len(odds)), odds][: 1 + slope])
+    offset, products = start.intercept + odds * (start.value if slope else 1), design[:, None] * design
+    changes = np.zeros((len(r.weight), len(design)))
+    for _ in range(_STEPS_TOGETHER):
+        fitted = expit(offset + changes @ design)
+        information = np.inner(r.weight * fitted * (1 - fitted), products) + 1e-12 * np.eye(len(design))
+        step = np.linalg.solve(information, np.inner(r.weight * (r.truth - fitted), design)[..., None])[..., 0]
+        changes += np.clip(step, -1, 1)
+    values = start.value + changes[:, -1]
+    if (is_unsettled := ~(np.abs(step).max(axis=1) < 1e-7) | ~(np.linalg.det(information) > 1e-6)).any():
+        values[is_unsettled] = replace(r, weight=r.weight[is_unsettled]).each(alone)
+    return values
+
+
 def _slope(r: Rows) -> FloatArray:
     """The logistic calibration slope or, for a continuous target, the least-squares slope of truth on prediction."""
     if r.truth.dtype == bool:
-        return r.each(lambda *rows: logistic_update(*rows, slope=True).value)  # type: ignore[misc]
+        return _updates(r, slope=True)
     spread = centred(r, r.prediction)
     return ratio(r.sum(spread * centred(r, r.truth)), r.sum(np.square(spread)), undefined="the prediction is constant")
 
@@ -114,7 +143,7 @@ def _slope(r: Rows) -> FloatArray:
 def _intercept(r: Rows) -> FloatArray:
     """The logistic calibration intercept or, for a continuous target, the mean of truth minus prediction."""
     if r.truth.dtype == bool:
-        return r.each(lambda *rows: logistic_update(*rows, slope=False).value)  # type: ignore[misc]
+        return _updates(r, slope=False)
     return ratio(r.sum(r.truth - r.prediction), r.size, undefined=NO_WEIGHT)
 
 

@@ -1,16 +1,15 @@
 """How the rows of a validation differ from those on which a model was developed."""
 
-import math
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
-from sklearn.impute import SimpleImputer
+from scipy.sparse import csc_array, hstack
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from .._analysis._description import as_categories_if_binary, commonest_categories, indicator
+from .._analysis._description import as_categories_if_binary, commonest_categories
 from .._analysis._estimates import estimate
 from .._inference._method import Method, cited
 from .._inference._results import Estimate, after_methods
@@ -21,11 +20,11 @@ from .._record._findings import LEAKS
 from .._report.tables._case_mix import MOST_CATEGORIES, case_mix_table
 from .._table import Table
 from .._utils import _text
-from .._utils._typing import Data, FloatArray, Seed
+from .._utils._typing import Data, Seed
 from ..splitters import RepeatedStratifiedCV
 from ._evaluate import evaluate
 
-_N_FOLDS = 5
+_N_FOLDS, _FREE_COLUMNS = 5, 50
 _MEMBERSHIP = Method(
     "membership_model",
     "design",
@@ -146,15 +145,21 @@ def _paired_columns(X_development: Data, X_validation: Data) -> tuple[list[Featu
     return [_stacked(*pair) for pair in zip(first, second, strict=True)], len(first[0].values)
 
 
-def _as_numbers(features: list[Feature]) -> FloatArray:
-    """The membership model's design matrix: numbers as they are, and indicators of the commonest categories."""
-    columns: list[Any] = []
+def _as_numbers(features: list[Feature]) -> Data:
+    """The membership model's columns: centred numbers, the commonest categories, and a marker for missing values."""
+    blocks = []
     for feature in features:
+        is_known = np.isfinite(feature.values)
         if feature.categories is None:
-            columns.append(np.where(np.isfinite(feature.values), feature.values, math.nan))
+            centred = np.where(is_known, feature.values - (feature.values[is_known].mean() if is_known.any() else 0), 0)
+            blocks.append(csc_array(centred[:, None]))
         else:
-            columns += [indicator(feature, code) for code in commonest_categories(feature, MOST_CATEGORIES)]
-    return np.column_stack(columns)
+            blocks.append(
+                csc_array(feature.values[:, None] == commonest_categories(feature, MOST_CATEGORIES), dtype=float)
+            )
+        blocks += [] if is_known.all() else [csc_array(~is_known[:, None], dtype=float)]
+    table = hstack(blocks, format="csr")
+    return table.toarray() if table.nnz > table.shape[0] * table.shape[1] / 4 else table
 
 
 def case_mix(X_development: Data, X_validation: Data, *, level: float = 0.95, random_state: Seed = 0) -> CaseMix:
@@ -194,12 +199,14 @@ def case_mix(X_development: Data, X_validation: Data, *, level: float = 0.95, ra
     """
     level, (features, n_development) = check_level(level), _paired_columns(X_development, X_validation)
     is_validation = np.arange(len(features[0].values)) >= n_development
-    imputer = SimpleImputer(add_indicator=True, keep_empty_features=True)
-    model = make_pipeline(imputer, StandardScaler(), LogisticRegression(max_iter=1000))
-    cv = RepeatedStratifiedCV(_N_FOLDS, 4 if len(is_validation) < 20_000 else 1)
+    X = _as_numbers(features)
+    # The penalty grows with the columns, so that the prior spread of the linear predictor stays bounded.
+    ridge = LogisticRegression(C=min(1, _FREE_COLUMNS / X.shape[1]), max_iter=1000)
+    model = make_pipeline(StandardScaler(with_mean=False), ridge)
+    cv = RepeatedStratifiedCV(_N_FOLDS, 4 if len(is_validation) < 20_000 and X.shape[1] < 1000 else 1)
     # A column that gives the sample away is what this model looks for, and no leak.
     options: Any = {"cv": cv, "scoring": "roc_auc", "random_state": random_state, "allow": LEAKS}
-    held = evaluate(model, _as_numbers(features), is_validation, **options)._of(None)
+    held = evaluate(model, X, is_validation, **options)._of(None)
     auc = replace(
         after_methods((_MEMBERSHIP,), estimate(held, "roc_auc", find_measure("roc_auc"), level)),
         _label="membership AUC",

@@ -169,3 +169,9 @@ def test_the_new_kind_of_dependence_on_the_contributing_page(monkeypatch):
     result = ex.evaluate(Ridge(), features, features[:, 0] + RNG.normal(size=190), groups=pairs, random_state=0)
     assert not any(np.isin(pairs[train], pairs[test]).any() for train, test in result.splits)
     assert result.estimate("rmse").low < 1 < result.estimate("rmse").high
+
+
+def test_a_perfect_auc_in_uneven_folds_stays_in_its_range():
+    by = np.random.default_rng(3).integers(3, size=120)
+    table = ex.evaluate(GaussianNB(), X + 9 * Y[:, None], Y, random_state=0).summary("roc_auc", by=by)
+    assert max(table["estimate"]) == max(table["high"]) == 1

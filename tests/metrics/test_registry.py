@@ -167,3 +167,14 @@ def test_aliases():
         ex.metrics.specificity,
     )
     assert all(getattr(ex.metrics, alias) is getattr(ex.metrics, name) for alias, name in ALIASES.items())
+
+
+@ignoring("UndefinedMeasureWarning")
+@pytest.mark.parametrize("n_rows", [12, 200])
+@pytest.mark.parametrize("name", ["calibration_slope", "calibration_intercept"])
+def test_calibration_of_many_resamples_at_once(name, n_rows, rng):
+    truth, risks, _ = arguments_for(MEASURES[name], rng, n_rows)
+    measure, weights = find_measure(name), rng.poisson(1, size=(60, n_rows))
+    together = measure.value(measure.read(truth, risks).summarize_rows(weights.astype(float)))
+    alone = [MEASURES[name].function(truth, risks, sample_weight=each) for each in weights]
+    np.testing.assert_allclose(together, alone, rtol=1e-6, atol=1e-9)

@@ -76,7 +76,9 @@ def test_selection_before_cross_validation(scoring):
         "honest": pytest.approx(HONEST),
     }
     (result,) = watched.evaluations
-    assert leak["file"].endswith("test_leaks.py") and result.estimate("accuracy").estimate == pytest.approx(reported)
+    assert leak["file"].endswith("test_what_it_finds.py") and result.estimate("accuracy").estimate == pytest.approx(
+        reported
+    )
     assert "preselected_features" in [finding.code for finding in result.leaks]
 
 
@@ -198,7 +200,7 @@ def test_oversampling(name):
         model = KNeighborsClassifier(1).fit(*sampler.fit_resample(X_REAL[:150], y[:150]))
         model.score(X_REAL[150:], y[150:])
     (leak,) = leaky.leaks
-    assert leak["code"] == "synthetic_rows" and leak["honest"] < 0.5 < leak["reported"] and honest.findings == []
+    assert leak["code"] == "synthetic_rows" and leak["honest"] < leak["reported"] - 0.3 and honest.findings == []
 
 
 @pytest.mark.skipif("X_val" not in inspect.signature(HistGradientBoostingClassifier.fit).parameters, reason="from 1.7")

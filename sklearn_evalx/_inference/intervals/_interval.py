@@ -120,6 +120,7 @@ def estimate_with(interval: Interval, estimate: float, variance: Variance, units
     methods = interval.methods(estimate, variance, units)
     if variance.obstacle:
         return without_interval(name, estimate, methods[0].name, level, variance.obstacle)
+    estimate = float(np.clip(estimate, *definition.range))  # a mean of folds may pass a bound by rounding
     bounds = interval.bounds(estimate, variance, units, level)
     if variance.design_df < math.inf and variance.value > 0:
         # The bounds' own standard error includes the widening for Student's t.

@@ -11,11 +11,11 @@ import numpy as np
 from .._analysis._ranking import Best
 from ._evaluations import contests, evaluation_of
 from ._faults import CORRECTED, Fault
-from ._replay import NoReplay, Replay, quietly
+from ._replay import NoReplay, Replay, fetch_outputs, quietly
 from ._scores import Results, Score
 
 SECONDS = 60  # for all the replays of one script
-_N_RESAMPLES, _MOST_MODELS = 100, 100
+_N_RESAMPLES, _MOST_DRAWN, _MOST_MODELS = 100, 5000, 100
 
 
 def _is_beyond_noise(score: Score, honest: Results, *, either_way: bool) -> bool:
@@ -25,18 +25,19 @@ def _is_beyond_noise(score: Score, honest: Results, *, either_way: bool) -> bool
     gap = measure.direction * (score.reported - (value := score.value_of(honest)))
     if not (abs(gap) if either_way else gap) > 0.01 * abs(value):
         return False
-    written = [(np.asarray(trial.y), trial.outputs) for trial in score.trials]
-    if not all(outputs and len(y) == len(again) for (y, outputs), (again, _) in zip(written, honest, strict=True)):
-        return False
+    fetch_outputs(score)
+    sides = [(np.asarray(trial.y), trial.outputs) for trial in score.trials], honest
     gaps = []
-    for _ in range(_N_RESAMPLES):
-        drawn = [rng.integers(len(y), size=min(len(y), 5000)) for y, _ in honest]
-        sides = [
-            [(y[rows], {k: v[rows] for k, v in out.items()}) for (y, out), rows in zip(side, drawn, strict=True)]
-            for side in (written, honest)
-        ]
-        gaps.append(score.value_of(sides[0]) - score.value_of(sides[1]))
+    for seed in rng.integers(2**32, size=_N_RESAMPLES):
+        # One seed draws the same rows on both sides, where they were tested on the same.
+        first, second = (score.value_of(_resampled(side, np.random.default_rng(seed))) for side in sides)
+        gaps.append(first - second)
     return bool(abs(gap) > 3 * np.nanstd(gaps))
+
+
+def _resampled(results: Results, rng: np.random.Generator) -> Results:
+    drawn = [(rng.integers(len(y), size=min(len(y), _MOST_DRAWN)), y, outputs) for y, outputs in results]
+    return [(y[rows], {method: output[rows] for method, output in outputs.items()}) for rows, y, outputs in drawn]
 
 
 class Costs:

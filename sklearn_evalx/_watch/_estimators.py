@@ -9,6 +9,7 @@ from itertools import count
 from typing import Any
 
 import numpy as np
+from narwhals.dependencies import is_pandas_series
 from sklearn.frozen import FrozenEstimator
 from sklearn.pipeline import Pipeline
 
@@ -105,7 +106,7 @@ class Estimators:
                 self._register(inner, fit)
 
     def _new_fit(self, given: Input, y: Data, call: Call, seconds: float = 0.0) -> Fit:
-        form = Form(given.table.is_sparse, given.table.names)
+        form = Form(given.table.is_sparse, given.table.names, is_pandas_series(y))
         fit = Fit(call.site, given.trace, vector_of(y, len(given.trace)), form, seconds)
         _note_vector(given.trace, fit.y)
         return fit
@@ -133,7 +134,9 @@ class Estimators:
             fit.stopped_on = self._stopping_rows(options, call)
         self._register(estimator, fit)
         if fit.y is not None and "cv" in vars(model) | vars(estimator) and (chosen := chosen_params(estimator)):
-            self.searches.append(Search(fit, template_of(estimator), type(model), chosen, next(self.clock)))
+            if getattr(template := template_of(estimator), "refit", True) is False:
+                template.refit = True  # a replay needs the winner
+            self.searches.append(Search(fit, template, type(model), chosen, next(self.clock)))
 
     def transformed(self, estimator: Any, given: Input, output: Any, call: Call) -> None:
         output = output[0] if isinstance(output, tuple) else output

@@ -96,6 +96,7 @@ class Fingerprint:
     columns: Array  # and of each column's, in the order of the rows
     names: list[Any]
     is_sparse: bool
+    is_flat: bool
     order: bytes  # the ranks in a corner of the table, which survive a rescaling; empty if they are mostly ties
 
     @property
@@ -135,7 +136,7 @@ def fingerprint(X: Data) -> Fingerprint:
         bits = (matrix.data.astype(np.float32) + np.float32(0)).view(np.uint32).astype(np.uint64)
         table = csr_array((bits, matrix.indices, matrix.indptr), shape=matrix.shape)
         top = table[:_ROWS_OF_A_COLUMN]
-        return Fingerprint(table @ across, top.T @ down[: top.shape[0]], [], True, b"")
+        return Fingerprint(table @ across, top.T @ down[: top.shape[0]], [], True, False, b"")
     by_position: Any = getattr(X, "iloc", X)
     n_cells = _BLOCK_OF_A_FRAME if hasattr(X, "columns") else _BLOCK_CELLS
     step, order = max(n_cells // n_columns, _ROWS_OF_AN_ORDER), b""
@@ -146,7 +147,7 @@ def fingerprint(X: Data) -> Fingerprint:
             columns += np.einsum("i,ij->j", weights, bits[: len(weights)], dtype=np.uint64)
         if not start and len(set((corner := bits[:_ROWS_OF_AN_ORDER, [0, -1]]).ravel().tolist())) > 16:
             order = np.argsort(corner.view(np.float32), axis=0, kind="stable").tobytes()
-    return Fingerprint(rows, columns, column_names(X), False, order)
+    return Fingerprint(rows, columns, column_names(X), False, is_flat(X), order)
 
 
 class RowIndex:

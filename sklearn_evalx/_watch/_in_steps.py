@@ -1,6 +1,9 @@
 """Faults in how the columns were made: steps that saw the test rows, and columns that were picked with their help."""
 
+import dis
+import inspect
 from collections.abc import Iterator
+from copy import copy
 from dataclasses import replace
 from functools import cache
 from typing import Any
@@ -20,7 +23,7 @@ from ._faults import Fault, as_code, then_tests
 from ._fingerprints import fingerprint
 from ._log import Log
 from ._rankings import Ranking, ranking_behind, unseen_ranking
-from ._replay import NoReplay, Replay, in_form, tables_of
+from ._replay import NoReplay, Replay, as_given, tables_of
 from ._scores import Score
 from ._traces import Picked, Resampled, Step, Trace, estimators_of
 
@@ -47,10 +50,16 @@ def _changes_with_labels(step: Step) -> bool:
         outputs = []
         for labels in (y, np.random.default_rng(0).permutation(y)):
             with seeded_globals(0, 0):
-                fitted = clone(step.template).fit(X := in_form(X, step.fit.form), labels)
-                outputs.append(fingerprint(fitted.transform(X)).digest)
-    except Exception:
-        return any(hasattr(leaf, "get_support") for leaf in _leaves(step.template))
+                fitted = clone(step.template).fit(*(given := as_given(copy(X), labels, step.fit.form)))
+                outputs.append(fingerprint(fitted.transform(given[0])).digest)
+    except Exception:  # then it counts if its `fit` ever reads the labels
+        codes = (inspect.unwrap(type(leaf).fit).__code__ for leaf in _leaves(step.template) if not _is_sklearns(leaf))
+        return any(
+            op.argval == code.co_varnames[2]
+            for code in codes
+            if code.co_argcount > 2
+            for op in dis.get_instructions(code)
+        )
     return outputs[0] != outputs[1]
 
 

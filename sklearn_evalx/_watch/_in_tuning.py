@@ -96,6 +96,8 @@ class InTuning:
             return
         if any(each.site == tried[0].site and each.first.position > start for each in self.held_out):
             return  # the loop goes on, so it has no winner yet
+        if sum(each.site == score.site for each in self.held_out) >= len(tried):
+            return  # a second loop over them all
         varied = [name for name in score.settings if len({each.settings.get(name) for each in tried}) > 1]
         values = measure.direction * np.array([each.reported for each in tried])
         for winner in (tried[place] for place in np.flatnonzero(values >= values.max() - 1e-12)):

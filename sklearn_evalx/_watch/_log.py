@@ -10,7 +10,7 @@ import numpy as np
 from .._inputs import column_names
 from .._utils._typing import Array, Data, Split
 from ._estimators import Call, Estimators, Input
-from ._fingerprints import is_flat, vector_of
+from ._fingerprints import is_array, is_flat, vector_of
 from ._metrics import Metric, match
 from ._scores import N_PICKED, Score, Trial
 from ._traces import Fit, Site, Trace
@@ -27,8 +27,12 @@ def _labels_of_source(fit: Fit, call: Call) -> Array | None:
     def candidates() -> Iterator[Array | None]:
         yield from source.vectors
         yield from (vector_of(values, len(source.keys)) for values in call.variables() if is_flat(values))
-        names = column_names(source.data)
-        yield from (np.asarray(source.data[name]) for name in names[-_MOST_COLUMNS:][::-1] + names[:_MOST_COLUMNS])
+        frames = (v for v in (source.data, *call.variables()) if is_array(v) and hasattr(v, "columns"))
+        for frame in (frame for frame in frames if len(frame) == len(source.keys)):
+            names = column_names(frame)
+            yield from (
+                np.asarray(frame[name]) for name in dict.fromkeys(names[-_MOST_COLUMNS:][::-1] + names[:_MOST_COLUMNS])
+            )
 
     rows, y = fit.rows.rows[is_real], fit.y[is_real]
     return next((each for each in candidates() if len(y) and each is not None and np.array_equal(each[rows], y)), None)
@@ -56,7 +60,9 @@ class Log(Estimators):
     def predicted(self, model: Any, test: Trace, outputs: Mapping[str, Any], call: Call) -> tuple[Score, Trial] | None:
         if (fit := self.fit_of(model)) is None or fit.y is None:
             return None
-        if kept := next((each for each in self._latest if each[1].fit is fit and each[1].test is test), None):
+        kept = next((each for each in reversed(self._latest) if each[1].fit is fit and each[1].test is test), None)
+        # To go back to an earlier model, as to the best of a loop, is to report it anew.
+        if kept and (kept is self._latest[-1] or not outputs.keys() & kept[1].outputs.keys()):
             self._latest.remove(kept)
         elif self._has_room(len(fit.rows) + len(test), call.site):
             trial = Trial(fit, test, position=next(self.clock))

@@ -23,7 +23,7 @@ from ._fingerprints import fingerprint
 from ._hooks import unobserved
 from ._rankings import Ranking
 from ._scores import Results, Score, Trial
-from ._traces import Fit, Form, Inserted, Picked, Resampled, Step, Trace
+from ._traces import BY_HAND, TIED, Fit, Form, Inserted, Picked, Resampled, Step, Trace
 
 
 class NoReplay(Exception):
@@ -53,6 +53,14 @@ def in_form(X: Data, form: Form) -> Data:
     if isinstance(X, np.ndarray) and X.shape[1:] == (len(form.names),) and get_pandas():
         return get_pandas().DataFrame(X, columns=form.names).infer_objects()
     return np.asarray(X) if hasattr(X, "columns") and not form.names else X
+
+
+def as_given(X: Data, y: Array | None, form: Form) -> tuple[Any, ...]:
+    """The arguments of `fit`, in the containers that the script used."""
+    X = in_form(X, form)
+    if y is None:
+        return (X,)
+    return X, get_pandas().Series(y, index=X.index if hasattr(X, "iloc") else None) if form.has_series else y
 
 
 def _with_columns(X: Data, columns: Sequence[int], values: Data) -> Data:
@@ -96,28 +104,29 @@ def tables_of(
         if isinstance(step, Picked):
             if (ranking := rankings.get(step)) and ranking.rank is None:
                 raise NoReplay(f"{ranking.name} cannot be repeated")
-            columns = ranking.chosen(step, X, y) if ranking else np.array(step.columns)
-            X, X_test = (safe_indexing(each, columns, axis=1) for each in (X, X_test))
+            pick = replace(step, columns=tuple(ranking.chosen(step, X, y).tolist())) if ranking else step
+            X, X_test = pick.of(X), pick.of(X_test)
         elif isinstance(step, Inserted) and step.part is not None and train.source is test.source:
             new, _, new_test = tables_of(step.part.take(train.rows), step.part.take(test.rows), y, rankings)
             X, X_test = _with_columns(X, step.columns, new), _with_columns(X_test, step.columns, new_test)
         elif step.fit is None or step.template is None:
-            raise NoReplay("the table was changed by hand after the step")
+            raise NoReplay(step.name if step in (BY_HAND, TIED) else f"{step.name} cannot be fitted again")
         elif isinstance(step, Resampled):
-            X, y = clone(step.template).fit_resample(in_form(X, step.fit.form), y)
+            X, y = clone(step.template).fit_resample(*as_given(X, y, step.fit.form))
+            y = np.asarray(y)
         else:
-            X, X_test = _refitted(
-                step.template,
-                in_form(X, step.fit.form),
-                _labels_for(step.fit, train, y),
-                in_form(X_test, step.fit.form),
-            )
-    return X, np.asarray(y), X_test
+            arguments = as_given(X, _labels_for(step.fit, train, y), step.fit.form)
+            X, X_test = _refitted(step.template, arguments, in_form(X_test, step.fit.form))
+    return X, y, X_test
 
 
-def _refitted(template: Any, X: Data, y: Array | None, X_test: Data) -> tuple[Data, Data]:
-    step, arguments = clone(template), (X,) if y is None else (X, y)
-    output = step.fit_transform(*arguments) if hasattr(step, "fit_transform") else step.fit(*arguments).transform(X)
+def _refitted(template: Any, arguments: tuple[Any, ...], X_test: Data) -> tuple[Data, Data]:
+    step = clone(template)
+    output = (
+        step.fit_transform(*arguments)
+        if hasattr(step, "fit_transform")
+        else step.fit(*arguments).transform(arguments[0])
+    )
     return output[0] if isinstance(output, tuple) else output, step.transform(X_test)
 
 
@@ -185,7 +194,7 @@ class Replay:
             X, X_val, y, y_val = train_test_split(X, y, test_size=0.2, random_state=0)
             options |= {name: [(X_val, y_val)] if name.endswith("eval_set") else X_val for name in names}
             options |= {name: y_val for name in options if name.endswith(("y_val", "eval_y"))}
-        model = clone(template).fit(X, y, **copy.deepcopy(options))
+        model = clone(template).fit(*as_given(X, y, fit.form), **copy.deepcopy(options))
         return trial.y[is_real], measure.outputs_of(model, X_test)
 
     def run(self, seed: int = 0) -> Results:
@@ -222,7 +231,7 @@ def picked_table(trace: Trace, rows: IntArray | None = None) -> Data:
     X = raw(trace if rows is None else replace(trace, rows=rows))
     for step in trace.steps:
         if isinstance(step, Picked):
-            X = safe_indexing(X, list(step.columns), axis=1)
+            X = step.of(X)
         elif not isinstance(step, Inserted):
             break
     return X

@@ -11,13 +11,13 @@ from scipy.sparse import csr_array, issparse
 
 from .._inputs import column_names
 from .._utils._compat import safe_indexing
-from .._utils._typing import Data, IntArray
-from ._fingerprints import Fingerprint, bits_of, fingerprint, shape_of
-from ._traces import Inserted, Picked, Site, Source, Step, Trace
+from .._utils._typing import Array, BoolArray, Data, IntArray
+from ._fingerprints import Fingerprint, bits_of, fingerprint, is_array, is_flat, shape_of
+from ._traces import BY_HAND, TIED, Inserted, Picked, Resampled, Site, Source, Step, Trace
 
 _MOST_TABLES, _MOST_ROWS = 64, 6_000_000  # that are remembered; those used longest ago are forgotten first
 _MOST_CELLS_KEPT, _MOST_CELLS_COPIED = 30_000_000, 5_000_000
-_MOST_CELLS_SEARCHED, _MOST_VARIABLES = 10_000_000, 12
+_MOST_CELLS_SEARCHED, _MOST_VARIABLES, _FEWEST_IN_A_SLICE = 10_000_000, 12, 20
 
 
 def _n_cells(X: Data) -> int:
@@ -38,7 +38,25 @@ def _columns_by_value(narrow: Data, wide: Data) -> IntArray | None:
     return None
 
 
-def _picked(trace: Trace, wide: Fingerprint, columns: IntArray) -> Trace:
+def _rows_in(
+    whole: Fingerprint, keys: Array, variables: Callable[[], Iterable[Any]]
+) -> tuple[IntArray, BoolArray] | None:
+    """As `RowIndex.find`. Where rows are equal, the script's own array of positions may tell which were meant."""
+    if (found := whole.index.find(keys)) and found[1].all():
+        return found
+    everything, n_rows = np.arange(len(whole.rows)), len(keys)
+    arrays = (np.asarray(value) for value in variables() if is_array(value) and is_flat(value))
+    candidates = [everything[:n_rows], everything[-n_rows:]] * (n_rows > _FEWEST_IN_A_SLICE)
+    for array in arrays:
+        if array.dtype == bool and len(array) == len(everything):
+            candidates += [everything[array], everything[~array]]
+        elif array.dtype.kind in "iu" and len(array) == n_rows and 0 <= array.min() <= array.max() < len(everything):
+            candidates.append(array)
+    exact = next((rows for rows in candidates if np.array_equal(whole.rows[rows], keys)), None)
+    return found if exact is None else (exact, np.ones(n_rows, dtype=bool))
+
+
+def _picked(trace: Trace, wide: Fingerprint, columns: IntArray, narrow: Fingerprint) -> Trace:
     """The trace after some columns are taken. An inserted part that is left behind no longer counts."""
     steps, places = dict(trace.steps), columns
     for step in list(trace.steps)[::-1]:
@@ -49,7 +67,9 @@ def _picked(trace: Trace, wide: Fingerprint, columns: IntArray) -> Trace:
         elif not np.isin(step.columns, places).any():
             del steps[step]
     outline = replace(wide, rows=wide.rows[:0].copy())
-    return replace(trace, steps=steps).through(Picked(None, "columns", columns=tuple(columns.tolist()), wide=outline))
+    return replace(trace, steps=steps).through(
+        Picked(None, "columns", columns=tuple(columns.tolist()), wide=outline, is_flat=narrow.is_flat)
+    )
 
 
 class Tracer:
@@ -85,7 +105,7 @@ class Tracer:
         if known := self.known.get(table.digest):
             self.remember(*known)
             return table, known[1]
-        trace = self._part_of_known(table) or self._assembled(X, table, site) or self._rescaled(table)
+        trace = self._part_of_known(table, variables) or self._assembled(X, table, site) or self._rescaled(table)
         for parent in () if trace else self._larger(table, variables):
             if trace := self._part_of(X, table, parent, site, variables):
                 break
@@ -96,7 +116,7 @@ class Tracer:
         n_given = len(self.inputs[output].columns) if output in self.inputs else 0
         return table.shape[1] < output.shape[1] < n_given and (output.shape[1] / n_given) ** table.shape[1] < 1e-3
 
-    def _part_of_known(self, table: Fingerprint) -> Trace | None:
+    def _part_of_known(self, table: Fingerprint, variables: Callable[[], Iterable[Any]]) -> Trace | None:
         """Some rows or some columns of a known table. The one with the fewest steps is the safest guess."""
         n_rows, n_columns = table.shape
         latest_first = list(self.known.values())[::-1]
@@ -104,12 +124,13 @@ class Tracer:
             latest_first, key=lambda k: (not self._is_selection_of(k[0], table), len(k[1].steps))
         ):
             is_longer = whole.shape[1] == n_columns and whole.shape[0] >= n_rows and table.rows[0] in whole.rows
-            if is_longer and (found := whole.index.find(table.rows)):
+            if is_longer and (found := _rows_in(whole, table.rows, variables)):
                 self.remember(whole, trace)
-                return trace.take(*found)
+                is_blurred = whole in self.inputs and not isinstance(list(trace.steps)[-1], Resampled)
+                return trace.take(*found).through(TIED) if is_blurred and found[1].mean() < 0.95 else trace.take(*found)
             is_wider = whole.shape[0] == n_rows > 1 and whole.shape[1] > n_columns and table.columns[0] in whole.columns
             if is_wider and (columns := table.columns_in(whole)) is not None:
-                return _picked(trace, whole, columns)
+                return _picked(trace, whole, columns, table)
         return None
 
     def _outputs(self, n_rows: int) -> Iterator[tuple[Fingerprint, Trace]]:
@@ -135,7 +156,7 @@ class Tracer:
         for output, trace in self._outputs(len(table.rows)):
             had_labels = any(step.fit and step.fit.y is not None for step in trace.steps)
             if had_labels and output.shape == table.shape and output.order == table.order != b"":
-                return trace.through(Step(None, "arithmetic"))
+                return trace.through(BY_HAND)
         return None
 
     def _larger(self, table: Fingerprint, variables: Callable[[], Iterable[Any]]) -> list[Data]:
@@ -146,7 +167,7 @@ class Tracer:
             (shape, value)
             for shape, value in shapes.values()
             if shape != table.shape and shape[0] >= n_rows and shape[1] >= n_columns
-            if _n_cells(value) <= _MOST_CELLS_SEARCHED
+            if _n_cells(value) <= _MOST_CELLS_SEARCHED and (is_array(value) or shape[1] == n_columns)
         ]
         return [value for _, value in sorted(larger, key=lambda each: each[0][::-1])[:_MOST_VARIABLES]]
 
@@ -156,14 +177,14 @@ class Tracer:
         try:
             whole, columns, found = fingerprint(parent), None, None
             if whole.shape[1] == table.shape[1]:
-                found = whole.index.find(table.rows)
+                found = _rows_in(whole, table.rows, variables)
             elif whole.shape[0] == table.shape[0] and (columns := table.columns_in(whole)) is not None:
                 found = np.arange(len(table.rows)), np.ones(len(table.rows), dtype=bool)
             elif (columns := _columns_by_value(X, parent)) is not None:
-                found = fingerprint(safe_indexing(parent, columns, axis=1)).index.find(table.rows)
+                found = _rows_in(fingerprint(safe_indexing(parent, columns, axis=1)), table.rows, variables)
         except (TypeError, ValueError):  # a variable that only looks like a table
             return None
         if found is None:
             return None
         trace = self.trace(parent, site, variables)[1].take(*found)
-        return trace if columns is None else _picked(trace, whole, columns)
+        return trace if columns is None else _picked(trace, whole, columns, table)

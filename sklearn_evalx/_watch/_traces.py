@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy.stats import binom
 
+from .._utils._compat import safe_indexing
 from .._utils._typing import Array, BoolArray, Data, IntArray
 from ._fingerprints import Fingerprint, RowIndex
 
@@ -43,6 +44,7 @@ class Form(NamedTuple):
 
     is_sparse: bool
     names: list[Any]
+    has_series: bool = False  # as its labels
 
 
 @dataclass(frozen=True, eq=False)
@@ -125,7 +127,16 @@ class Picked(Step):
     """Some of the columns, taken by hand."""
 
     columns: tuple[int, ...] = ()
-    wide: Fingerprint | None = field(default=None, compare=False)  # the table that they were taken from
+    wide: Fingerprint | None = field(default=None, compare=False, repr=False)  # the table that they were taken from
+    is_flat: bool = False  # one column of documents, as a series
+
+    def of(self, X: Data) -> Data:
+        return safe_indexing(X, self.columns[0] if self.is_flat else list(self.columns), axis=1)
+
+
+# Steps that cannot be done again, each named by the reason:
+BY_HAND = Step(None, "the table was changed by hand after the step")
+TIED = Step(None, "rows that a step made equal could not be told apart")
 
 
 @dataclass(frozen=True, eq=False)

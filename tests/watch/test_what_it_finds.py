@@ -326,3 +326,41 @@ def test_silence_says_what_was_not_seen(monkeypatch):
     unseen, hurried = (" ".join(repr(each).split()) for each in (unseen, hurried))
     assert "No score was seen" in unseen and "fitted where it could not be seen" in unseen
     assert "honest score was not measured: it would take" in hurried and "Traced 1 of 1 score" in hurried
+
+
+def test_the_best_model_of_a_loop_is_reported_anew():
+    with ex.watch() as watched:
+        models = [KNeighborsClassifier(k).fit(X_REAL[:100], Y_REAL[:100]) for k in (9, 1, 2, 100)]
+        best = max(models, key=lambda model: model.score(X_REAL[100:], Y_REAL[100:]))
+        best.score(X_REAL[100:], Y_REAL[100:])
+    assert codes(watched) == ["tuned_on_test"]
+
+
+class MeanByTown(TransformerMixin, BaseEstimator):
+    def fit(self, X, y):
+        self.means_ = y.groupby(X["town"]).mean()
+        return self
+
+    def transform(self, X):
+        return X["town"].map(self.means_).fillna(0.5).to_frame()
+
+
+def test_rows_that_a_step_makes_equal_and_labels_in_a_series():
+    frame, y = (
+        pd.DataFrame({"town": RNG.integers(150, size=300), "size": RNG.normal(size=300)}),
+        pd.Series(np.arange(300) % 2),
+    )
+    with ex.watch() as watched:
+        by_hand(MeanByTown().fit_transform(frame, y).to_numpy(), y.to_numpy())
+    honest = ms.cross_val_score(make_pipeline(MeanByTown(), GaussianNB()), frame, y).mean()
+    assert watched.leaks["step"] == ["MeanByTown"] and watched.leaks["honest"] == pytest.approx([honest])
+
+
+def test_documents_in_a_column():
+    frame = pd.DataFrame(
+        {"y": Y, "text": [" ".join(f"w{word}" for word in row) for row in RNG.integers(500, size=(60, 40))]}
+    )
+    with ex.watch() as watched:
+        chosen = SelectKBest(chi2, k=50).fit_transform(CountVectorizer().fit_transform(frame.text), frame.y)
+        ms.cross_val_score(MultinomialNB(), chosen, frame.y)
+    assert watched.leaks["honest"][0] < 0.7 < watched.leaks["reported"][0] and "Lost" not in repr(watched)

@@ -217,7 +217,9 @@ def run_parts(cells_of, doc, runs=400):
         if not options.part or trial.__name__ in options.part.split(","):
             means = {}
             for cell in cells:
-                done = Parallel(options.jobs)(delayed(some_runs)(trial, cell, batch) for batch in batches)
+                done = Parallel(options.jobs, "multiprocessing")(
+                    delayed(some_runs)(trial, cell, batch) for batch in batches
+                )
                 means[name_of(cell)] = pd.DataFrame([each for batch in done for each in batch]).astype(float).mean()
             table = pd.DataFrame(means).T.dropna(how="all")
             rows = [[name, *(f"{value:.3f}" for value in row)] for name, row in table.iterrows()]

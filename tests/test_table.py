@@ -50,7 +50,7 @@ def test_long_tables_print_short_and_export_whole():
 
 
 @pytest.mark.parametrize(
-    ("value", "text"), [(0.12345, "0.123"), (58.321, "58.32"), (2e-5, "0.0000200"), (2e-8, "2.00e-08"), (-0.0, "0.000")]
+    ("value", "text"), [(0.12345, "0.123"), (58.321, "58.32"), (2e-5, "2.00e-05"), (2e-8, "2.00e-08"), (-0.0, "0.000")]
 )
 def test_numbers(value, text):
     assert number(value) == text

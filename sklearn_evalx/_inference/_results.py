@@ -5,6 +5,7 @@ from dataclasses import InitVar, dataclass, replace
 
 from scipy.special import ndtri, stdtrit
 
+from .._table import Advice
 from .._utils import _text
 from ._method import Explanation, Methods
 
@@ -88,7 +89,8 @@ class Estimate:
     def __repr__(self) -> str:
         value = _text.with_interval(self.estimate, self.low, self.high)
         how = "no interval" if math.isnan(self.low) else f"{_text.percent(self.level)}, {self.method}"
-        return f"{vars(self)['_label'] or self.measure} = {value} ({how}){'. ' + self.note if self.note else ''}"
+        note = " ".join(printed_notes(self))
+        return f"{vars(self)['_label'] or self.measure} = {value} ({how}){'. ' + note if note else ''}"
 
 
 @dataclass(frozen=True, repr=False)
@@ -166,6 +168,11 @@ def replicate_share(result: Estimate | Comparison) -> float:
 def notes_of(estimate: Estimate) -> tuple[str, ...]:
     """The separate notes that make up the estimate's `note`."""
     return vars(estimate)["_notes"] or ((estimate.note,) if estimate.note else ())
+
+
+def printed_notes(estimate: Estimate) -> tuple[str, ...]:
+    """Those that a reader needs. How the folds were pooled is left to `explain`."""
+    return tuple(note for note in notes_of(estimate) if not isinstance(note, Advice))
 
 
 def with_notes(estimate: Estimate, *notes: str) -> Estimate:

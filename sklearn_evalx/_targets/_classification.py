@@ -78,9 +78,7 @@ class Classification(Target):
         "decision_function_shape='ovr')",
         "probabilities": "predict_proba",
     }
-    no_skill = (
-        "always predicting the {rows} rows' commonest class, or their class shares; where that is undefined, guessing"
-    )
+    no_skill = "always predicting the {rows} rows' commonest class or class shares, or else guessing"
     pictures, part_measures = RISK_PICTURES, ("sensitivity", "specificity", "ppv", "f1", "roc_auc")
 
     @property

@@ -40,7 +40,7 @@ class PredictedValues(Response):
 class Values(Target):
     kind, task, splitter_task, usual_need = "values", "regression", "regression", Need.VALUES
     responses, sources = (PredictedValues(),), {"values": ("predicted",)}
-    no_skill = "always predicting the {rows} rows' mean or, for other losses, their best constant, such as the median"
+    no_skill = "always predicting the {rows} rows' best constant, such as their mean or median"
     pictures, default_pictures = ("predicted", "residuals", "agreement"), ("predicted", "residuals")
 
     @classmethod

@@ -74,7 +74,7 @@ def counted(number: int, noun: str) -> str:
 
 def _is_extreme(size: float) -> bool:
     """Whether a magnitude needs scientific notation. Up to 1e-12 it is taken for rounding error, and printed as 0."""
-    return 1e-12 < size < 1e-6 or 1e7 <= size < math.inf
+    return 1e-12 < size < 1e-4 or 1e7 <= size < math.inf
 
 
 def _with_decimals(value: float, significant: int) -> str:
@@ -105,9 +105,9 @@ def with_interval(value: float, low: float, high: float, digits: int | None = No
         shown = [f"{x:.2e}" for x in numbers]
     elif high - low >= 0.01:
         # Beside such a width, one digit is enough to show on which side of 0 a small number lies.
-        shown = [f"{x:.3f}" if 0.0005 <= abs(x) < 0.001 else _with_decimals(x, 1) for x in numbers]
+        shown = [f"{x:.3f}" if 0.0005 <= abs(x) < 0.001 or abs(x) < 5e-5 else _with_decimals(x, 1) for x in numbers]
     else:
-        shown = [_with_decimals(x, 3) for x in numbers]
+        shown = [f"{x:.2e}" if _is_extreme(abs(x)) and abs(x) < 1 else _with_decimals(x, 3) for x in numbers]
     return "{} [{}, {}]".format(*shown)
 
 

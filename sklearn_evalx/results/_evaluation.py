@@ -522,6 +522,14 @@ class Evaluation(Estimates, Comparisons, Subgroups, Listings, Derived):
             Add the items of that guideline which concern the analysis, each with its place on the page or marked as
             the authors' to write.
 
+        Notes
+        -----
+        More than 4 models are ranked, and get no sections on calibration, net benefit, sites or gaps. Groups are named
+        only if ``by=`` holds them, and columns or categories that could identify a person are left out. The page shows
+        at most 30 classes and 60 columns of ``X``, and draws calibration by subgroup for 2 to 12 subgroups. The
+        bootstrap's corrected calibration curve uses as many resamples as fit in 20,000,000 risks, and at least 10 if
+        there are so many.
+
         References
         ----------
         .. [1] Collins GS, Moons KGM, Dhiman P, et al. (2024). TRIPOD+AI statement: updated guidance for reporting

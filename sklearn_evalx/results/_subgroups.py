@@ -57,6 +57,12 @@ class Subgroups(Stored):
         summary : Each subgroup's own values, with ``by``.
         weak_slices : Search for subgroups that you did not think of.
 
+        Notes
+        -----
+        A subgroup needs 10 rows, 3 groups if there are groups, and 5 of the rows that the measure rests on, such as the
+        events for sensitivity. Otherwise its gap is not estimable. Sums are refused, and so are ratios of a measure
+        that can be negative.
+
         Examples
         --------
         >>> from sklearn_evalx import Evaluation
@@ -113,6 +119,10 @@ class Subgroups(Stored):
         --------
         meta_analysis : The value at each site, and what to expect at a new one.
 
+        Notes
+        -----
+        It takes no clusterer and no sum. A mean over rows, such as accuracy, gains from the batch even within batches.
+
         Examples
         --------
         >>> from sklearn_evalx import Evaluation
@@ -154,6 +164,13 @@ class Subgroups(Stored):
         --------
         gaps : Test subgroups that you chose beforehand.
         worst_rows : The single rows with the largest errors.
+
+        Notes
+        -----
+        Each half of the data needs 20 rows. A rule has at most two conditions, and picks at least 10 rows of the half
+        that is searched. Only a column's 40 commonest categories are tried. A small or slight slice can go unnoticed.
+        Durations are read as days. After ``from_frame`` on a long table, ``rows`` holds its lines and ``n_rows`` counts
+        IDs, and a column of ``X`` must not vary within an ID.
 
         Examples
         --------

@@ -197,6 +197,11 @@ class Derived(Stored):
             The ``intercept`` and ``slope`` to publish, ``transform`` for new risks, and an ``evaluation`` in which no
             row is scored by an update that saw it.
 
+        Notes
+        -----
+        It updates the risk of one event, for one model at one horizon. A fixed threshold is kept, and one that was
+        tuned in each split gives way to 0.5. Evaluations that are recalibrated already cannot be pooled as imputations.
+
         References
         ----------
         .. [1] Steyerberg EW, Borsboom GJJM, van Houwelingen HC, Eijkemans MJC, Habbema JDF (2004). Validation and

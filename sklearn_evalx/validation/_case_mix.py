@@ -183,6 +183,12 @@ def case_mix(X_development: Data, X_validation: Data, *, level: float = 0.95, ra
         A ``table`` of the columns, and the ``membership_auc``. That is of a linear model, so it sees differences in the
         means, the shares and the missing values, but hardly those in spread alone.
 
+    Notes
+    -----
+    Each sample needs 5 rows, and the rows count as independent. A column's 50 commonest categories are compared. The
+    first 60 columns are printed, with 8 categories each. The membership model is linear, so it hardly sees a difference
+    in spread alone. Rows that stand in both samples push its AUC below 0.5.
+
     References
     ----------
     .. [1] Debray TPA, Vergouwe Y, Koffijberg H, Nieboer D, Steyerberg EW, Moons KGM (2015). A new framework to enhance

@@ -167,6 +167,12 @@ def feature_importance(
     --------
     Evaluation.selected_features : How often a selector chose each column.
 
+    Notes
+    -----
+    It takes one model, one measure, one horizon and a dense ``X``. It refuses clusterers, precomputed kernels and
+    leave-one-out. A column that is constant within each split's test rows cannot be judged, and a note names it. The
+    table prints the first 60 features, and holds all.
+
     References
     ----------
     .. [1] Breiman L (2001). Random forests. Machine Learning 45(1), 5-32.

@@ -320,6 +320,11 @@ def learning_curve(
     complexity_curve : The error against a parameter of the model.
     sklearn_evalx.stats.validation_size : The test rows that an interval of a given width needs.
 
+    Notes
+    -----
+    It takes one horizon, no clusterer, and no MASE, whose scale would change with the size. ``gain`` needs two sizes,
+    and its forecast is for more rows of the same kind.
+
     Examples
     --------
     >>> from sklearn.datasets import load_breast_cancer

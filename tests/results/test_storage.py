@@ -133,6 +133,16 @@ def test_a_version_3_file_opens_whole(name):
     assert bool(result._record.models["model"].update) == name.endswith("updated")
 
 
+@pytest.mark.parametrize("name", ["version4_backtest", "version4_crossed", "version4_forecasts", "version4_strata"])
+def test_a_version_4_file_opens_whole(name):
+    result = ex.Evaluation.load(VERSION_1.with_name(f"{name}.evalx"))
+    expected = json.loads(VERSION_1.with_name("version4.json").read_text())[name]
+    assert result.summary()["estimate"] == pytest.approx(expected["estimates"])
+    assert " ".join(repr(result).partition("\n\n")[0].split()) == expected["caption"]
+    if expected["n_trained"]:
+        assert sum(len(train) for train, _ in result.splits) == expected["n_trained"]
+
+
 def test_a_version_1_file_goes_on_in_the_present_format(tmp_path):
     old = ex.Evaluation.load(VERSION_1)
     assert answers(reloaded(old, tmp_path)) == answers(old)

@@ -240,7 +240,7 @@ def participants(record: Record, options: PageOptions) -> Iterator[Titled]:
 
 
 class Participants(Section):
-    title, order, depends_on_horizon, shows = "Participants", 5, False, ("20b",)
+    title, order, depends_on_horizon, shows = "Participants", 65, False, ("20b",)
 
     def blocks(self, report: Report) -> Iterator[Block]:
         return participants(report.record, report.options)

@@ -10,7 +10,7 @@ from ..._analysis._ranking import failure_notes
 from ..._designs._dependence import dependence_of
 from ..._designs._scheme import scheme_of
 from ..._inference._method import Method, Methods
-from ..._inference._results import Comparison, Estimate, notes_of, replicate_share
+from ..._inference._results import Comparison, Estimate, printed_notes, replicate_share
 from ..._measures._measure import Measure
 from ..._record._record import Model, Record
 from ..._record._replicates import unstack
@@ -121,7 +121,7 @@ def threshold_notes(record: Record, measures: list[Measure], only: str | None = 
 
 def estimate_cell(result: Estimate, after: str = "") -> Value:
     instead = result.method if result.method in (NOT_ESTIMABLE, NOT_AVAILABLE) else ""
-    return Value(result.estimate, result.low, result.high, after, notes_of(result), instead)
+    return Value(result.estimate, result.low, result.high, after, printed_notes(result), instead)
 
 
 def too_small_note(record: Record) -> str:

@@ -94,6 +94,8 @@ def _no_skill_by_model(part: Part, name: str, measure: Measure, key: str | None)
 def _no_skill_cell(by_model: dict[str, float], measure: Measure) -> Any:
     """One number if the models share it, and otherwise theirs in order, as text. None leaves the cell empty."""
     values = [round(v, 3) if measure.definition.no_skill.skill else v for v in by_model.values()]
+    if not measure.needs.is_in_target_units:  # what is left of a 0 after the folds' prevalences differ
+        values = [0.0 if abs(value) < 5e-5 else value for value in values]
     if len(set(map(_text.number, values))) > 1:
         return " / ".join("undefined" if math.isnan(value) else _text.number(value) for value in values)
     return None if math.isnan(values[0]) else values[0]

@@ -25,3 +25,14 @@ def test_a_killed_worker_costs_its_own_fold():
     scores = ex.evaluate(DiesWithoutARow(), X, Y, error_score=np.nan, **options).scores("accuracy")
     expected = np.where(np.arange(4) == 2, np.nan, cross_val_score(GaussianNB(), X, Y, cv=KFold(4)))
     np.testing.assert_allclose(scores, expected)
+
+
+def test_memory_keeps_the_fits_of_an_annotated_class(tmp_path):
+    class Annotated(GaussianNB):
+        note: str = ""
+
+        def fit(self, X: np.ndarray, y: np.ndarray) -> "Annotated":
+            return super().fit(X, y)
+
+    first, again = (ex.evaluate(Annotated(), X, Y, cv=2, memory=tmp_path).timings() for _ in range(2))
+    assert first["fit_time"] == again["fit_time"] and any(tmp_path.rglob("*"))

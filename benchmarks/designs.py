@@ -1,12 +1,13 @@
 """Intervals and verdicts where a design is awkward: few sites, uneven times, few events, few rows.
 
-    python benchmarks/designs.py [--part sites,uneven,gate,verdicts,winner,backtest,folds,halves] [--runs 400]
+    python benchmarks/designs.py [--part sites,uneven,gate,verdicts,winner,backtest,wide,folds,...] [--runs 400]
 
 `folds` and `halves` draw from the real populations of `--half`. Tune on the tuning half only.
 """
 
 import argparse
 import warnings
+from unittest.mock import patch
 from zlib import crc32
 
 import numpy as np
@@ -164,6 +165,26 @@ def wide(rng, cell):
     return found
 
 
+def heavy_tails(rng, n_rows):
+    """Errors from Student's t with 3 degrees of freedom, whose variance is 3."""
+    signal = 2 * rng.normal(size=n_rows)
+    result = given(signal + rng.standard_t(3, n_rows), y_pred=signal)
+    truths = {"rmse": 3**0.5, "r2": 4 / 7, "mae": 2 * 3**0.5 / np.pi}
+    return {measure: covers(result.estimate(measure), truth) for measure, truth in truths.items()}
+
+
+def membership(rng, cell):
+    """`case_mix` on many columns, of which a tenth differ, under each bound on its penalty."""
+    n_rows, n_columns = cell
+    first, second = rng.normal(size=(2, n_rows, n_columns))
+    second[:, ::10] += (10 / n_columns) ** 0.5
+    found = {}
+    for free in (10, 50, 10**6):
+        with patch("sklearn_evalx.validation._case_mix._FREE_COLUMNS", free):
+            found[f"AUC, {free} free"] = ex.case_mix(first, second).membership_auc.estimate
+    return found
+
+
 def cells_of(half):
     populations = real.TUNING if half == "tuning" else real.HELD_OUT
     plain = [p for p in populations if p.kind in ("two classes", "numbers") and not p.weighted]
@@ -179,6 +200,8 @@ def cells_of(half):
         winner: [(0.98, 80), (0.8, 200)],
         backtest: [(24, 0.5), (24, 0.9), (60, 0.9), (200, 0.8)],
         wide: [(100, 30), (50, 5000)],
+        heavy_tails: [100, 1000],
+        membership: [(300, 100), (300, 500)],
         folds: [
             (p, learner, n)
             for p in plain

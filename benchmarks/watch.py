@@ -5,7 +5,8 @@
     python benchmarks/watch.py overhead
 
 `--half tuning` or `--half held-out` takes every other example. The scripts in `watched/` were written by a language
-model that had not seen the code, and it labelled them. Those in `watched/held_out` were not used to build the rules.
+model that had not seen the code, and it labelled them. The manual's figure for
+`watched/held_out` is from its first run, before which the rules had not met those scripts.
 """
 
 import argparse

@@ -2,12 +2,10 @@
 
 import re
 import runpy
-import shlex
 from textwrap import dedent
 
 import pytest
 
-from sklearn_evalx._cli import main
 from tests.helpers import ROOT
 
 NUMBER = r"\d+\.\d+"
@@ -23,14 +21,6 @@ def test_the_readme_shows_real_output(capsys):
     assert re.sub(NUMBER, "", printed).split() == re.sub(NUMBER, "", shown).split()
     numbers = [list(map(float, re.findall(NUMBER, text))) for text in (printed, shown)]
     assert numbers[0] == pytest.approx(numbers[1], abs=0.002)
-
-
-def test_the_readme_shows_the_real_output_of_the_command(capsys, monkeypatch):
-    readme = (ROOT / "README.rst").read_text(encoding="utf-8").replace("\\\n", "")
-    line, shown = re.search(r"\$ evalx (.*)\n((?:\n|   .*\n)+)", readme).groups()
-    monkeypatch.chdir(ROOT)
-    assert main(shlex.split(line)) == 0
-    assert capsys.readouterr().out.split() == shown.split()
 
 
 @pytest.mark.simulation

@@ -10,7 +10,7 @@ import numpy as np
 
 from .._analysis._ranking import Best
 from ._evaluations import contests, evaluation_of
-from ._faults import CORRECTED, Fault
+from ._faults import CORRECTED, Fault, as_code
 from ._replay import NoReplay, Replay, fetch_outputs, quietly
 from ._scores import Results, Score
 
@@ -107,12 +107,13 @@ def with_contests(faults: Iterable[Fault], held_out: list[Score]) -> Iterator[Fa
         error = max(best.estimate - best.low, best.high - best.estimate) / 2  # a cost beyond this counts as real
         for place in tuned:
             faults[place] = replace(faults[place], honest=faults[place].score.reported + best.estimate - best.naive)
-        if not tuned:
+        if not tuned and abs(best.naive - best.estimate) > error / 10:
             yield Fault(
                 "winners_curse",
                 winner.site,
                 winner.name,
-                f"{n_models} models were tried on the same rows, so the best of them, {winner.name}, is partly lucky.",
+                f"{n_models} models were tried on the same rows, so the best of them, {as_code(winner.template)}, is "
+                "partly lucky.",
                 "Report the corrected score, or test the winner on new rows.",
                 winner,
                 honestly=CORRECTED,

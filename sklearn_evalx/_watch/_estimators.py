@@ -9,7 +9,7 @@ from itertools import count
 from typing import Any
 
 import numpy as np
-from narwhals.dependencies import is_pandas_series
+from narwhals.dependencies import is_pandas_dataframe, is_pandas_series
 from sklearn.frozen import FrozenEstimator
 from sklearn.pipeline import Pipeline
 
@@ -18,7 +18,7 @@ from .._models._structure import final_step, is_estimator, parts
 from .._utils._typing import Array, Data, Split
 from ._fingerprints import Fingerprint, fingerprint, is_flat, shape_of, vector_of
 from ._metrics import metric_of_scorer
-from ._rankings import Ranking, function_strengths, refitted_strengths, strengths_of
+from ._rankings import Ranking, Tested, function_strengths, refitted_strengths, strengths_of
 from ._scores import Score, Trial, template_of
 from ._tracer import Tracer
 from ._traces import Fit, Form, Resampled, Site, Step, Trace
@@ -39,6 +39,7 @@ class Input:
 
     table: Fingerprint
     trace: Trace
+    categorical: dict[Any, Any]  # the types of a pandas frame's categorical columns
 
 
 @dataclass(eq=False)
@@ -77,6 +78,7 @@ class Estimators:
         self.searches: list[Search] = []
         self.rankings: list[Ranking] = []
         self.correlations: list[tuple[int, Site, int]] = []  # the position, the line and the number of rows
+        self.tested: dict[int, Tested] = {}  # by the columns' unordered keys
         self.lost: dict[tuple[str, int], str] = {}  # why the trail was lost, by file and line
         self.n_calls: Counter[tuple[str, int, str]] = Counter()
         self._fits: dict[int, tuple[weakref.ref[Any], Fit]] = {}
@@ -95,7 +97,11 @@ class Estimators:
         self._fits.pop(id(estimator), None)
 
     def read(self, X: Data, call: Call) -> Input | None:
-        return Input(*self.tracer.trace(X, call.site, call.variables)) if shape_of(X) else None
+        if not shape_of(X):
+            return None
+        types = X.dtypes.items() if is_pandas_dataframe(X) else ()
+        categorical = {name: kind for name, kind in types if hasattr(kind, "categories")}
+        return Input(*self.tracer.trace(X, call.site, call.variables), categorical)
 
     def _register(self, estimator: Any, fit: Fit) -> None:
         key, state = id(estimator), vars(estimator)
@@ -106,7 +112,7 @@ class Estimators:
                 self._register(inner, fit)
 
     def _new_fit(self, given: Input, y: Data, call: Call, seconds: float = 0.0) -> Fit:
-        form = Form(given.table.is_sparse, given.table.names, is_pandas_series(y))
+        form = Form(given.table.is_sparse, given.table.names, is_pandas_series(y), given.categorical)
         fit = Fit(call.site, given.trace, vector_of(y, len(given.trace)), form, seconds)
         _note_vector(given.trace, fit.y)
         return fit

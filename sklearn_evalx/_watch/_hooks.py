@@ -14,6 +14,7 @@ from pathlib import Path
 from types import FrameType, FunctionType
 from typing import Any
 
+import scipy.stats
 from sklearn import feature_selection, inspection, metrics, model_selection
 from sklearn.base import BaseEstimator, TransformerMixin
 
@@ -32,6 +33,7 @@ _PACKAGE = str(Path(__file__).parents[1])
 _FITTING = ("fit", "fit_transform", "fit_resample")
 _ATTRIBUTES = (*RANKING_ATTRIBUTES, "best_score_")
 _WATCHED = frozenset((*_FITTING, "transform", "score", *PREDICTING, *RANKING_METHODS, *_ATTRIBUTES))
+_TESTS = ("ttest_ind", "mannwhitneyu", "ranksums", "kruskal", "f_oneway", "pearsonr", "spearmanr", "pointbiserialr")
 _LOGS: list[Log] = []  # the last one is written
 _LOCK = threading.RLock()
 _get = object.__getattribute__
@@ -90,7 +92,7 @@ def _observed(observer: Any, frame: FrameType, function: Any, args: Any, kwargs:
     try:
         key = (*call.site[:2], getattr(function, "__name__", ""))
         log.n_calls[key] += 1
-        if log.n_calls[key] > MOST_CALLS:
+        if log.n_calls[key] > MOST_CALLS and observer is not observers.of_test:  # which may run once for each column
             log.lose(call.site, f"only the first {MOST_CALLS} calls from one line are followed")
             log.forget(getattr(function, "__self__", None) if key[2] in _FITTING else None)
             return run(*args, **kwargs)
@@ -200,6 +202,12 @@ def _install(undo: ExitStack) -> None:
             cell.cell_contents = _hooked(
                 cell.cell_contents, observer, must_be_direct=observer is not observers.of_metric
             )
+    for name in _TESTS:
+        test = getattr(scipy.stats, name)
+        hook = _hooked(test, observers.of_test)
+        for module in (scipy.stats, sys.modules[test.__module__]):  # pickle looks for it where it was defined
+            undo.callback(setattr, module, name, test)
+            setattr(module, name, hook)
     with suppress(ImportError):
         from pandas import DataFrame
 

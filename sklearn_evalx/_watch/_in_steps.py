@@ -112,7 +112,8 @@ class InSteps:
         whole = Trace.of(source)
         whole = replace(whole, steps=dict.fromkeys(steps[: steps.index(pick)], whole.is_sure))
         try:
-            ranking = unseen_ranking(pick, score, tables_of(whole, whole, source.labels, {})[0], source.labels, called)
+            X = tables_of(whole, whole, source.labels, {})[0]
+            ranking = unseen_ranking(pick, score, X, source.labels, called, self.log.tested)
         except (NoReplay, ValueError, TypeError):  # such as text in an array
             return {}
         return {pick: replace(ranking, fit=replace(ranking.fit, rows=whole, seconds=0.0))} if ranking else {}
@@ -125,7 +126,7 @@ class InSteps:
             columns, rows = counted(len(pick.columns), "column"), then_tests(ranking.fit, score, ranking.site)
             message = f"The model's {columns} came from {ranking.name} on {rows}"
             remedy = "Choose them inside the model, with SelectKBest, SelectFromModel or PipelineSafeSelector."
-            honestly = f"with the selection {inside}"
+            honestly = f"with {'a like' if ranking.is_inferred else 'the'} selection {inside}"
             yield Fault("preselected_features", ranking.site, ranking.name, message, remedy, score, replay, honestly)
         for trial in score.trials[:_TRIALS_READ]:
             trained, tested = dict(estimators_of(trial.fit.rows)), dict(estimators_of(trial.test))

@@ -1,5 +1,7 @@
 """Faults in how the model was made: settings that were chosen on the test rows, or no test rows at all."""
 
+import ast
+import linecache
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
@@ -20,6 +22,26 @@ def _tuned(site: Site, step: str, message: str, score: Score, replay: Replay | N
     remedy = "Tune on the training rows alone, or cross-validate the search itself: cross_val_score(search, X, y)."
     honestly = "with the search on the training rows alone" if replay else CORRECTED
     return Fault("tuned_on_test", site, step, message, remedy, score, replay, honestly)
+
+
+def _is_averaged_by_hand(site: Site) -> bool:
+    """Whether the source shows that a line's predictions are compared with something, inside a mean or a sum."""
+    try:
+        nodes = list(ast.walk(ast.parse("".join(linecache.getlines(site.file)))))
+    except SyntaxError:
+        return False
+    assigned = (node for node in nodes if isinstance(node, ast.Assign) and node.lineno == site.line)
+    names = {target.id for node in assigned for target in node.targets if isinstance(target, ast.Name)}
+
+    def is_prediction(node: ast.AST) -> bool:
+        is_call = isinstance(node, ast.Attribute) and node.attr == "predict" and node.end_lineno == site.line
+        return is_call or (isinstance(node, ast.Name) and node.id in names)
+
+    calls = (node for node in nodes if isinstance(node, ast.Call))
+    means = (call for call in calls if getattr(call.func, "attr", getattr(call.func, "id", "")) in ("mean", "sum"))
+    inner = (node for call in means for node in ast.walk(call))
+    errors = (node for node in inner if isinstance(node, ast.Compare) or isinstance(getattr(node, "op", None), ast.Sub))
+    return any(is_prediction(node) for error in errors for node in ast.walk(error))
 
 
 def _gave_settings(search: Search, score: Score) -> bool:
@@ -116,7 +138,9 @@ class InTuning:
 
     def of_training_rows(self, score: Score) -> Iterator[Fault]:
         test, fit = score.first.test, score.first.fit
-        if score.is_held_out or not score.is_scored or score.kind in (DummyClassifier, DummyRegressor):
+        if score.is_held_out or score.kind in (DummyClassifier, DummyRegressor):
+            return
+        if not (score.is_scored or _is_averaged_by_hand(score.site)):
             return
         others = (*self.held_out, *(search.best_score for search in self.searches if search.best_score))
         if test.is_test_side and len(test) < len(fit.rows):

@@ -23,10 +23,11 @@ from ._estimators import MOST_CALLS, Call
 from ._fingerprints import fingerprint, is_array, shape_of
 from ._log import Log
 from ._metrics import PREDICTING, Metric, match, metric_of_scorer
-from ._rankings import RANKING_METHODS
+from ._rankings import RANKING_METHODS, Tested, unordered_keys
 from ._scores import Score
 
 Observer = Generator[Any, list[Any], None]
+_MOST_TESTED = 300_000
 quiet_numbers = partial(np.errstate, all="ignore")
 
 
@@ -143,6 +144,20 @@ def of_ranking(log: Log, call: Call, function: Any, args: Any, kwargs: Any) -> O
 def of_correlation(log: Log, call: Call, _: Any, args: Any, kwargs: Any) -> Observer:
     yield None
     log.correlations.append((next(log.clock), call.site, len(args[0])))
+
+
+def of_test(log: Log, call: Call, function: Any, args: Any, kwargs: Any) -> Observer:
+    """Its samples are a column's rows by class, or else a column and the target."""
+    (result,) = yield None
+    samples = [np.asarray(sample, dtype=float) for sample in args if np.ndim(sample)]
+    pvalues = np.ravel(result[1]).tolist()
+    keys = [unordered_keys(sample.T if kwargs.get("axis") in (1, -1) else sample) for sample in samples]
+    keys = [each for each in keys if len(each) == len(pvalues)]
+    for each in (*keys, np.sum(keys, axis=0)) if keys else ():
+        if len(log.tested) < _MOST_TESTED:
+            log.tested |= {
+                key: Tested(p, function.__name__, call.site) for key, p in zip(each.tolist(), pvalues, strict=True)
+            }
 
 
 def of_split(log: Log, call: Call, _: Any, args: Any, kwargs: Any) -> Observer:

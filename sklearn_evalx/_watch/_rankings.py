@@ -1,9 +1,9 @@
 """Tell whether columns that were taken by hand were chosen with the labels of the test rows."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.sparse import issparse
@@ -13,12 +13,27 @@ from sklearn.feature_selection import f_classif, f_regression
 
 from .._utils._compat import safe_indexing
 from .._utils._typing import Array, Data, FloatArray, IntArray
+from ._fingerprints import bits_of
 from ._scores import Score, Trial
 from ._traces import Fit, Form, Picked, Site
 
 RANKING_ATTRIBUTES = ("feature_importances_", "coef_", "scores_", "pvalues_", "ranking_", "support_", "k_feature_idx_")
 RANKING_METHODS = ("get_support", "get_feature_names_out")
 _FEWEST_COLUMNS = 8  # among fewer, the best ones are too easily chosen for other reasons
+
+
+def unordered_keys(X: Data) -> Array:
+    """A hash of each column's values that ignores their order, so that the hashes of its parts add up to it."""
+    bits = bits_of(X).astype(np.uint64)
+    return (bits * bits * np.uint64(0x9E3779B97F4A7C15) >> np.uint64(9) ^ bits).sum(axis=0)
+
+
+class Tested(NamedTuple):
+    """A column that went through one of SciPy's tests."""
+
+    pvalue: float
+    name: str
+    site: Site
 
 
 def strengths_of(value: Any, name: str, fitted: Any) -> FloatArray:
@@ -55,6 +70,7 @@ class Ranking:
     strengths: FloatArray
     rank: Callable[[Data, Array], FloatArray] | None  # does the same on other rows
     position: int = 0
+    is_inferred: bool = False  # `rank` is an F test of values or ranks, which stands in for the script's own
 
     def places_of(self, pick: Picked) -> IntArray | None:
         """The positions in the wide table of the columns that were ranked."""
@@ -105,33 +121,46 @@ def _association(X: Data, y: Array, *, has_classes: bool, of_ranks: bool) -> Flo
     return np.nan_to_num((f_classif if has_classes else f_regression)(X, y)[0], nan=-np.inf)
 
 
-def _by_association(pick: Picked, X: Data, y: Array, score: Score, site: Site) -> Iterator[Ranking]:
-    """The rankings that a script could have computed by itself, of the numeric columns other than the target."""
-    assert pick.wide is not None
-    names = pick.wide.names
-    if names:
-        columns = {name: np.asarray(X[name]) for name in names}
-        names = [name for name, v in columns.items() if v.dtype.kind in "biuf" and not np.array_equal(v, y)]
-        X = X[names]
-    fit = replace(score.first.fit, form=Form(issparse(X), names))
+def _by_association(X: Data, y: Array, fit: Fit, has_classes: bool, site: Site) -> Iterator[Ranking]:
+    """The rankings that a script could have computed by itself."""
     for of_ranks in (False, True)[: 1 if issparse(X) else 2]:
-        rank = partial(_association, has_classes=score.classes is not None, of_ranks=of_ranks)
-        yield Ranking("a ranking by association with the target", fit, site, rank(X, y), rank)
+        rank = partial(_association, has_classes=has_classes, of_ranks=of_ranks)
+        yield Ranking("a ranking by association with the target", fit, site, rank(X, y), rank, is_inferred=True)
 
 
-def unseen_ranking(pick: Picked, score: Score, X: Data, y: Array, called: Site | None) -> Ranking | None:
-    """A ranking on all the rows of the source, `X`, that explains the pick although no estimator was seen to make it.
+def _by_tests(X: Data, fit: Fit, has_classes: bool, tested: Mapping[int, Tested]) -> Ranking | None:
+    """The ranking by the p-values of the columns that were tested on all the rows."""
+    tests = [tested.get(key) for key in unordered_keys(X).tolist()] if tested and not issparse(X) else []
+    if (some := next(filter(None, tests), None)) is None:
+        return None
+    strengths = np.nan_to_num([-test.pvalue if test else -2.0 for test in tests], nan=-2.0)
+    of_ranks = some.name not in ("ttest_ind", "f_oneway", "pearsonr", "pointbiserialr")
 
-    Unless a correlation was seen to be `called` on them, the training rows alone must explain it clearly worse.
+    def rank(X: Data, y: Array) -> FloatArray:
+        return np.where(strengths > -2, _association(X, y, has_classes=has_classes, of_ranks=of_ranks), -np.inf)
+
+    return Ranking(some.name, fit, some.site, strengths, rank, is_inferred=True)
+
+
+def unseen_ranking(
+    pick: Picked, score: Score, X: Data, y: Array, called: Site | None, tested: Mapping[int, Tested]
+) -> Ranking | None:
+    """A ranking on all the rows of the source, `X`, that explains the pick although no estimator made it.
+
+    The best columns may have been chosen for other reasons, so the training rows alone must choose differently: in
+    one column if a test or a correlation was seen to be `called` on all the rows, and otherwise in two.
     """
-    k = len(pick.columns)
-    for ranking in _by_association(pick, X, y, score, called or score.first.fit.site):
+    assert pick.wide is not None
+    k, has_classes = len(pick.columns), score.classes is not None
+    columns = {name: np.asarray(X[name]) for name in pick.wide.names}
+    names = [name for name, values in columns.items() if values.dtype.kind in "biuf" and not np.array_equal(values, y)]
+    numbers, fit = X[names] if names else X, replace(score.first.fit, form=Form(issparse(X), names))
+    by_tests = _by_tests(numbers, fit, has_classes, tested)
+    for ranking in filter(None, (by_tests, *_by_association(numbers, y, fit, has_classes, called or fit.site))):
         if len(ranking.strengths) < _FEWEST_COLUMNS or k < 2 or (n_missed := ranking.n_missed(pick)) > k // 10:
             continue
-        if called:
-            return ranking
         for rows in (trial.fit.rows.rows[trial.fit.rows.rows >= 0] for trial in score.trials[:20]):
-            on_training_rows = ranking.chosen(pick, safe_indexing(X, rows), y[rows])
-            if len(np.setdiff1d(pick.columns, on_training_rows)) >= n_missed + 2:
+            n_changed = len(np.setdiff1d(pick.columns, ranking.chosen(pick, safe_indexing(X, rows), y[rows])))
+            if n_changed >= n_missed + (1 if called or ranking is by_tests else 2):
                 return ranking
     return None

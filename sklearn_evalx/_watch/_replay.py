@@ -52,6 +52,8 @@ def in_form(X: Data, form: Form) -> Data:
     X = X.toarray() if issparse(X) and not form.is_sparse else X
     if isinstance(X, np.ndarray) and X.shape[1:] == (len(form.names),) and get_pandas():
         return get_pandas().DataFrame(X, columns=form.names).infer_objects()
+    if hasattr(X, "iloc") and form.categorical:
+        return X.astype({name: kind for name, kind in form.categorical.items() if name in X.columns})
     return np.asarray(X) if hasattr(X, "columns") and not form.names else X
 
 

@@ -14,20 +14,9 @@ from typing import Any
 
 from ._hooks import STAND_IN
 
-_CELL = re.compile(r"(.*\.ipynb), cell (\d+)")
 _TIMED = re.compile(r"^(\s*)%time +", re.MULTILINE)
 _MAGIC = re.compile(r"^(\s*)(\w+ *= *)?[%!](?![= ]).*$|^(\s*)[\w.]+\?\??\s*$", re.MULTILINE)
 _CELL_MAGICS_OF_PYTHON = ("%%time", "%%capture", "%%prun")
-
-
-def place_of(file: str) -> tuple[str, int | None]:
-    """The file and, in a notebook, the cell that a code object's file name stands for."""
-    if match := _CELL.fullmatch(file):
-        return match[1], int(match[2])
-    shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
-    if shell and (name := shell.compile.format_code_name(file)):
-        return "", int(re.sub(r"\D", "", name[1]))
-    return file, None
 
 
 def _as_python(cell: str) -> str:

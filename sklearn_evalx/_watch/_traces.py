@@ -1,9 +1,12 @@
 """Where the rows of a table came from, and which steps they passed through."""
 
+import re
+import sys
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
+from types import MappingProxyType
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -16,6 +19,16 @@ from ._fingerprints import Fingerprint, RowIndex
 _SOME_ROWS = 0.25  # fewer may be copies that the two sides have in common, which is a finding of its own
 
 
+def place_of(file: str) -> tuple[str, int | None]:
+    """The file and, in a notebook, the cell that a code object's file name stands for."""
+    if match := re.fullmatch(r"(.*\.ipynb), cell (\d+)", file):
+        return match[1], int(match[2])
+    shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
+    if shell and (name := shell.compile.format_code_name(file)):
+        return "", int(re.sub(r"\D", "", name[1]))
+    return file, None
+
+
 class Site(NamedTuple):
     """A line of the user's code, and the lines that led to it."""
 
@@ -24,7 +37,10 @@ class Site(NamedTuple):
     callers: tuple[tuple[str, int], ...] = ()
 
     def seen_from(self, other: "Site") -> str:
-        return f"line {self.line}" + ("" if self.file == other.file else f" of {Path(self.file).name}")
+        file, cell = place_of(self.file)
+        return f"line {self.line}" + (
+            "" if self.file == other.file else f" of {f'cell {cell}' if cell else Path(file).name}"
+        )
 
 
 @dataclass(eq=False)
@@ -45,6 +61,7 @@ class Form(NamedTuple):
     is_sparse: bool
     names: list[Any]
     has_series: bool = False  # as its labels
+    categorical: Mapping[Any, Any] = MappingProxyType({})
 
 
 @dataclass(frozen=True, eq=False)

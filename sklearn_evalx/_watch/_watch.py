@@ -24,8 +24,7 @@ from ._in_steps import InSteps
 from ._in_tuning import InTuning
 from ._log import Log
 from ._replay import fetch_outputs, quietly
-from ._runner import place_of
-from ._traces import Site
+from ._traces import Site, place_of
 
 _NAMES = {"roc_auc": "ROC AUC", "r2": "R²"}
 _COLUMNS = ("code", "file", "line", "step", "measure", "reported", "honest")
@@ -146,6 +145,7 @@ class Watched:
 
     def _coverage(self) -> str:
         scores = [each for each in self._log.scores if each.is_scored or (each.is_held_out and each.may_have_labels)]
+        scores += [fault.score for fault in self._faults if fault.code == "row_overlap" and not fault.score.is_scored]
         scores += [search.best_score for search in self._log.searches if search.best_score]
         lost = dict(self._log.lost)
         n_traced = 0
@@ -160,10 +160,8 @@ class Watched:
         starts = _text.sentence(
             list(dict.fromkeys(self._label(score.first.fit.rows.source.site) for score in scores))[:3]
         )
-        traced = (
-            f"Traced {n_traced} of {_text.counted(len(scores), 'score')} to their raw rows, first seen at {starts}."
-        )
-        return " ".join([traced, "What was done to them earlier shows only if it left a mark in the data.", *places])
+        traced = f"Scores traced to their raw rows: {n_traced} of {len(scores)}."
+        return " ".join([traced, f"What was done to the rows before {starts} shows only if it left a mark.", *places])
 
     def _text(self, fault: Fault) -> str:
         label = self._label(fault.site) + "  "
@@ -176,8 +174,13 @@ class Watched:
 
     def __repr__(self) -> str:
         n_leaks = sum(map(self._fails, self._faults))
-        verdict = f"{_text.counted(n_leaks, 'leak')} found." if n_leaks else "No leak found."
-        return "\n\n".join([*map(self._text, self._faults), textwrap.fill(f"{verdict} {self._coverage()}", 120)])
+        verdict = f"{_text.counted(n_leaks, 'leak')} found." if n_leaks else "No leak found." * bool(self._log.scores)
+        return "\n\n".join(
+            [
+                *map(self._text, self._faults),
+                textwrap.fill(f"{verdict} {self._coverage()}".strip(), 120, break_on_hyphens=False),
+            ]
+        )
 
 
 @contextmanager

@@ -24,7 +24,8 @@ from .._utils._typing import Data, Seed
 from ..splitters import RepeatedStratifiedCV
 from ._evaluate import evaluate
 
-_N_FOLDS, _FREE_COLUMNS = 5, 50
+_N_FOLDS = 5
+_FREE_COLUMNS = 50  # `benchmarks/designs.py --part membership` shows that the AUC hardly depends on it
 _MEMBERSHIP = Method(
     "membership_model",
     "design",

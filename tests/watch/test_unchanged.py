@@ -10,6 +10,7 @@ import warnings
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import stats
 from sklearn import config_context, metrics
 from sklearn import model_selection as ms
 from sklearn.base import BaseEstimator
@@ -44,6 +45,7 @@ def script():
         seen += [part.tolist() for part in ms.train_test_split(chosen, Y, stratify=Y)]
         model = make_pipeline(SelectKBest(), LogisticRegression(max_iter=1)).fit(X, Y)
         seen += [pickle.dumps(model), pickle.dumps(model.predict), inspect.signature(model.fit), model.fit.__doc__]
+        seen += [pickle.dumps(stats.ttest_ind), stats.ttest_ind(X[:40], X[40:]).pvalue.tolist()]
         seen += [inspect.ismethod(model.score), hasattr(SVC(), "predict_proba"), hasattr(SVC(), "coef_")]
         seen += [
             str(inspect.signature(ms.cross_validate)),
@@ -76,7 +78,7 @@ def state():
     cells = [
         cell.cell_contents for function in (ms.train_test_split, metrics.f1_score) for cell in function.__closure__
     ]
-    return dict(vars(BaseEstimator)), pd.DataFrame.corr, cells
+    return dict(vars(BaseEstimator)), pd.DataFrame.corr, stats.ttest_ind, cells
 
 
 def test_all_is_restored_after_an_error_and_after_nesting():

@@ -325,7 +325,7 @@ def test_silence_says_what_was_not_seen(monkeypatch):
         ms.cross_val_score(GaussianNB(), SelectKBest().fit_transform(NOISE, Y), Y)
     unseen, hurried = (" ".join(repr(each).split()) for each in (unseen, hurried))
     assert "No score was seen" in unseen and "fitted where it could not be seen" in unseen
-    assert "honest score was not measured: it would take" in hurried and "Traced 1 of 1 score" in hurried
+    assert "honest score was not measured: it would take" in hurried and "raw rows: 1 of 1" in hurried
 
 
 def test_the_best_model_of_a_loop_is_reported_anew():
@@ -364,3 +364,28 @@ def test_documents_in_a_column():
         chosen = SelectKBest(chi2, k=50).fit_transform(CountVectorizer().fit_transform(frame.text), frame.y)
         ms.cross_val_score(MultinomialNB(), chosen, frame.y)
     assert watched.leaks["honest"][0] < 0.7 < watched.leaks["reported"][0] and "Lost" not in repr(watched)
+
+
+def test_tests_of_some_columns_one_by_one():
+    with ex.watch() as watched:
+        pvalues, line = [stats.mannwhitneyu(NOISE[Y == 0, j], NOISE[Y == 1, j]).pvalue for j in range(400)], here()
+        ms.cross_val_score(GaussianNB(), NOISE[:, np.argsort(pvalues)[:15]], Y)
+    (leak,) = watched.leaks
+    assert (leak["step"], leak["line"]) == ("mannwhitneyu", line) and leak["honest"] < leak["reported"] - 0.15
+
+
+def test_strong_columns_after_a_look_at_the_correlations():
+    frame = FRAME.iloc[:, :12] + np.outer(Y, np.arange(12) < 3) * 3
+    with ex.watch() as watched:
+        frame.assign(y=Y).corr()
+        ms.cross_val_score(GaussianNB(), frame[["gene0", "gene1", "gene2"]], Y)
+    assert watched.findings == []
+
+
+def test_a_training_score_by_hand():
+    with ex.watch() as scored:
+        fitted = DecisionTreeClassifier().fit(NOISE, Y).predict(NOISE)
+        assert np.mean(fitted == Y) == 1
+    with ex.watch() as drawn:
+        DecisionTreeClassifier().fit(NOISE, Y).predict(NOISE)
+    assert codes(scored) == ["row_overlap"] and drawn.findings == []

@@ -1,0 +1,15 @@
+"""Several classifiers on an LDA projection."""
+
+from sklearn.datasets import make_classification
+from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
+from sklearn.model_selection import cross_validate
+from sklearn.naive_bayes import GaussianNB
+from sklearn.neighbors import KNeighborsClassifier
+from sklearn.pipeline import make_pipeline
+from sklearn.svm import SVC
+
+X, y = make_classification(180, 90, n_informative=6, n_classes=3, random_state=4)
+for name, est in {"knn": KNeighborsClassifier(), "svm": SVC(), "nb": GaussianNB()}.items():
+    est = make_pipeline(LinearDiscriminantAnalysis(n_components=2), est)
+    res = cross_validate(est, X, y, cv=4, scoring=["accuracy", "f1_macro"])
+    print(name, res["test_accuracy"].mean(), res["test_f1_macro"].mean())

@@ -156,6 +156,7 @@ def confounding(held: HeldOut, name: str, measure: Measure, by: Data, level: flo
         what = f"{name} is a sum" if measure.structure.additive else f"the task is {record.target.task}"
         raise ValueError(f"confounding needs a target to predict and a measure of it, and {what}. Use summary(by=).")
     held.require(measure)
+    measure.refuse_count_of_rows("a batch has fewer rows than the whole")
     parts = [part for part in subgroup_parts(record, {held.name: held}, by) if len(part.rows)]
     if len(parts) < 2:
         raise ValueError(

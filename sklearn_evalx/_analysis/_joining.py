@@ -59,7 +59,7 @@ def _difference(a: Record, b: Record) -> tuple[str, str] | None:
         return "targets", same_rows
     if a.target.state() != b.target.state():
         return (
-            "classes, positive classes, horizons or causes of the target",
+            "classes, positive classes, horizons or causes of the target, or measures behind their marks",
             "Evaluate both with the same y and options.",
         )
     if a.frame_rows is not None and b.frame_rows is not None:
@@ -76,6 +76,8 @@ def _difference(a: Record, b: Record) -> tuple[str, str] | None:
         return "times or series", "Evaluate both with the same time and series."
     if not _same(a.origin and a.origin.by_row, b.origin and b.origin.by_row):
         return "origins", "Evaluate both with the same origin."
+    if a.season != b.season or not _same(a.history and a.history.values, b.history and b.history.values):
+        return "seasons or histories", "Evaluate both with the same season and history."
     factors = [[each.codes for each in (*record.crossed.values(), record.strata) if each] for record in (a, b)]
     if not _same(*factors):
         return "crossed groups or strata", "Evaluate both with the same groups and strata."

@@ -42,7 +42,7 @@ def _units(record: Record, by: Data, asker: str) -> Encoded:
         if outer is not None and not is_nested(units.codes, outer.codes):
             raise ValueError(
                 f"{asker} needs groups that each lie within one level of {name}, or they would not be independent. "
-                "Pass such a column as by=, or evaluate with these groups alone."
+                "Evaluate again with only these as groups=."
             )
     return units
 
@@ -147,7 +147,10 @@ def score_groups(record: Record, name: str, measure: Measure, by: Data = None) -
     units, merger.groups = Encoded(place[units.codes], [units.labels[code] for code in order]), place[merger.groups]
     is_binary = all(np.isin(each[kept], (0, 1)).all() for each in scores.values())
     target = Marks(
-        np.zeros(int((~has_none).sum())), is_binary, better={1: "higher", -1: "lower", 0: None}[measure.direction]
+        np.zeros(int((~has_none).sum())),
+        is_binary,
+        better={1: "higher", -1: "lower", 0: None}[measure.direction],
+        scored_by=label,
     )
     note = f"Each group's score is its {label}, and each group counts once."
     if has_none.any():

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from .._inputs._spelling import spelling
 from .._record._findings import Finding
 from .._record._record import Record
 from .._utils._text import counted
@@ -107,8 +108,17 @@ def old_and_new(options: Namespace) -> tuple[Evaluation, Any, tuple[Finding, ...
     by = _subgroups(sources[described].sheet, options) if sources else None
     if len(sources) == len(SIDES) and can_be_stacked(sources["old"], sources["new"]):
         both = stacked(sources["old"], sources["new"], history, options)
-        new_lines = slice(len(sources["old"].sheet.cells), None)
-        return both, _paired(by, new_lines, both._record, both._record), both._record.findings
+        old, record = sources["old"].sheet, both._record
+        by = _paired(by, slice(len(old.cells), None), record, record)
+        shared = (
+            {name: read_subgroups(old.column(name)) for name in by if old.has(name)} if isinstance(by, dict) else {}
+        )
+        for name, values in _paired(shared, slice(len(old.cells)), record, record).items():
+            if list(map(spelling, map(str, values))) != list(map(spelling, map(str, by[name]))):
+                raise CommandError(
+                    f"The column {name!r} of --by differs between the files. Check that --row pairs them."
+                )
+        return both, by, record.findings
     results = {side: Evaluation.load(path) for side, path in paths.items() if side not in sources}
     saved_ids = next((result._record.row_names for result in results.values()), None)
     for side, source in sources.items():

@@ -129,28 +129,38 @@ def _of_margin(result: Evaluation, text: str, margin: float, by: Data, level: fl
         yield Verdict(f"{label} in {title}{_at_horizon(row)}", cell, verdict, not is_worse, row | facts)
 
 
-def _of_limit(result: Evaluation, limit: Limit, level: float) -> Iterator[Verdict]:
-    """The new model's whole interval must clear the bound."""
-    name, measure = resolve(result._record, read_measure(limit.measure), {})
-    rule, (low, high) = (
-        f"{result._record.label(name, measure)} {'≥' if limit.is_floor else '≤'} {limit.bound:g}",
-        measure.range,
-    )
+def _of_limit(result: Evaluation, limit: Limit, by: Data, level: float) -> Iterator[Verdict]:
+    """The new model's whole interval must clear the bound on all rows, and must not lie beyond it in any subgroup."""
+    name, measure = resolve(result._record, asked := read_measure(limit.measure), {})
+    rule = f"{result._record.label(name, measure)} {'≥' if limit.is_floor else '≤'} {limit.bound:g}"
+    low, high = measure.range
     if limit.bound <= low if limit.is_floor else limit.bound >= high:
         raise CommandError(f"--require {rule} holds for any model, since the measure ranges from {low:g} to {high:g}.")
-    for row in (row for row in result.summary([read_measure(limit.measure)], level=level) if row["model"] == "new"):
-        is_met = row["low"] >= limit.bound if limit.is_floor else row["high"] <= limit.bound
-        is_missed = row["high"] < limit.bound if limit.is_floor else row["low"] > limit.bound
-        verdict = "met" if is_met else "not met" if is_missed else "inconclusive"
-        fields = {key: row[key] for key in ("measure", "estimate", "low", "high", "level")} | {"bound": limit.bound}
-        yield Verdict(rule + _at_horizon(row), Value(row["estimate"], row["low"], row["high"]), verdict, is_met, fields)
+    titles = [] if by is None else subgroup_codes(result._record, by)[1]
+    tables = [(result.summary([asked], level=level), [""])]
+    tables += [(result.summary([asked], by=by, level=1 - (1 - level) / len(titles)), titles)] if titles else []
+    for table, parts in tables:
+        for row, title in zip((row for row in table if row["model"] == "new"), itertools.cycle(parts)):
+            is_met = row["low"] >= limit.bound if limit.is_floor else row["high"] <= limit.bound
+            is_missed = row["high"] < limit.bound if limit.is_floor else row["low"] > limit.bound
+            unsure = (
+                "too small to judge" if math.isnan(row["low"]) else "not clearly missed" if title else "inconclusive"
+            )
+            fields = {key: row[key] for key in ("measure", "estimate", "low", "high", "level")} | {"bound": limit.bound}
+            yield Verdict(
+                rule + f" in {title}" * bool(title) + _at_horizon(row),
+                Value(row["estimate"], row["low"], row["high"]),
+                "met" if is_met else "not met" if is_missed else unsure,
+                not is_missed if title else is_met,
+                fields,
+            )
 
 
 def gate_table(result: Evaluation, of_new: Sequence[Finding], by: Data, options: Namespace) -> Table:
     """A record for each rule, with whether it `passes`. `of_new` are the findings about the new model."""
     margins = margins_of(result, options)
     verdicts = [each for text, margin in margins for each in _of_margin(result, text, margin, by, options.level)]
-    verdicts += [each for limit in limits_of(options) for each in _of_limit(result, limit, options.level)]
+    verdicts += [each for limit in limits_of(options) for each in _of_limit(result, limit, by, options.level)]
     stopping = [f for f in of_new if f.status == "open" and (f.is_leak or f.code == "reversed_risks")]
     for code in dict.fromkeys(finding.code for finding in stopping):
         verdicts.append(Verdict(f"no finding {code}", Value(math.nan, instead="found"), "not met", False, {}))
@@ -160,10 +170,7 @@ def gate_table(result: Evaluation, of_new: Sequence[Finding], by: Data, options:
     layout = [[each.rule, each.result, each.verdict, "yes" if each.passes else "NO"] for each in verdicts]
     notes = [f"A change is new minus old. In brackets: {percent(options.level)} intervals."]
     if by is not None:
-        notes.append(
-            "A subgroup fails only if it is clearly worse by more than the margin. Its interval allows for their "
-            "number."
-        )
+        notes.append("A subgroup fails only if it clearly breaks a rule. Its interval allows for their number.")
     if any(each.verdict == "inconclusive" for each in verdicts):
         notes.append("Inconclusive means too few rows to tell.")
     notes += ["To accept a finding, pass --allow with its code."] * bool(stopping)

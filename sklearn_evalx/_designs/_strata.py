@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from .._inference._method import Method
+from .._inference._method import Method, Methods
 from .._inference._scales import Scale
 from .._inference._units import Units, unit_codes
 from .._inference.intervals._defaults import interval_for
-from .._inference.intervals._interval import Interval
+from .._inference.intervals._interval import Bounds, Interval
 from .._inference.intervals._student import StudentOnScale
 from .._inference.variance._deviations import Composite, Deviations, unit_deviations
 from .._inference.variance._variance import Variance
@@ -37,6 +37,24 @@ class Stratified(Composite, kind="strata"):
         return replace(part._variance(), is_trusted=True, tail_df=tail_df)
 
 
+@dataclass(frozen=True)
+class NoWiderThan(StudentOnScale):
+    """A few errors leave hardly any degrees of freedom. Strata cannot make an estimate less sure than without them."""
+
+    usual: Interval
+
+    def methods(self, estimate: float, variance: Variance, units: Units) -> Methods:
+        text = "It is cut to the interval of rows that were drawn without strata."
+        return *super().methods(estimate, variance, units), Method("within_unstratified", "interval", text)
+
+    def bounds(self, estimate: float, variance: Variance, units: Units, level: float) -> Bounds:
+        own = super().bounds(estimate, variance, units, level)
+        if not self.usual.uses_design_effect:
+            return own
+        plain = self.usual.bounds(estimate, replace(variance, is_trusted=False, tail_df=math.inf), units, level)
+        return replace(own, low=max(own.low, plain.low), high=min(own.high, plain.high))
+
+
 class Strata(Dependence):
     unit, name, links_subgroups = WITHIN_STRATA, "stratified", True
 
@@ -61,7 +79,7 @@ class Strata(Dependence):
         """The usual one knows how few errors a class has shown. Across the classes, it would not follow the strata."""
         usual, structure = interval_for(units), units.measure.structure
         is_perfect = not Scale(*units.measure.definition.range).holds(float(units.values(units.sample.summary)))
-        return usual if structure.within_class or structure.kind == "distance" or is_perfect else StudentOnScale()
+        return usual if structure.within_class or structure.kind == "distance" or is_perfect else NoWiderThan(usual)
 
     def within(self, member: BoolArray) -> dict[str, Any]:
         return self.apart_from_strata.within(member)

@@ -7,7 +7,7 @@ import numpy as np
 from .._inference._units import TIMES
 from .._inference.variance._deviations import Deviations, unit_deviations, unseen_variance
 from .._inference.variance._test_set import OnTestSet
-from .._inference.variance._time import InTime, entry_influence
+from .._inference.variance._time import InTime, entry_influence, fold_shares
 from .._measures._measure import Measure
 from .._record._declared import Declared
 from .._record._held_out import HeldOut
@@ -20,14 +20,24 @@ _N_JACKKNIFE_BLOCKS = 20
 
 
 def _by_block_jackknife(held: HeldOut, measure: Measure, codes: IntArray) -> FloatArray:
-    """Each block's influence on the measure of all the rows at once, from leaving it out. `codes` are the rows' blocks.
+    """Each block's influence on the estimate, from leaving it out. `codes` are the rows' blocks.
 
-    It also stands in for that on a mean of folds. A sum over rows is scaled to one split, as it is reported.
+    A sum over rows is scaled to one split, as it is reported.
     """
-    sample, n_blocks = held.sample(measure), int(codes.max()) + 1
-    left_out = np.array(
-        [measure.value(sample.summarize_rows(sample.weights * (codes != block))) for block in range(n_blocks)]
-    )
+    sample, n_blocks, point = held.sample(measure), int(codes.max()) + 1, pooled(held, measure)
+    shares = fold_shares(held, point)
+
+    def without(block: int) -> float:
+        if shares is None:
+            return measure.value(sample.summarize_rows(sample.weights * (codes != block)))  # type: ignore[return-value]
+        scores, left = point.scores.copy(), np.add.reduceat(codes != block, held.bounds[:-1]) / np.diff(held.bounds)
+        for fold in np.flatnonzero((left > 0) & (left < 1)):
+            rows = np.arange(*held.bounds[fold : fold + 2])
+            scores[fold] = measure.value(sample.take(rows[codes[rows] != block]).summary)
+        weights = shares * left * np.isfinite(scores)
+        return np.nan_to_num(scores) @ weights / weights.sum() if weights.any() else np.nan
+
+    left_out = np.array([without(block) for block in range(n_blocks)])
     scale = (n_blocks - 1) / n_blocks / (held.n_splits if measure.structure.additive else 1)
     is_defined = np.isfinite(left_out)
     return np.where(is_defined, left_out[is_defined].mean() - left_out, 0.0) * scale if is_defined.any() else left_out

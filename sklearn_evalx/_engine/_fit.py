@@ -97,10 +97,9 @@ def jobs_for(recipe: Recipe, splits: Splits, seed: int, targets: IntArray | None
     return [Job(recipe, i, trains.get(i), test, test, seed, None, targets) for i, test in enumerate(splits.tests)]
 
 
-def final_job(recipe: Recipe, n_rows: int, seed: int) -> Job:
-    """The job that fits the model on all the rows, and keeps it."""
+def final_job(recipe: Recipe, rows: IntArray, seed: int) -> Job:
+    """The job that fits the model on these rows, and keeps it."""
     asks_nothing: Any = {"responses": (), "required": {}, "scorers": {}, "silhouettes": False, "later_horizons": ()}
-    rows = np.arange(n_rows)
     return Job(replace(recipe, keep=True, on_training=None, **asks_nothing), 0, rows, None, rows, seed)
 
 

@@ -20,6 +20,7 @@ from .._early_stopping import WithValidationSet
 from .._models._obstacles import DividingSplitter, Obstacle
 from .._models._structure import grids_of, parts
 from .._record._declared import Declared
+from .._selection._association import refuse_serial_target
 from .._selection._stability import StabilitySelector
 from .._utils._compat import ENCODER_TAKES_SPLITS, routing_enabled
 from .._utils._typing import Data, IntArray
@@ -31,7 +32,6 @@ _PASS_ALL_ROWS = frozenset(
     "Pipeline ColumnTransformer FeatureUnion TransformedTargetRegressor VotingClassifier VotingRegressor "  # noqa: SIM905
     "OneVsRestClassifier FixedThresholdClassifier SelectFromModel RFE PipelineSafeSelector RegressorOnClasses".split()
 )
-_N_STRETCHES = 20
 Parents = tuple[Any, ...]
 
 
@@ -220,9 +220,9 @@ def fit_copy(
 
     def splitter_of(part: Any, cv: Any) -> Together:
         if isinstance(part, StabilitySelector):
-            if time is not None and groups is None:  # stretches of time stay whole, and keep their autocorrelation
-                times = np.unique(time.codes[rows])
-                return HalvesOfGroups(cv, times.searchsorted(time.codes) * _N_STRETCHES // len(times))
+            if time is not None and groups is None:
+                refuse_serial_target(y, time.codes[rows])
+                return HalvesOfGroups(cv, time.codes)
             return HalvesOfGroups(cv, groups if time is not None or has_own_folds else None)
         if time is not None:
             return InOrderOfTime(cv, task, seed, declared, needs_every_row_tested(part))

@@ -54,6 +54,10 @@ class Plan:
     def measures(self) -> dict[str, Measure]:
         return {name: item for name, item in self.items.items() if isinstance(item, Measure)}
 
+    def refuse_counts_on_training_rows(self) -> None:
+        for measure in self.measures.values():
+            measure.refuse_count_of_rows("the training rows are more than the tested ones")
+
 
 def _requests(scorer: Any, study: Study) -> dict[str, str]:
     """Under metadata routing, the scorer's arguments that `params` can fill, each with its key in `params`."""

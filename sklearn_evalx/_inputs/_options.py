@@ -15,7 +15,7 @@ from .._utils._typing import Seed
 
 def suggestion(given: Any, choices: Iterable[Any], cutoff: float = 0.6) -> str:
     """' Did you mean ...?' with up to three close choices, to append to an error. Empty if none is close."""
-    near = difflib.get_close_matches(str(given).lower(), [c for c in choices if isinstance(c, str)], 3, cutoff)
+    near = difflib.get_close_matches(str(given).lower(), {c for c in choices if isinstance(c, str)}, 3, cutoff)
     return f" Did you mean {listing(near, 'or')}?" if near else ""
 
 

@@ -240,6 +240,11 @@ class Measure:
         with Causes(strict=strict, fill=self.fill, penalty=penalty) as causes:
             return self.apply_formula(summary), causes
 
+    def refuse_count_of_rows(self, reason: str) -> None:
+        """A budget of k rows means something else in a set of another size."""
+        if self.structure.kind == "top rows" and self.settings["k"] >= 1:
+            raise ValueError(f"k={self.settings['k']:g} is a number of rows, and {reason}. Give k as a share, below 1.")
+
     def value(self, summary: Any) -> FloatArray:
         """The values in the measure's natural sign. They are NaN where it is undefined, with no warning."""
         return self.value_and_causes(summary)[0]
@@ -368,7 +373,8 @@ def find_measure(name: Any, /, **options: Any) -> Measure:
         raise ValueError(f"The name {name!r} contradicts {clash[0]}={options[clash[0]]!r}. Give only one of them.")
     if missing := [key for key, default in record.keywords.items() if default is REQUIRED and key not in options]:
         raise TypeError(
-            f"{record.name} needs {missing[0]!r}. Give it as '{record.name}({missing[0]}=VALUE)', or as an option."
+            f"{record.name} needs {missing[0]!r}. Pass it as an option, or bind it with functools.partial. The command "
+            f"takes '{record.name}({missing[0]}=VALUE)'."
         )
     given = {key: value for key, value in options.items() if value is not None or key not in COMMON_OPTIONS}
     given.pop("multilabel", None)  # stored predictions and a model's are never masks

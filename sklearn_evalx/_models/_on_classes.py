@@ -1,13 +1,25 @@
 """A regressor as a classifier of two classes, as in PLS-DA."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin, clone
+from sklearn.metrics import get_scorer
 from sklearn.utils import Tags, get_tags
 from sklearn.utils.metadata_routing import MetadataRouter, MethodMapping
 
 from .._utils._typing import Array, Data, FloatArray
+
+
+def _score_on_classes(scoring: Any, regressor: Any, X: Data, y: Data) -> float:
+    """A search's own scorer, which may be for numbers or for classes."""
+    scorer, classifier = get_scorer(scoring), RegressorOnClasses(regressor)
+    try:
+        return scorer(regressor, X, y)
+    except (ValueError, AttributeError, TypeError):
+        classifier.classes_, classifier.estimator_ = np.arange(2), regressor
+        return scorer(classifier, X, np.asarray(y).astype(int))
 
 
 class RegressorOnClasses(ClassifierMixin, BaseEstimator):
@@ -22,8 +34,17 @@ class RegressorOnClasses(ClassifierMixin, BaseEstimator):
             raise ValueError(
                 f"A regressor can classify two classes, and y holds {len(self.classes_):,}. Use a classifier."
             )
-        self.estimator_ = clone(self.estimator).fit(X, codes.astype(float), **params)
+        self.estimator_ = clone(self.estimator)
+        if isinstance(scoring := getattr(self.estimator_, "scoring", None), str) or callable(scoring):
+            self.estimator_.scoring = partial(_score_on_classes, scoring)
+        self.estimator_.fit(X, codes.astype(float), **params)
         return self
+
+    def __getattr__(self, name: str) -> Any:
+        """What the regressor learnt, such as `coef_` or `best_params_`."""
+        if name.endswith("_") and not name.startswith("_") and name != "best_estimator_" and "estimator_" in vars(self):
+            return getattr(self.estimator_, name)
+        raise AttributeError(f"{type(self).__name__!r} object has no attribute {name!r}")
 
     def decision_function(self, X: Data) -> FloatArray:
         return np.ravel(self.estimator_.predict(X))

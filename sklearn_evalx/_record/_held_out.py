@@ -95,6 +95,8 @@ class HeldOut(Entries):
             return with_scale(sample, naive_errors(self.record, measure.reading.season)[:, self.entries])
 
         self.require(measure)
+        if len(self.rows) > len(self.tested_rows) * (len(self.repeat_bounds) - 1) and not measure.is_stored:
+            measure.refuse_count_of_rows("these splits test each row an uneven number of times")
         return self.cached("sample", measure, make, shared=True)
 
     def sample_by_row(self, measure: Measure) -> Sample:

@@ -5,6 +5,7 @@ from scipy.sparse import csr_array, issparse
 
 from .._inputs import column_names, count_rows, encode, read_numbers
 from .._inputs._task import are_measurements
+from .._samples._ties import means_by
 from .._targets._survival_input import as_records, is_survival, unpacked
 from .._targets._tables import is_table
 from .._utils._typing import BoolArray, Data, FloatArray, IntArray
@@ -37,6 +38,18 @@ def target_columns(y: Data) -> tuple[FloatArray, list[str]]:
     if not table.size or not np.ptp(table, axis=0).any():
         raise ValueError("y holds one class, one value or no event, so no column can go with it.")
     return table - table.mean(axis=0), names
+
+
+def refuse_serial_target(y: Data, times: IntArray) -> None:
+    """Shuffles show what chance does only if the target's neighbouring times are independent."""
+    means = means_by(np.unique(times, return_inverse=True)[1], target_columns(y)[0])
+    means -= means.mean(axis=0)
+    correlation = float(((means[1:] * means[:-1]).sum(axis=0) / np.maximum(np.square(means).sum(axis=0), 1e-300)).max())
+    if correlation > 3 / len(means) ** 0.5:
+        raise ValueError(
+            f"StabilitySelector shuffles the target, which has an autocorrelation of {correlation:.2f} in time, so any "
+            "column that drifts would seem real. Predict its changes instead, or use another selector."
+        )
 
 
 class Association:

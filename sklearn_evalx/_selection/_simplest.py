@@ -28,6 +28,8 @@ class _OneStandardError:
                 "one_standard_error needs one measure, and the search has several. Give it one as scoring=."
             )
         folds = np.array([values for name, values in results.items() if re.fullmatch(rf"split\d+_{measures[0]}", name)])
+        if np.isnan(folds).any(axis=0).all():
+            raise ValueError("Every candidate scored NaN, so none can be chosen. Check the search's scoring.")
         means = np.nan_to_num(folds.mean(axis=0), nan=-np.inf)
         error = folds[:, means.argmax()].std(ddof=1) / math.sqrt(len(folds)) if len(folds) > 1 else 0.0
         # None and 'all' stand for no limit. So does a candidate that lacks the parameter.

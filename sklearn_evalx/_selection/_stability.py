@@ -150,7 +150,7 @@ class StabilitySelector(SelectorMixin, BaseEstimator):
             Classes, numbers, a table of either, or a :func:`survival_target`.
         groups : array-like of shape (n,), optional
             The patient of each row. Halves and shuffles keep groups whole. Inside :func:`evaluate`, its groups are
-            used or, under ``time=``, stretches of time.
+            used or, under ``time=``, its times. A target that is autocorrelated in time is refused.
 
         Returns
         -------

@@ -23,6 +23,7 @@ class Marks(Target):
     is_pass_or_fail: bool = False
     measure: str = "mean_score"  # or 'mean_loss'
     better: str | None = "higher"
+    scored_by: str = ""  # the measure, if each mark is a group's score
 
     kind, task, usual_need = "marks", "marking of items", Need.MARKS
     responses, sources = (), {"marks": ("marks",)}
@@ -77,4 +78,4 @@ class Marks(Target):
         ), ""
 
     def state(self) -> dict[str, Any]:
-        return {"is_pass_or_fail": self.is_pass_or_fail, "measure": self.measure, "better": self.better}
+        return {name: getattr(self, name) for name in ("is_pass_or_fail", "measure", "better", "scored_by")}

@@ -11,7 +11,7 @@ import numpy as np
 from .._analysis._ranking import Best
 from ._evaluations import contests, evaluation_of
 from ._faults import CORRECTED, Fault, as_code
-from ._replay import NoReplay, Replay, fetch_outputs, quietly
+from ._replay import NoReplay, Replay, fetch_outputs, first_line, quietly
 from ._scores import Results, Score
 
 SECONDS = 60  # for all the replays of one script
@@ -71,7 +71,7 @@ class Costs:
         except NoReplay as reason:
             return replace(fault, note=str(reason))
         except (ValueError, KeyError, StopIteration) as error:
-            return replace(fault, note=f"the measure failed ({error})")
+            return replace(fault, note=f"the measure failed ({first_line(error)})")
         return replace(fault, honest=honest, is_minor=fault.is_minor and not is_real)
 
 

@@ -42,8 +42,8 @@ def shape_of(value: Any) -> tuple[int, int] | None:
         return shape[0], math.prod(shape[1:])
     if isinstance(first := next(iter(value)), str | dict):
         return shape[0], 1
-    is_row = isinstance(first, list | tuple | np.ndarray) and len(np.shape(first[:1])) == 1
-    return (shape[0], len(first)) if is_row and len(first) else None
+    is_row = isinstance(first, list | tuple) or (isinstance(first, np.ndarray) and first.ndim == 1)
+    return (shape[0], len(first)) if is_row and len(first) and (first[0] is None or np.isscalar(first[0])) else None
 
 
 def vector_of(values: Any, n_rows: int) -> Array | None:

@@ -117,6 +117,9 @@ def _faults_of(score: Score, steps: InSteps) -> Iterator[Fault]:
             )
         elif finding.columns and finding.code in ("encoded_target", "identifier_column", "target_in_features"):
             fault = replace(
-                fault, replay=steps.replay(score, blanked=tuple(finding.columns)), honestly="without that column"
+                fault,
+                replay=steps.replay(score, blanked=tuple(finding.columns)),
+                honestly="without that column",
+                is_minor=finding.code == "target_in_features",
             )
         yield fault

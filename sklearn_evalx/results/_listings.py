@@ -183,7 +183,9 @@ class Listings(Stored):
         """
         kept = self._record.models[self._record.model_name(model)]
         if kept.final is None:
-            raise ValueError("There is no final model. Pass refit=True to evaluate; a file never holds one.")
+            raise ValueError(
+                "There is no final model. Pass refit=True to evaluate. Neither a file nor pooled imputations hold one."
+            )
         if kept.threshold is not None or kept.update:
             raise ValueError(
                 "The final model knows nothing of this threshold or recalibration. Take it from the first evaluation, "

@@ -71,7 +71,7 @@ def _lines_of_each_run(n_lines: int, model: Encoded | None, run: Encoded | None)
 
 def _whose(model: Any, run: Any) -> str:
     """The model and the run in words, for an error message."""
-    names = [f"{kind} {label!r}" for kind, label in (("model", model), ("run", run)) if label is not None]
+    names = [f"the {kind} {label!r}" for kind, label in (("model", model), ("run", run)) if label is not None]
     return ", ".join(names) or "the table"
 
 

@@ -259,6 +259,7 @@ def bootstrap_validate(
     if scoring is None:
         raise ValueError("scoring must be one measure, such as 'roc_auc' or 'rmse', or a list of them, and is None.")
     plan, study = read_scoring(scoring, study, models)
+    plan.refuse_counts_on_training_rows()
     setup = setup.split(study, BootstrapOOB(), cv=BootstrapOOB(int(cv)) if isinstance(cv, Integral) else cv)
     study, splits = setup.study, setup.splits
     if study.n_rows > 10 and all(np.bincount(train).max() == 1 for train, _ in splits):

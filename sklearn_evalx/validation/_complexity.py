@@ -221,6 +221,7 @@ def complexity_curve(
     count_rows(param_range, "param_range")
     values = tuple(value.item() if isinstance(value, np.generic) else value for value in param_range)
     plan, study, name, direction = read_one(study.target.usual_error if scoring is None else scoring, study, models)
+    plan.refuse_counts_on_training_rows()
     setup = setup.split(study, RepeatedStratifiedCV(5, 10))
     study, splits, design = setup.study, setup.splits, setup.design
     trains = Splits.of(((train_rows, train_rows) for train_rows, _ in splits), study.n_rows)

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
 from sklearn.utils.metadata_routing import MetadataRouter, MethodMapping
 
 from .._checks import with_scores_on_other_rows
@@ -22,7 +23,7 @@ from .._models._structure import resamples
 from .._record._held_out import HeldOut
 from .._record._record import Record
 from .._utils._text import listing
-from .._utils._typing import Data, Label, Seed
+from .._utils._typing import Data, IntArray, Label, Seed
 from ..exceptions import FitError
 from ..results import Evaluation
 from ..results._from_predictions import notes_on_predictions
@@ -62,6 +63,15 @@ def _one_line(value: Any) -> str:
 def _at_horizon(fits: list[Fit], place: int) -> list[Fit]:
     """The fits' results for the horizon at position `place` in the user's list."""
     return [fit if fit.failure or place == 0 else fit.later_horizons[place - 1] for fit in fits]
+
+
+def _final_rows(setup: Setup) -> IntArray:
+    """All the rows or, where each split trains on a limited window, the latest window."""
+    timeline, everything = setup.study.timeline, np.arange(setup.study.n_rows)
+    if getattr(setup.splitter, "max_train_size", None) is None:
+        return everything
+    times = everything if timeline is None else timeline.codes
+    return everything[times > times.max() - len(np.unique(times[setup.splits[len(setup.splits) - 1][0]]))]
 
 
 def _with_descriptions(record: Record, estimators: dict[str, Any], finals: dict[str, Fit], X: Data) -> Record:
@@ -142,7 +152,8 @@ def evaluate(
         By model, arguments for its ``fit`` alone, on top of ``params``.
 
     refit : bool, default=False
-        Also fit each model on all the rows, as the folds were fitted, for :meth:`Evaluation.final_model`.
+        Also fit each model as the folds were fitted, for :meth:`Evaluation.final_model`: on all the rows or, under a
+        ``max_train_size``, on the latest.
 
     Returns
     -------
@@ -173,6 +184,8 @@ def evaluate(
         raise ValueError("cv='prefit' does not know the training rows. Leave train_scores out.")
     by_horizon = [read_scoring(scoring, setup.study, named, prefit) for setup in setups]
     plan, study = by_horizon[0]
+    if train_scores:
+        plan.refuse_counts_on_training_rows()
     if prefit:
         requested = {key for item in plan.scorers.values() for key in item.requests.values()}
         check_fitted(named, study.params.keys() - requested or model_params)
@@ -207,7 +220,7 @@ def evaluate(
         recipe = replace(recipes[0], later_horizons=later)
         every = [Job(recipe, 0, None, None, splits.rows, seed)] if prefit else jobs_for(recipe, splits, seed)
         jobs += [job for job in every if job.split == fitted_as[job.split]]
-        final_jobs += [final_job(recipe, study.n_rows, seed)] if refit else []
+        final_jobs += [final_job(recipe, _final_rows(setup), seed)] if refit else []
     with setup.running(len(jobs) + len(final_jobs)) as runner:
         done = {(job.recipe.name, job.split): fit for job, fit in zip(jobs, runner.run(jobs), strict=True)}
         finals = dict(zip(named, runner.run(final_jobs) if refit else (), strict=False))

@@ -83,3 +83,17 @@ def test_a_loss_that_doubles_fails(evalx):
 def test_a_broken_stream_is_no_verdict(evalx, table, redirect):
     line = f"PYTHONPATH={ROOT} {sys.executable} -m sklearn_evalx {BETTER} --measure roc_auc --margin 0.01 --format json"
     assert subprocess.run(f"{line} {redirect}", shell=True, stdout=subprocess.DEVNULL, check=False).returncode == 0
+
+
+def test_a_floor_holds_in_every_subgroup(evalx, table):
+    table.assign(new=np.where(np.arange(120) < 30, 0.1, table.good), young=np.arange(120) < 30).to_csv("p.csv")
+    line = f"{BOTH.format('good', 'new')} --require sensitivity>=0.5"
+    assert (evalx(line).status, evalx(f"{line} --by young").status) == (0, 1)
+
+
+def test_subgroups_that_differ_between_the_files(evalx, table):
+    table.sample(frac=1, random_state=0).to_csv("same.csv")
+    table.assign(site=table.site.to_numpy()[::-1]).to_csv("other.csv")
+    options = "--row id --y-true y --y-proba good --measure roc_auc --margin 0.2 --by site"
+    assert evalx(f"compare p.csv same.csv {options}").status == 0
+    assert "differs between the files" in evalx.error(f"compare p.csv other.csv {options}")

@@ -21,7 +21,7 @@ def design_notes(record: Record, measures: list[Measure], level: float, key: str
     if key != "label":
         notes += record.target.notes()
     if record.design.in_time and any(measure.needs.is_in_target_units for measure in measures):
-        notes.append("Errors are pooled over all the tested rows. R² and its like are the mean of the splits' values.")
+        notes.append("Errors are pooled over the tested rows. R², RPD and correlations are means over the splits.")
     subject = "each model fitted on so many rows" if key == "n_train" else scheme_of(record).subject
     notes.append(f"In brackets: {_text.percent(level)} intervals for the true performance of {subject}.")
     if rule := record.target.no_skill:

@@ -121,7 +121,7 @@ def test_only_the_targets_know_which_kind_they_are():
     branches = [
         f"{path.relative_to(PACKAGE)}:{node.lineno}"
         for path in FILES
-        if path.parent.name != "_targets"
+        if path.parent.name not in ("_targets", "_watch")  # the second meets a script's estimators, and no target
         for node in ast.walk(ast.parse(path.read_text(encoding="utf-8")))
         if asks_for_the_kind_of_target(node)
     ]

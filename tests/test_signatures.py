@@ -127,7 +127,7 @@ def test_the_final_model_is_named_in_the_report(tmp_path):
         for text in ("selector__k = 4", "It uses 4 columns", "gene3", "rises with class 1", "against chance")
     )
     result.save(tmp_path / "saved")
-    with pytest.raises(ValueError, match="never holds"):
+    with pytest.raises(ValueError, match="Neither a file"):
         ex.Evaluation.load(tmp_path / "saved").final_model("tuned")
 
 

@@ -19,6 +19,7 @@ from .._measures._custom import CustomMeasure
 from .._measures._measure import Measure
 from .._record._held_out import HeldOut
 from .._record._record import FixedScores
+from .._table import Advice
 from .._utils._text import joined, listing
 from .._utils._typing import FloatArray
 from ..exceptions import EvalxWarning, _warn
@@ -54,7 +55,7 @@ def fixed_from_folds(held: HeldOut, point: Pooled, limits: tuple[float, float], 
         range=limits,
         deviations=deviations_document(fold_deviations(held, point, credit_repeats=False)),
         direction=direction,
-        note=point.note,
+        note=_to_store(point.note),
         interval="corrected_t" if for_interval.is_published else "fold_t",
         methods=documents_of((point.method, *(variance.methods if len(held.used) > 1 else ()))),
     )
@@ -67,7 +68,7 @@ def fixed_from_rows(held: HeldOut, measure: Measure) -> FixedScores:
     if len(held.used) > 1 and not held.record.target.supervised:
         signed = replace(point, value=sign * point.value, scores=sign * point.scores)
         return fixed_from_folds(held, signed, measure.range, measure.direction)
-    note = point.note
+    note = _to_store(point.note)
     if isinstance(measure, CustomMeasure) and measure.guessed:
         note = joined(
             note,
@@ -179,3 +180,8 @@ def check_definitions(held_out: Mapping[str, HeldOut], name: str) -> None:
             f"definition in each. {remedy}",
             EvalxWarning,
         )
+
+
+def _to_store(note: str) -> str:
+    """A remark on the pooling is among the stored methods already."""
+    return "" if isinstance(note, Advice) else note

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from .._analysis._estimates import FEWEST_EVENTS
 from .._inference._method import Method, Methods
 from .._inference._scales import Scale
 from .._inference._units import Units, unit_codes
@@ -17,6 +18,7 @@ from .._inference.variance._variance import Variance
 from .._measures._measure import Measure
 from .._record._declared import Declared
 from .._record._held_out import HeldOut
+from .._samples._samples import ScoreSample
 from .._utils._typing import BoolArray, IntArray
 from ._dependence import Allowance, Dependence, dependence_of, units_of
 
@@ -43,13 +45,18 @@ class NoWiderThan(StudentOnScale):
 
     usual: Interval
 
+    def _is_cut(self, variance: Variance, units: Units) -> bool:
+        is_ranking = isinstance(units.rows, ScoreSample)  # whose usual interval is too narrow under heavy weights
+        return variance.tail_df < FEWEST_EVENTS and self.usual.uses_design_effect and not is_ranking
+
     def methods(self, estimate: float, variance: Variance, units: Units) -> Methods:
         text = "It is cut to the interval of rows that were drawn without strata."
-        return *super().methods(estimate, variance, units), Method("within_unstratified", "interval", text)
+        cut = [Method("within_unstratified", "interval", text)] * self._is_cut(variance, units)
+        return *super().methods(estimate, variance, units), *cut
 
     def bounds(self, estimate: float, variance: Variance, units: Units, level: float) -> Bounds:
         own = super().bounds(estimate, variance, units, level)
-        if not self.usual.uses_design_effect:
+        if not self._is_cut(variance, units):
             return own
         plain = self.usual.bounds(estimate, replace(variance, is_trusted=False, tail_df=math.inf), units, level)
         return replace(own, low=max(own.low, plain.low), high=min(own.high, plain.high))

@@ -132,6 +132,8 @@ class Runner:
 
     def _lacking_response(self, recipe: Recipe, fit: Fit) -> Failure | None:
         """A failure if the fitted model gave none of the predictions that a measure needs, as can follow a search."""
+        if not (fit.predictions or recipe.scorers) and (reason := fit.unavailable.get("predicted")):
+            return Failure(text := f"The measures need {reason}.", "", ValueError(text))
         for needs, responses in recipe.required.items():
             if not (fit.predictions.keys() | fit.unavailable.keys()) & set(responses):
                 lacking = self.target.wanting.get(needs, "predict")

@@ -280,7 +280,13 @@ def mean_or_pool(held: HeldOut, measure: Measure) -> Pooled:
     if shares is not None and are_large:
         whose = "the other folds'" if folds.undefined else "the folds'"
         note = f"{reason}, so the estimate is the mean of {whose} scores, each weighted by its classes' sizes."
-        return Pooled(float(np.nansum(scores * shares)), scores, FOLDS_BY_CLASSES, Advice(note), shares)
+        return Pooled(
+            float(np.nansum(scores * shares)),
+            scores,
+            FOLDS_BY_CLASSES,
+            note if folds.undefined else Advice(note),
+            shares,
+        )
     pooled = pool_predictions(held, measure, scores, reason)
     can_rescale = np.isfinite(measure.definition.range).all() and not (measure.reading.raw and folds.undefined)
     if shares is None or not can_rescale or math.isnan(pooled.value):

@@ -107,7 +107,7 @@ def with_interval(value: float, low: float, high: float, digits: int | None = No
         # Beside such a width, one digit is enough to show on which side of 0 a small number lies.
         shown = [f"{x:.3f}" if 0.0005 <= abs(x) < 0.001 or abs(x) < 5e-5 else _with_decimals(x, 1) for x in numbers]
     else:
-        shown = [f"{x:.2e}" if _is_extreme(abs(x)) and abs(x) < 1 else _with_decimals(x, 3) for x in numbers]
+        shown = [f"{x:.6f}" if _is_extreme(abs(x)) and abs(x) < 1 else _with_decimals(x, 3) for x in numbers]
     return "{} [{}, {}]".format(*shown)
 
 

@@ -159,7 +159,7 @@ def test_a_module_of_helpers_is_followed_however_it_is_reached(write_module):
 
 
 def test_an_installed_package_is_known_by_its_source(write_module, monkeypatch):
-    monkeypatch.setattr(_code, "_is_library_file", lambda file: True)
+    monkeypatch.setattr(_code, "is_library_file", lambda file: True)
     keys = set()
     for number in (1, 2, 2):
         _code.release_of.cache_clear()

@@ -88,8 +88,8 @@ def test_the_page_is_whole_and_self_contained(pages):
     page = read(pages, "hostile")
     assert "<script" not in page and not re.search(r'(src|href)="(?!data:|#)', page)
     assert headings(page) == [
-        *("In short", "Participants", "Discrimination", "Calibration", "Net benefit", "At the threshold"),
-        *("Comparisons", "Subgroups", "Selected features", "Tuned parameters", "TRIPOD+AI checklist"),
+        *("In short", "Discrimination", "Calibration", "Net benefit", "At the threshold"),
+        *("Comparisons", "Subgroups", "Participants", "Selected features", "Tuned parameters", "TRIPOD+AI checklist"),
         *("Models, versions and seed", "Methods", "References"),
     ]
     assert "<dd>7</dd>" in page and f"sklearn_evalx {ex.__version__}" in page

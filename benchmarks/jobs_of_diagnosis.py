@@ -2,6 +2,8 @@
 
 import warnings
 from functools import partial
+from pathlib import Path
+from tempfile import gettempdir
 
 import numpy as np
 import pandas as pd
@@ -107,7 +109,25 @@ def imputations(n):
     return lambda: repr(ex.Evaluation.from_imputations([given(y, y_proba=each) for each in risks])), []
 
 
+def importance_by_columns(n_columns):
+    X, y = make_classification(300, n_columns, random_state=0)
+    return lambda: ex.feature_importance(LogisticRegression(), X, y, cv=5, random_state=0), []
+
+
+def report_by_subgroup():
+    (y, risk, _), path = _risks(5000), Path(gettempdir(), "evalx.html")
+    plain = Peer("the plain page", lambda: given(y, y_proba=risk).to_html(path), None)
+    return lambda: given(y, y_proba=risk).to_html(path, by=np.arange(5000) % 20), [plain]
+
+
+def case_mix_of_categories():
+    X = pd.DataFrame(np.random.default_rng(0).integers(50, size=(10_000, 100))).astype(str)
+    return lambda: ex.case_mix(X[:5000], X[5000:]), []
+
+
 JOBS = {
+    "to_html, 20 subgroups": report_by_subgroup,
+    "case_mix, 10⁴ × 100 of 50 categories": case_mix_of_categories,
     "gaps, 20,000 rows": partial(gaps, 20_000),
     "weak_slices, 10⁵ × 50": partial(slices, 10**5),
     "importance, logistic, 300 × 15": partial(importance, 300, LogisticRegression()),
@@ -121,6 +141,7 @@ GROWTH = {
     "recalibrate": (partial(question, lambda result, by: result.recalibrate()), 20_000),
     "weak_slices, 50 columns": (slices, 20_000),
     "feature_importance, 15 columns": (partial(importance, model=LogisticRegression()), 5000),
+    "feature_importance, by its columns": (importance_by_columns, 100),
     "learning_curve": (learning, 2000),
     "case_mix": (case_mix, 10_000),
     "three horizons": (horizons, 10_000),

@@ -6,8 +6,10 @@ from typing import Any
 
 import numpy as np
 
+from .._inference._constants import REFITTING_OF_CROSSED
 from .._inference._method import Method, cited, merged
 from .._inference.variance._deviations import Composite, Deviations, covariance, unit_deviations
+from .._inference.variance._refitting import Refitted
 from .._inference.variance._variance import Variance
 from .._measures._measure import Measure
 from .._record._declared import Declared
@@ -22,7 +24,8 @@ TWO_WAY = Method(
     "two_way",
     "variance",
     "The variance is that by the first factor, plus that by the second, less that by their cells ({}). By rules of our "
-    "own it is at least that of either factor, and its degrees of freedom are Satterthwaite's.",
+    "own it is at least that of either factor, refitting at least doubles that of a difference, and the degrees of "
+    "freedom are Satterthwaite's.",
     cited("cameron_2011"),
 )
 
@@ -79,12 +82,11 @@ class CrossedGroups(Groups):
     def deviations(self, held: HeldOut, measure: Measure, allowance: Allowance) -> Deviations:
         units, (first, second) = units_of(held, measure), self.factors
         cells = np.unique(first * (second.max() + 1) + second, return_inverse=True)[1]
-        return TwoWay.of(
-            *(
-                allowance(unit_deviations(held, replace(units, codes=by[held.rows]), by))
-                for by in (first, second, cells)
-            )
-        )
+        parts = [
+            allowance(unit_deviations(held, replace(units, codes=by[held.rows]), by)) for by in (first, second, cells)
+        ]
+        floor = {"least_for_difference": REFITTING_OF_CROSSED} if isinstance(parts[0], Refitted) else {}
+        return TwoWay.of(*(replace(part, **floor) for part in parts))  # type: ignore[arg-type]
 
     def within(self, member: BoolArray) -> dict[str, Any]:
         """Within one level of a factor, the other gives the groups."""

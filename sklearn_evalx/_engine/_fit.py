@@ -189,7 +189,8 @@ class _Fitted:
         names = {next((name for name in serving if name in askable), "") for serving in self.recipe.required.values()}
         counted = np.arange(len(rows)) if self.study.weight is None else np.flatnonzero(self.study.weight[rows])
         stacks = permuted_stacks(self.features(rows), permutations, [self.job.seed, self.job.split], counted)
-        parts = [target.predict(Query(self.model, partial(copy, self.known_columns(X))), names) for X in stacks]
+        fresh: Any = copy if len(names) > 1 else lambda stack: stack  # a model may change what it is given
+        parts = [target.predict(Query(self.model, partial(fresh, self.known_columns(X))), names) for X in stacks]
         return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
 
     def at_horizon(self, target: Target, recipe: Recipe) -> "_Fitted":

@@ -29,6 +29,10 @@ REFITTING_WITHOUT_REPEATS = 0.5
 # `benchmarks/coverage.py --part designs,compare`, in which 0.5 covers too little and 1.5 halves the power.
 REFITTING_LEAVING_ONE_OUT = 1.0
 
+# With two crossed factors, repeats show little of what refitting adds to a difference, which is at least this share of
+# the rows' variance. Set by `benchmarks/related.py --part refitted`, on its tuning half.
+REFITTING_OF_CROSSED = 1.0
+
 # With fewer rows than this for each column, the default is five repeats of ten folds. Set by
 # `benchmarks/designs.py --part folds`, on the tuning half of the populations.
 FEW_ROWS_PER_COLUMN = 5

@@ -56,6 +56,7 @@ class Refitted(Deviations, kind="refitting"):
     test_to_train: float = 0.25
     column_factor: float = 1.0  # a fit can lean on its training rows the more, the more columns it has to choose from
     leaves_one_out: bool = False
+    least_for_difference: float = 0.0  # of the allowance, as a share of the rows' variance
 
     def minus(self, other: "Refitted") -> "Refitted":
         return replace(super().minus(other), column_factor=max(self.column_factor, other.column_factor))
@@ -77,6 +78,8 @@ class Refitted(Deviations, kind="refitting"):
             allowance = min(REFITTING_PER_CHANGE * change, REFITTING_LIMIT * self.column_factor * of_mean)
             value = of_mean + allowance * (1 if self.is_difference else h)
             method = REFITTING_OF_DIFFERENCE if self.is_difference else REFITTING
+        if self.is_difference:
+            value = max(value, parts.between_rows * (1 + self.least_for_difference))
         halves = (TWO_HALVES,) if self.tests_per_repeat > 1 and method is not REFITTING_ONCE else ()
         methods, assumed_effect = (*SOURCES[self.source], method, *halves), 1 + REFITTING_WITHOUT_REPEATS
         methods += (MANY_FOLDS,) if method is REFITTING and self.test_to_train < 0.2499 else ()

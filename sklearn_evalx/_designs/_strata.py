@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 
-from .._analysis._estimates import FEWEST_EVENTS
 from .._inference._method import Method, Methods
 from .._inference._scales import Scale
 from .._inference._units import Units, unit_codes
@@ -22,6 +21,7 @@ from .._samples._samples import ScoreSample
 from .._utils._typing import BoolArray, IntArray
 from ._dependence import Allowance, Dependence, dependence_of, units_of
 
+_FEWEST_DF = 5  # as many as the events that a subgroup needs
 WITHIN_STRATA = Method(
     "strata", "units", "The units were taken to be drawn independently within strata of fixed sizes."
 )
@@ -47,7 +47,7 @@ class NoWiderThan(StudentOnScale):
 
     def _is_cut(self, variance: Variance, units: Units) -> bool:
         is_ranking = isinstance(units.rows, ScoreSample)  # whose usual interval is too narrow under heavy weights
-        return variance.tail_df < FEWEST_EVENTS and self.usual.uses_design_effect and not is_ranking
+        return variance.tail_df < _FEWEST_DF and self.usual.uses_design_effect and not is_ranking
 
     def methods(self, estimate: float, variance: Variance, units: Units) -> Methods:
         text = "It is cut to the interval of rows that were drawn without strata."

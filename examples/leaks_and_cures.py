@@ -14,7 +14,7 @@ from imblearn.pipeline import make_pipeline as make_sampling_pipeline
 from sklearn.compose import make_column_transformer
 from sklearn.feature_selection import SelectKBest
 from sklearn.frozen import FrozenEstimator
-from sklearn.model_selection import GridSearchCV, KFold, cross_val_score
+from sklearn.model_selection import GridSearchCV, cross_val_score
 from sklearn.naive_bayes import GaussianNB
 from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
 from sklearn.pipeline import make_pipeline
@@ -67,12 +67,11 @@ _ = show("Cure", nearest, augmented, y[source], groups=finding.groups)
 # %%
 # One patient's visits on both sides
 # ----------------------------------
-# The patient's ID is gone, but age and height give it away. Even with the ID, a splitter may ignore it.
+# The patient's ID is gone, but age and height give it away. With the ID, a splitter that ignores it is refused.
 patient = np.arange(n) // 3
 age, height = rng.integers(30, 80, n), rng.integers(150, 195, n)
 visits = X[["x0", "x1"]].assign(age=age[patient], height=height[patient])
 (finding,) = show("Leak", nearest, visits, y[patient])
-show("Leak", nearest, visits, y[patient], groups=patient, cv=KFold(5, shuffle=True))
 _ = show("Cure", nearest, visits, y[patient], groups=finding.groups)
 
 # %%

@@ -86,8 +86,14 @@ def test_weights_are_routed(ours, theirs):
     with config_context(enable_metadata_routing=True):
         model = GaussianNB().set_fit_request(sample_weight=False)
         scoring = {"ours": get_scorer(ours), "theirs": sk.make_scorer(theirs, response_method=method)}
-        with pytest.raises((TypeError, ValueError), match="sample_weight"):  # the kind depends on the release
-            cross_validate(model, X, CODES, scoring=scoring["ours"], params={"sample_weight": WEIGHT})
+        outcomes = []
+        for scorer in scoring.values():  # whether weights that nobody requested are refused depends on the release
+            try:
+                unasked = cross_validate(model, X, CODES, scoring=scorer, params={"sample_weight": WEIGHT})
+                outcomes.append(unasked["test_score"].round(9).tolist())
+            except (TypeError, ValueError) as error:
+                outcomes.append("sample_weight" in str(error))
+        assert outcomes[0] and outcomes[0] == outcomes[1]
         scoring = {name: scorer.set_score_request(sample_weight=True) for name, scorer in scoring.items()}
         result = cross_validate(model, X, CODES, cv=cv, scoring=scoring, params={"sample_weight": WEIGHT})
     np.testing.assert_allclose(result["test_ours"], result["test_theirs"])

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from .._inputs import Encoded, as_vector, check_aligned, column_names, index_digests, plain, read_groups
-from .._inputs._arrays import count_rows, is_missing, only_counts_rows
+from .._inputs._arrays import count_rows, missing_mask, only_counts_rows
 from .._inputs._features import Feature, read_features
 from .._measures._custom import CustomMeasure
 from .._measures._measure import Measure
@@ -139,11 +139,7 @@ def _columns_of(by: Data) -> list[Data]:
 def _one_column(record: Record, by: Data) -> tuple[list[Any], IntArray]:
     """The labels in the order to show them, with missing values as the last subgroup, and each row's place in it."""
     values = as_vector(by, "by")
-    missing = (
-        np.frompyfunc(is_missing, 1, 1)(values).astype(bool)
-        if values.dtype.kind not in "biu"
-        else np.zeros(len(values), bool)
-    )
+    missing = missing_mask(values) if values.dtype.kind not in "biu" else np.zeros(len(values), bool)
     encoded = (
         read_groups(values[~missing] if missing.any() else by, "by", may_be_missing=True)
         if not missing.all()

@@ -76,6 +76,10 @@ def is_missing(value: Any) -> bool:
     return value is None or type(value).__name__ == "NAType" or (not hasattr(value, "__len__") and bool(value != value))
 
 
+def missing_mask(values: Array) -> Array:
+    return np.fromiter(map(is_missing, values.flat), bool, values.size).reshape(values.shape)
+
+
 def refuse_missing(missing: BoolArray, name: str) -> NoReturn:
     """Raise the error for the values that `missing` marks. The advice differs if `name` is that of a prediction."""
     count, first = int(missing.sum()), np.argwhere(missing)[0].tolist()
@@ -95,7 +99,7 @@ def refuse_any_missing(array: Array, name: str) -> Array:
     """Return the array unchanged, or raise if it has a missing value."""
     if array.dtype.kind not in "biuV":
         numeric = array.dtype.kind in "fmM"
-        missing = np.isnan(array) if numeric else np.frompyfunc(is_missing, 1, 1)(array).astype(bool)
+        missing = np.isnan(array) if numeric else missing_mask(array)
         if missing.any():
             refuse_missing(missing, name)
     return array

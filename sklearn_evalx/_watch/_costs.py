@@ -94,7 +94,9 @@ def with_contests(faults: Iterable[Fault], held_out: list[Score]) -> Iterator[Fa
             place for place, f in enumerate(faults) if f.code == "tuned_on_test" and f.score in models and not f.replay
         ]
         test, last = models[0].first.test, models[-1].first.position
-        later = (each.first.test for each in held_out if each.first.position > last)
+        later = (
+            trial.test for each in held_out if each not in models for trial in each.trials if trial.position > last
+        )
         is_judged_elsewhere = any(rows.source is test.source and not rows.was_seen_by(test) for rows in later)
         if (is_judged_elsewhere and not tuned) or (measure := models[0].measure) is None:
             continue

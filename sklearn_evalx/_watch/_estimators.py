@@ -148,7 +148,8 @@ class Estimators:
         output = output[0] if isinstance(output, tuple) else output
         if not shape_of(output) or (table := fingerprint(output)).shape[0] != len(given.trace):
             return
-        if (fit := self.fit_of(estimator)) is None and hasattr(estimator, "n_features_in_"):
+        learner = estimator.estimator if vars(estimator).get("prefit") else estimator
+        if (fit := self.fit_of(learner)) is None and hasattr(learner, "n_features_in_"):
             self.lose(call.site, f"{type(estimator).__name__} was fitted where it could not be seen")
         step = Step(fit, type(estimator).__name__, template_of(estimator))
         self.tracer.remember_output(table, given.table, given.trace.through(step))

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 from sklearn.base import clone, is_classifier
+from sklearn.feature_selection import SelectFromModel
 
 from .._engine._inspection import plain_setting
 from .._models._structure import final_step, is_estimator, parts
@@ -27,6 +28,8 @@ def template_of(estimator: Any) -> Any:
     for part, _ in parts(template):
         if vars(part).get("memory") is not None:
             part.memory = None
+        if isinstance(part, SelectFromModel):
+            part.prefit = False
     return template
 
 

@@ -1,13 +1,15 @@
 """How the rows of a validation differ from those on which a model was developed."""
 
+import operator
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 from scipy.sparse import csc_array, hstack
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import StandardScaler
+from sklearn.preprocessing import FunctionTransformer, StandardScaler
 
 from .._analysis._description import as_categories_if_binary, commonest_categories
 from .._analysis._estimates import estimate
@@ -208,8 +210,9 @@ def case_mix(X_development: Data, X_validation: Data, *, level: float = 0.95, ra
     is_validation = np.arange(len(features[0].values)) >= n_development
     X = _as_numbers(features)
     # The penalty grows with the columns, so that the prior spread of the linear predictor stays bounded.
-    ridge = LogisticRegression(C=min(1, _FREE_COLUMNS / X.shape[1]), max_iter=1000)
-    model = make_pipeline(StandardScaler(with_mean=False), ridge)
+    # Shrinking the columns does that under every release of scikit-learn, which renames the penalty in 1.10.
+    shrunk = FunctionTransformer(partial(operator.mul, min(1, _FREE_COLUMNS / X.shape[1]) ** 0.5))
+    model = make_pipeline(StandardScaler(with_mean=False), shrunk, LogisticRegression(max_iter=1000))
     cv = RepeatedStratifiedCV(_N_FOLDS, 4 if len(is_validation) < 20_000 and X.shape[1] < 1000 else 1)
     # A column that gives the sample away is what this model looks for, and no leak.
     options: Any = {"cv": cv, "scoring": "roc_auc", "random_state": random_state, "allow": LEAKS}

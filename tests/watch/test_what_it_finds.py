@@ -13,7 +13,7 @@ from sklearn.decomposition import PCA
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.ensemble import HistGradientBoostingClassifier
 from sklearn.feature_extraction.text import CountVectorizer
-from sklearn.feature_selection import SelectKBest, chi2, f_classif
+from sklearn.feature_selection import SelectFromModel, SelectKBest, chi2, f_classif
 from sklearn.frozen import FrozenEstimator
 from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.metrics import accuracy_score, get_scorer, mean_absolute_error, r2_score, roc_auc_score
@@ -389,3 +389,20 @@ def test_a_training_score_by_hand():
     with ex.watch() as drawn:
         DecisionTreeClassifier().fit(NOISE, Y).predict(NOISE)
     assert codes(scored) == ["row_overlap"] and drawn.findings == []
+
+
+def test_a_selector_around_a_fitted_model():
+    with ex.watch() as watched:
+        chosen = SelectFromModel(Ridge().fit(NOISE, Y), prefit=True, max_features=20).transform(NOISE)
+        ms.cross_val_score(GaussianNB(), chosen, Y)
+    honest = ms.cross_val_score(make_pipeline(SelectFromModel(Ridge(), max_features=20), GaussianNB()), NOISE, Y)
+    assert watched.leaks["honest"] == pytest.approx([honest.mean()])
+
+
+def test_nested_cross_validation_by_hand():
+    with ex.watch() as watched:
+        for train, test in ms.KFold(3).split(NOISE):
+            X, y = NOISE[train], Y[train]
+            best = max((1, 3, 5, 7), key=lambda k, X=X, y=y: ms.cross_val_score(KNeighborsClassifier(k), X, y).mean())
+            KNeighborsClassifier(best).fit(X, y).score(NOISE[test], Y[test])
+    assert watched.findings == []

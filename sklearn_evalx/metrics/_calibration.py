@@ -118,6 +118,8 @@ def _updates(r: Rows, slope: bool) -> FloatArray:
     if r.weight.ndim != 2 or len(r.weight) < _FEWEST_TOGETHER or not np.isfinite(odds := logit(r.prediction)).all():
         return r.each(alone)
     start = logistic_update(r.truth, r.prediction, r.weight.mean(axis=0), slope)
+    if not np.isfinite(start.intercept):
+        return r.each(alone)
     design = np.array([np.ones(len(odds)), odds][: 1 + slope])
     offset, products = start.intercept + odds * (start.value if slope else 1), design[:, None] * design
     changes = np.zeros((len(r.weight), len(design)))

@@ -39,7 +39,10 @@ def _before(moment: Any, duration: Any) -> Any:
     if np.datetime_data(duration.dtype)[0] != "M":
         return moment - duration
     day, month, one = moment.astype("datetime64[D]"), moment.astype("datetime64[M]"), np.timedelta64(1, "D")
-    first, last = (month - duration).astype("datetime64[D]"), (month - duration + 1).astype("datetime64[D]") - one
+    first, last = (
+        (month - duration).astype("datetime64[D]"),
+        (month - duration + np.timedelta64(1, "M")).astype("datetime64[D]") - one,
+    )
     is_last = (day + one).astype("datetime64[M]") != month
     return np.where(is_last, last, np.minimum(first + (day - month.astype("datetime64[D]")), last)) + (moment - day)
 

@@ -7,6 +7,8 @@ correlate best with the labels *before* cross-validation reports almost no error
 the truth. The design is that of Hastie, Tibshirani and Friedman, *The Elements of Statistical Learning*, 7.10.2.
 """
 
+import warnings
+
 import matplotlib.pyplot as plt
 import numpy as np
 from sklearn.neighbors import KNeighborsClassifier
@@ -23,6 +25,7 @@ def best_100(X, y):
     return np.argsort(-abs(correlations(X, y)))[:100]
 
 
+warnings.simplefilter("ignore", ex.exceptions.LeakWarning)  # each wrong run warns; its finding is printed below
 nearest = KNeighborsClassifier(1)
 safe = ex.PipelineSafeSelector(best_100, nearest)
 rng, y = np.random.default_rng(0), np.arange(50) % 2

@@ -13,7 +13,7 @@ from .._inference._random_effects import RandomEffects, hartung_knapp
 from .._inference._results import Estimate, critical_value, without_interval
 from .._inference._scales import Scale
 from .._inference._site_posterior import pool_by_size, pool_proportions
-from .._inference.intervals._binomial import effective_trials
+from .._inference.intervals._binomial import ModifiedWilson
 from .._inference.intervals._gamma import expected_events
 from .._inference.variance._test_set import is_binary_auc
 from .._measures._measure import Measure
@@ -91,7 +91,9 @@ def _pool_counts(sites: list[Site], measure: Measure, level: float) -> RandomEff
     shares, trials = np.array([site.estimate.estimate for site in sites]), []
     for site, share in zip(sites, shares.tolist(), strict=True):
         units = units_of(site.held, measure)
-        trials.append(effective_trials(share, 1.0, units.n_rows, variance(site.held, measure), units, level))
+        trials.append(
+            ModifiedWilson().effective_trials(share, 1.0, units.n_rows, variance(site.held, measure), units, level)
+        )
     return pool_proportions(shares * trials, np.array(trials), level)
 
 

@@ -1,12 +1,12 @@
 """Assemble the fits of all the splits into a record."""
 
-import math
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from .._analysis._measures import with_season
+from .._analysis._scorers import reproduces, small_folds_note
 from .._analysis._stored_scores import fixed_from_folds, fixed_from_rows, with_sums_recognised
 from .._designs._scheme import pooled
 from .._inference._pooling import weighted_by_rows
@@ -17,13 +17,10 @@ from .._record._record import FixedScores, Model, Record, stored_measure
 from .._record._splits import Splits
 from .._targets._response import Predictions
 from .._utils._text import joined
-from .._utils._typing import FloatArray
 from ..exceptions import EvalxWarning, _warn
 from ._fit import Fit
 from ._scoring import EstimatorScorer, Plan
 from ._study import Study, count_columns
-
-_FEWEST_ROWS = 3
 
 
 def joined_predictions(fits: Sequence[Fit], splits: Splits) -> Predictions:
@@ -67,49 +64,16 @@ def _model(fits: Sequence[Fit], splits: Splits, study: Study) -> Model:
     )
 
 
-def _agrees(held: HeldOut, twin: Measure, scores: FloatArray) -> bool:
-    """Whether `twin`, a scorer's function applied to the stored predictions, reproduces the scorer's fold `scores`."""
-    if held.lacks(twin):
-        return False
-    try:
-        recomputed = twin.sign * pooled(held, twin).scores
-    except Exception:  # it wanted its input in another form, so the scorer's own values stand
-        return False
-    return bool(np.allclose(recomputed[~np.isnan(recomputed)], scores[~np.isnan(recomputed)], rtol=1e-9, atol=1e-12))
-
-
-def _small_folds_note(held: HeldOut, name: str) -> str:
-    """A warning's text if some folds hold one class or, without classes, under three rows; otherwise empty.
-
-    A scorer cannot be computed on pooled predictions, so such folds can bias its mean.
-    """
-    target = held.record.target
-    if not target.supervised or len(held.used) == 1:
-        return ""
-    codes = next((outcome.values[held.rows] for outcome in target.outcomes() if outcome.labels), None)
-    if codes is None:
-        is_small, contents = np.diff(held.bounds) < _FEWEST_ROWS, "under three rows"
-    else:
-        starts = held.bounds[:-1]
-        is_small, contents = np.minimum.reduceat(codes, starts) == np.maximum.reduceat(codes, starts), "one class"
-    if not is_small.any():
-        return ""
-    return (
-        f"{is_small.sum():,} of {len(held.used):,} folds hold {contents}, and a scorer cannot be pooled. Unless "
-        f"{name} is a mean over rows, this misleads: pass its function, or name a measure of sklearn_evalx."
-    )
-
-
 def _of_scorer(held: HeldOut, name: str, item: EstimatorScorer | None, fits: Sequence[Fit]) -> FixedScores:
     """A scorer's estimate and variance: from the rows if its twin measure agrees with it, or else from its folds.
 
     `item` is None for a key of a scorer that returns a dictionary.
     """
     scores = np.array([fits[split].scored.get(name, [np.nan])[0] for split in held.used.tolist()])
-    if item and item.twin and _agrees(held, item.twin, scores):
+    if item and item.twin and reproduces(held, item.twin, scores):
         return replace(fixed_from_rows(held, item.twin), scores=held.by_split(scores))
     point = weighted_by_rows(held, scores)
-    point = replace(point, note=joined(point.note, _small_folds_note(held, name)))
+    point = replace(point, note=joined(point.note, small_folds_note(held, name)))
     return fixed_from_folds(held, point, item.range if item else (-np.inf, np.inf), 1)
 
 
@@ -168,13 +132,8 @@ def point_of(
     if not any(name in fit.scored for fit in fits):
         raise ValueError(f"scoring must give one number here, and {name} gives a dictionary. Pass one of its parts.")
     scores = np.array([fits[split].scored[name][0] for split in held.used.tolist()])
-    if item.twin and _agrees(held, item.twin, scores):
+    if item.twin and reproduces(held, item.twin, scores):
         return item.twin.sign * pooled(held, with_sums_recognised(held, item.twin)).value, held
-    if warn and (note := _small_folds_note(held, name)):
+    if warn and (note := small_folds_note(held, name)):
         _warn(note, EvalxWarning)
     return weighted_by_rows(held, scores).value, held
-
-
-def error_between_folds(held: HeldOut, scores: FloatArray) -> float:
-    """The standard error of the mean fold score. Repeats add no new rows, so it divides by one repeat's folds."""
-    return float(scores.std(ddof=1) / math.sqrt(held.folds_per_repeat)) if len(scores) > 1 else math.nan

@@ -8,11 +8,12 @@ import numpy as np
 from sklearn.base import clone
 
 from .._analysis._estimates import estimate
+from .._analysis._scorers import error_between_folds
 from .._checks._custom import CustomCheck
 from .._designs._backtest import Backtest
 from .._designs._resampling import Resampling
 from .._designs._scheme import pooled
-from .._engine._assembly import error_between_folds, point_of
+from .._engine._assembly import point_of
 from .._engine._fit import Fit, Job, make_recipe
 from .._engine._runner import require_success
 from .._engine._scoring import Plan, read_one

@@ -12,7 +12,7 @@ from .._units import Units
 from ..variance._test_set import DELONG_VARIANCE
 from ..variance._variance import Variance
 from ._binomial import effective_rows
-from ._interval import Bounds, Interval, design_effect, design_effect_method
+from ._interval import Bounds, Interval
 
 
 def newcombe_variance(area: float, n_positive: float, n_negative: float) -> float:
@@ -48,7 +48,7 @@ class ScaledNewcombe(Interval):
 
     def methods(self, estimate: float, variance: Variance, units: Units) -> Methods:
         name = "newcombe_delong" if DELONG_VARIANCE in variance.methods else self.method.name
-        return replace(self.method, name=name), design_effect_method(variance, units)
+        return replace(self.method, name=name), self.design_effect_method(variance, units)
 
     def bounds(self, estimate: float, variance: Variance, units: Units, level: float) -> Bounds:
         low = units.measure.definition.range[0]
@@ -60,7 +60,7 @@ class ScaledNewcombe(Interval):
         else:
             m = n = effective_rows(units) / 2
         independent = span**2 * newcombe_variance(area, m, n)
-        scale = design_effect(variance, independent, 2 * area * (1 - area) * min(m, n), units, level)
+        scale = self.design_effect(variance, independent, 2 * area * (1 - area) * min(m, n), units, level)
         # Widen it near chance, where a few rows cannot reveal that their class's scores vary more than the other's.
         scale *= 1 + (4 * area * (1 - area)) ** 2 / max(min(m, n, units.n_units), 1)
         lower, upper = newcombe(area, m, n, scale, level)

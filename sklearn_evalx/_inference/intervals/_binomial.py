@@ -1,7 +1,6 @@
 """Intervals for a proportion `p` of `n` trials. An effective `n` need not be whole."""
 
 import math
-from dataclasses import replace
 
 import numpy as np
 from scipy.special import betaincinv, gammaincinv
@@ -12,7 +11,7 @@ from .._method import Method, cited
 from .._results import critical_value
 from .._units import Units
 from ..variance._variance import Variance
-from ._interval import Bounds, Interval, design_effect
+from ._interval import Bounds, Interval
 
 
 def wilson(p: float, n: float, level: float) -> tuple[float, float]:
@@ -51,22 +50,26 @@ def effective_rows(units: Units) -> float:
     return float(np.count_nonzero(sizes) ** 2 / (1 / sizes[sizes > 0]).sum()) * units.limiting_rows_per_weight
 
 
-def effective_trials(p: float, span: float, n_rows: float, variance: Variance, units: Units, level: float) -> float:
-    """The number of independent trials on which a proportion `p` of the `span` would have this variance."""
-    return n_rows / design_effect(variance, span**2 * p * (1 - p) / n_rows, p * (1 - p) * n_rows, units, level)
+class OfProportion(Interval):
+    """An interval that takes the estimate's place in a range as a proportion of some trials."""
+
+    def effective_trials(
+        self, p: float, span: float, n_rows: float, variance: Variance, units: Units, level: float
+    ) -> float:
+        """The number of independent trials on which a proportion `p` of the `span` would have this variance."""
+        return n_rows / self.design_effect(variance, span**2 * p * (1 - p) / n_rows, p * (1 - p) * n_rows, units, level)
+
+    def score_bounds(
+        self, estimate: float, low: float, span: float, n_rows: float, variance: Variance, units: Units, level: float
+    ) -> Bounds:
+        """Modified Wilson bounds in the range from `low` to `low + span`."""
+        p = min((estimate - low) / span, 1)
+        n = self.effective_trials(p, span, n_rows, variance, units, level)
+        lower, upper = modified_wilson(p, n, level)
+        return Bounds(low + span * lower, low + span * upper, span * math.sqrt(p * (1 - p) / n))
 
 
-def _score_bounds(
-    estimate: float, low: float, span: float, n_rows: float, variance: Variance, units: Units, level: float
-) -> Bounds:
-    """Modified Wilson bounds, as if the estimate's place between `low` and `low + span` were a proportion."""
-    p = min((estimate - low) / span, 1)
-    n = effective_trials(p, span, n_rows, variance, units, level)
-    lower, upper = modified_wilson(p, n, level)
-    return Bounds(low + span * lower, low + span * upper, span * math.sqrt(p * (1 - p) / n))
-
-
-class ModifiedWilson(Interval):
+class ModifiedWilson(OfProportion):
     method = Method(
         "modified_wilson",
         "interval",
@@ -80,7 +83,7 @@ class ModifiedWilson(Interval):
         return units.fraction is not None and bool(units.fraction[1] > 0)
 
     def bounds(self, estimate: float, variance: Variance, units: Units, level: float) -> Bounds:
-        return _score_bounds(estimate, 0.0, 1.0, units.n_rows, variance, units, level)
+        return self.score_bounds(estimate, 0.0, 1.0, units.n_rows, variance, units, level)
 
 
 class WilsonForShare(ModifiedWilson):
@@ -90,7 +93,7 @@ class WilsonForShare(ModifiedWilson):
         return True
 
 
-class ScaledWilson(Interval):
+class ScaledWilson(OfProportion):
     method = Method(
         "scaled_wilson",
         "interval",
@@ -103,10 +106,10 @@ class ScaledWilson(Interval):
         (low, high), settings = units.measure.definition.range, units.measure.settings
         if not settings.get("standardize", True):  # a partial AUC, as a plain area
             high = settings["max_fpr"]
-        return _score_bounds(estimate, low, high - low, effective_rows(units), variance, units, level)
+        return self.score_bounds(estimate, low, high - low, effective_rows(units), variance, units, level)
 
 
-class WilsonAtCut(Interval):
+class WilsonAtCut(OfProportion):
     """For the precision, the recall or the lift among the top rows."""
 
     method = Method(
@@ -116,7 +119,7 @@ class WilsonAtCut(Interval):
         "variance the cut moves with the rows.",
         cited("brown_2001"),
     )
-    uses_design_effect = False
+    uses_design_effect, trusts_variance = False, True
 
     def bounds(self, estimate: float, variance: Variance, units: Units, level: float) -> Bounds:
         ranking, name = units.rows.summary, units.measure.definition.name
@@ -124,7 +127,7 @@ class WilsonAtCut(Interval):
         trials = float(ranking.n_positive if name == "recall_at_k" else n_top(ranking, units.measure.settings["k"]))
         span = total / float(ranking.n_positive) if name == "lift_at_k" else 1.0
         p, n = min(estimate / span, 1), trials * units.rows_per_weight()
-        n = effective_trials(p, span, n, replace(variance, is_trusted=True), units, level)
+        n = self.effective_trials(p, span, n, variance, units, level)
         low, high = modified_wilson(p, n, level)
         if span > 1 and p > 0:  # the prevalence is uncertain too, even where every top row is positive
             factor = math.exp(critical_value(level) * variance.standard_error / estimate * p)

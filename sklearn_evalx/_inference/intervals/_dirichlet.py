@@ -10,7 +10,7 @@ from .._resampling import percentile
 from .._results import critical_value
 from .._units import Units
 from ..variance._variance import Variance
-from ._interval import NO_BOUNDS, Bounds, Interval, design_effect
+from ._interval import NO_BOUNDS, Bounds, Interval
 
 _BATCH_CELLS = 2**18
 _MOST_DRAWN_CELLS, _FEWEST_DRAWS = 400_000, 100  # a table of so many cells is near normal, and needs only its spread
@@ -62,7 +62,7 @@ class Dirichlet(Interval):
             independent = float(draws.var()) / variance.assumed_effect
             hits, misses = table.one_vs_all.tp.sum(), table.one_vs_all.fn.sum()
             n_errors = min(float(min(hits, misses)) * units.limiting_rows_per_weight, units.n_rows)
-        if (effect := design_effect(variance, independent, n_errors, units, level)) != variance.assumed_effect:
+        if (effect := self.design_effect(variance, independent, n_errors, units, level)) != variance.assumed_effect:
             draws = _posterior(units, effect)
         if not len(draws):
             return NO_BOUNDS

@@ -13,7 +13,7 @@ from .._method import Method, Methods
 from .._results import critical_value
 from .._units import Units
 from ..variance._variance import Variance
-from ._interval import Bounds, Interval, design_effect
+from ._interval import Bounds, Interval
 
 _LARGEST_LOG_LOSS = -math.log(0.01)  # it has no largest value, so allow for an outcome that was given 1%
 
@@ -61,9 +61,12 @@ class Gamma(Interval):
     def methods(self, estimate: float, variance: Variance, units: Units) -> Methods:
         return *super().methods(estimate, variance, units), *([LOG_T_BOUNDS] * (variance.design_df < math.inf))
 
+    def for_few_terms(self, variance: Variance, level: float) -> float:
+        """They move the bounds by Student's t. As a design effect, they would also swell the unseen loss."""
+        return 1.0
+
     def bounds(self, estimate: float, variance: Variance, units: Units, level: float) -> Bounds:
-        """Few degrees of freedom enter by Student's t. As a design effect, they would also swell the unseen loss."""
-        of_gamma = self._of_gamma(estimate, replace(variance, design_df=math.inf), units, level)
+        of_gamma = self._of_gamma(estimate, variance, units, level)
         if variance.design_df == math.inf or not estimate > 0:
             return of_gamma
         t, z, spread = (
@@ -90,7 +93,7 @@ class Gamma(Interval):
         scale = estimate / mean**definition.structure.power if mean else 1.0
         slope = scale * definition.structure.power * mean ** (definition.structure.power - 1) if mean else 1.0
         independent = float(shares @ np.square(losses - mean)) / max(n_rows - 1, 1)
-        effect = design_effect(variance, independent * slope**2, n_rows * mean / largest, units, level)
+        effect = self.design_effect(variance, independent * slope**2, n_rows * mean / largest, units, level)
         tail_factor = 1 if of_probabilities else 1 + min(ROWS_FOR_A_TAIL / n_rows, 1) ** 0.5
         unseen_loss = largest * max(effect, tail_factor) / n_rows
         of_mean, tail = independent * effect, (1 - level) / 2
@@ -114,18 +117,14 @@ class Poisson(Interval):
         "count plus a half, divided by the expected count.",
     )
     needs_two_rows = True
+    trusts_variance = True  # each row has at most one event, so the count varies less than Poisson's
 
     def fits(self, units: Units) -> bool:
         return isinstance(units.rows, ClassSample)
 
-    def methods(self, estimate: float, variance: Variance, units: Units) -> Methods:
-        return super().methods(estimate, replace(variance, is_trusted=True), units)
-
     def bounds(self, estimate: float, variance: Variance, units: Units, level: float) -> Bounds:
         expected = expected_events(units)
-        # Each row has at most one event, so the count varies less than Poisson's.
-        trusted = replace(variance, is_trusted=True)
-        expected /= design_effect(trusted, estimate / expected, estimate * expected, units, level)
+        expected /= self.design_effect(variance, estimate / expected, estimate * expected, units, level)
         tail = (1 - level) / 2
         low, high = gammaincinv(estimate * expected + 0.5, [tail, 1 - tail]) / expected
         return Bounds(float(low) if estimate else 0.0, float(high), math.sqrt(estimate / expected))

@@ -51,6 +51,7 @@ class Interval:
     has_formula: ClassVar[bool] = False  # for plain rows, it needs no variance
     uses_design_effect: ClassVar[bool] = True
     needs_two_rows: ClassVar[bool] = False
+    trusts_variance: ClassVar[bool] = False  # its own formula can overstate the variance of independent rows
 
     def fits(self, units: Units) -> bool:
         """Whether the interval applies to this measure and these predictions."""
@@ -63,36 +64,40 @@ class Interval:
     def methods(self, estimate: float, variance: Variance, units: Units) -> Methods:
         """The methods that explain the interval. The first gives it its name."""
         if self.uses_design_effect and variance.methods:
-            return self.method, design_effect_method(variance, units)
+            return self.method, self.design_effect_method(variance, units)
         return (self.method,)
+
+    def design_effect_method(self, variance: Variance, units: Units) -> Method:
+        return DESIGN_EFFECT if units.grouped or variance.is_trusted or self.trusts_variance else BOUNDED_DESIGN_EFFECT
+
+    def for_few_terms(self, variance: Variance, level: float) -> float:
+        """The factor on the design effect that stands for Student's t, if the variance rests on few periods or runs."""
+        return _t_over_z(level, variance.design_df) ** 2
+
+    def design_effect(
+        self, variance: Variance, independent: float, n_errors: float, units: Units, level: float
+    ) -> float:
+        """The factor by which the variance exceeds `independent`, which is that of as many independent rows.
+
+        With groups or a trusted variance, it is shrunk towards what the design implies, the more so the smaller
+        `n_errors`, the number of rows that inform it. Unless the variance is trusted, it is at least `assumed_effect`.
+        """
+        observed = variance.value / independent if independent > 0 and variance.value > 0 else 0.0
+        effect, is_trusted = observed, variance.is_trusted or self.trusts_variance
+        if units.grouped or is_trusted:
+            prior, widened = variance.assumed_effect, observed
+            if units.grouped:  # at worst, a group is worth one row
+                prior *= max(units.n_rows / units.n_units, 1) if units.n_units else 1
+                widened *= _t_over_z(level, units.df) ** 2
+            effect = (n_errors * widened + PRIOR_ERRORS * prior) / (n_errors + PRIOR_ERRORS)
+            effect = min(effect, max(prior, observed))
+        if variance.design_df < math.inf:
+            effect *= self.for_few_terms(variance, level)
+        return effect if is_trusted and variance.value > 0 else max(effect, variance.assumed_effect)
 
 
 def _t_over_z(level: float, df: float) -> float:
     return critical_value(level, df) / critical_value(level)
-
-
-def design_effect_method(variance: Variance, units: Units) -> Method:
-    return DESIGN_EFFECT if units.grouped or variance.is_trusted else BOUNDED_DESIGN_EFFECT
-
-
-def design_effect(variance: Variance, independent: float, n_errors: float, units: Units, level: float) -> float:
-    """The factor by which the variance exceeds `independent`, which is that of as many independent rows.
-
-    With groups or a trusted variance, it is shrunk towards what the design implies, the more so the smaller `n_errors`,
-    the number of rows that inform it. Unless the variance is trusted, it is at least `assumed_effect`.
-    """
-    observed = variance.value / independent if independent > 0 and variance.value > 0 else 0.0
-    effect = observed
-    if units.grouped or variance.is_trusted:
-        prior, widened = variance.assumed_effect, observed
-        if units.grouped:  # at worst, a group is worth one row
-            prior *= max(units.n_rows / units.n_units, 1) if units.n_units else 1
-            widened *= _t_over_z(level, units.df) ** 2
-        effect = (n_errors * widened + PRIOR_ERRORS * prior) / (n_errors + PRIOR_ERRORS)
-        effect = min(effect, max(prior, observed))
-    if variance.design_df < math.inf:
-        effect *= _t_over_z(level, variance.design_df) ** 2
-    return effect if variance.is_trusted and variance.value > 0 else max(effect, variance.assumed_effect)
 
 
 def _is_filled_in(units: Units) -> bool:

@@ -5,13 +5,13 @@ from itertools import islice
 from typing import Any
 
 import numpy as np
-from scipy.stats import rankdata
 
 from ... import plot
 from ..._analysis._baseline import naive_forecasts
 from ..._analysis._breakdown import class_parts
 from ..._analysis._description import limits_of_agreement
 from ..._analysis._estimates import estimate_or_reason
+from ..._analysis._rows import first_tests, risk_groups
 from ..._designs._scheme import pooled
 from ..._record._held_out import HeldOut
 from ..._record._replicates import unstack
@@ -28,12 +28,6 @@ from ._picture import Drawing, Panel, Picture, Request
 _MOST_DOTS = 3000  # more would hide each other, so they become a map of density
 _MOST_OUTPUTS, _N_MEANS = 4, 12
 _RISK_GROUPS = ("Lowest risk", "Middle", "Highest risk")
-
-
-def _by_row(held: HeldOut, values: FloatArray) -> tuple[Any, FloatArray]:
-    """The tested rows, and each one's mean over its tests."""
-    rows, codes = np.unique(held.rows, return_inverse=True)
-    return rows, means_by(codes, values)
 
 
 class Predicted(Picture):
@@ -69,8 +63,7 @@ class Predicted(Picture):
             ax.set(xlabel="Held-out prediction", ylabel=label)
             ax.legend()
 
-        first = np.unique(held.rows, return_index=True)[1]  # a mean over repeats would be a better model than any one
-        sample = held.sample(self.measure).take(first)
+        sample = first_tests(held, self.measure)
         x, weight, (label, y, slope) = sample.prediction, sample.weights, self.height(sample.truth, sample.prediction)
         return Drawing(paint)
 
@@ -108,10 +101,16 @@ class Agreement(Predicted):
             ax.set(xlabel="Mean of the prediction and the true value", ylabel="Prediction minus true value")
             ax.legend()
 
-        sample = held.sample(self.measure).take(np.unique(held.rows, return_index=True)[1])
+        sample = first_tests(held, self.measure)
         differences = sample.prediction - sample.truth
         bias, low, high = limits_of_agreement(differences, sample.weights, request.level)
         return Drawing(paint)
+
+
+def _look(model: str, index: int, is_naive: bool) -> dict[str, Any]:
+    """The style and the label of a model's line. Naive forecasts look like chance."""
+    look = {**CHANCE, "linestyle": "--" if model == "last value" else ":"} if is_naive else style(index)
+    return {**look, "marker": "o", "markersize": 4, "label": literal(model.capitalize() if is_naive else model)}
 
 
 class BySplit(Picture):
@@ -128,20 +127,10 @@ class BySplit(Picture):
     def panels(self, held_out: Mapping[str, HeldOut], request: Request) -> list[Panel]:
         def paint(ax: Any) -> None:
             for index, (model, held) in enumerate(able.items()):
-                look = (
-                    {**CHANCE, "linestyle": "--" if model == "last value" else ":"} if model in naive else style(index)
-                )
                 # Runs and imputations repeat the periods, and each period shows their mean.
                 periods, codes = np.unique(starts[held.used], return_inverse=True)
                 scores = means_by(codes, measure.sign * pooled(held, measure).scores)
-                ax.plot(
-                    periods,
-                    scores,
-                    marker="o",
-                    markersize=4,
-                    label=literal(model.capitalize() if model in naive else model),
-                    **look,
-                )
+                ax.plot(periods, scores, **_look(model, index, model in naive))
             ax.set(
                 xlabel="Start of the test period" if record.time else "Split, from the earliest",
                 ylabel=literal(record.label(name, measure)),
@@ -181,17 +170,8 @@ class ByLead(Picture):
                     estimate_or_reason(held.within(record.leads == lead), name, measure, request.level)
                     for lead in leads
                 ]
-                look = (
-                    {**CHANCE, "linestyle": "--" if model == "last value" else ":"} if model in naive else style(index)
-                )
-                ax.plot(
-                    leads,
-                    [each.estimate for each in found],
-                    marker="o",
-                    markersize=4,
-                    label=literal(model.capitalize() if model in naive else model),
-                    **look,
-                )
+                look = _look(model, index, model in naive)
+                ax.plot(leads, [each.estimate for each in found], **look)
                 if model not in naive:
                     ax.fill_between(
                         leads, [e.low for e in found], [e.high for e in found], alpha=0.15, color=look["color"]
@@ -263,19 +243,13 @@ class Survival(Picture):
                         at_risk, (tick, 0), (0, -52 - 12 * index), color=COLORS[index], annotation_clip=False, **beneath
                     )
             ax.annotate("Number at risk", (0, 0), (-12, -40), **{**beneath, "ha": "left"}, annotation_clip=False)
-            if horizon := held.record.target.at_horizon(rows):
+            if horizon := held.record.target.at_horizon(held.tested_rows):
                 ax.axvline(horizon[0], label="Horizon", **CHANCE)
             ax.set(ylabel="Observed risk (Aalen-Johansen)" if competing else "Free of the event (Kaplan-Meier)")
             ax.set_ylim(0, None if competing else 1.02)
             ax.legend()
 
-        sample, unit = held.sample(self.measure), getattr(held.record.target, "time_unit", None)
-        risks = held.predictions.get("proba")
-        if risks is None:  # the scores of different fits need not share a scale, but their ranks do
-            parts = np.split(sample.prediction, held.bounds[1:-1] if np.diff(held.bounds).min() >= 10 else [])
-            risks = np.concatenate([(rankdata(part) - 0.5) / len(part) for part in parts])
-        rows, risk = _by_row(held, risks)
-        once = sample.take(np.unique(held.rows, return_index=True)[1])
+        once, unit = first_tests(held, self.measure), getattr(held.record.target, "time_unit", None)
         truth, weight, competing = once.truth, once.weights, bool((once.truth["status"] == COMPETING).any())
-        group = quantile_bins(risk, weight, len(_RISK_GROUPS))
+        group = risk_groups(held, self.measure, len(_RISK_GROUPS))
         return Drawing(paint)

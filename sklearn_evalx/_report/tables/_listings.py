@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
+from ..._analysis._rows import worst_rows
 from ..._inputs import check_count
 from ..._record._held_out import HeldOut
 from ..._record._record import Record
 from ..._record._replicates import split_ranges
-from ..._samples._sorting import ascending
 from ..._table import Advice, ByColumn, Table
 from ..._utils import _text
 from ..._utils._typing import Array, IntArray
@@ -58,48 +58,17 @@ def predictions_table(held: HeldOut) -> Table:
     return _table_of({**columns, **record.target.listing(held.rows, held.predictions)}, _caption=caption(record))
 
 
-def _typical_tests(tested: IntArray, errors: Array, means: Array, rows: IntArray) -> tuple[IntArray, Array]:
-    """For each of `rows`, the test whose error is nearest to the row's mean, and the row's least error.
-
-    `tested` and `errors` give the row and the error of every test, and `means` each row's mean error.
-    """
-    is_wanted = np.zeros(len(means), dtype=bool)
-    is_wanted[rows] = True
-    entries = np.flatnonzero(is_wanted[tested])
-    owners, distance = tested[entries], np.abs(errors[entries] - means[tested[entries]])
-    nearest, least = np.full((2, len(means)), np.inf)
-    np.minimum.at(nearest, owners, distance)
-    np.minimum.at(least, owners, errors[entries])
-    typical, is_nearest = np.full(len(means), len(tested)), distance == nearest[owners]
-    np.minimum.at(typical, owners[is_nearest], entries[is_nearest])
-    return typical[rows], least[rows]
-
-
-def _highest(values: Array, n: int) -> IntArray:
-    """The places of the n highest values that are not NaN, from the top. Equal ones keep their order."""
-    known = values[~np.isnan(values)]
-    least = np.partition(known, -n)[-n] if n < len(known) else -np.inf
-    places = np.flatnonzero(values >= least)
-    return places[ascending(-values[places], stable=True)[0][:n]]
-
-
 def worst_table(held: HeldOut, n: int) -> Table:
     """The n rows with the highest mean error over their tests, each with a typical prediction."""
-    record, times = held.record, np.bincount(held.rows)
-    meaning, errors = record.target.errors(held.rows, held.predictions)
-    means = np.bincount(held.rows, errors) / np.where(times > 0, times, np.nan)
-    if record.weight is not None:
-        means[record.weight[: len(means)] == 0] = np.nan
-    rows = _highest(means, check_count(n, "n"))
-    typical, least = _typical_tests(held.rows, errors, means, rows)
-    shown = record.target.listing(rows, {name: values[typical] for name, values in held.predictions.items()})
+    record, worst = held.record, worst_rows(held, check_count(n, "n"))
+    rows = worst.rows
     names = rows if record.row_names is None else record.row_names[rows]
     columns = {"index": names.astype("datetime64[us]") if names.dtype.kind == "M" else names, "row": rows}
-    columns |= {**_groups(record, rows), **shown, "error": means[rows]}
-    columns |= {"least_error": least, "n_tests": times[rows]}
+    columns |= {**_groups(record, rows), **record.target.listing(rows, worst.typical), "error": worst.mean_error}
+    columns |= {"least_error": worst.least_error, "n_tests": worst.n_tests}
     note = (
-        f"The error is {meaning}, averaged over the row's tests. A large least_error means that every fit got the row "
-        "wrong: check its target and its features. Dropping such rows for being wrong would flatter the model."
+        f"The error is {worst.meaning}, averaged over the row's tests. A large least_error means that every fit got "
+        "the row wrong: check its target and its features. Dropping such rows for being wrong would flatter the model."
     )
     return _table_of(columns, _caption=f"The rows that {held.name} gets most wrong. {caption(record)}", _notes=[note])
 

@@ -14,7 +14,8 @@ from ._messages import CommandError
 from ._numbers import looks_like_number, numbers_in
 from ._sheet import Column, tidy
 
-_INTEGER = re.compile(r"0|-?[1-9][0-9]{0,17}")  # it can be written back as it was, and fits 64 bits
+_INTEGER = re.compile(r"(0|-?[1-9][0-9]{0,17})")  # it can be written back as it was, and fits 64 bits
+_INTEGER_AS_FLOAT = re.compile(rf"{_INTEGER.pattern}([.,]0)?")
 _WHOLE = re.compile(r"(-?[0-9]{1,18})([.,]0+)?")
 _PADDED = re.compile(r"0\d+")
 _BOOLEANS = {"true": 1.0, "false": 0.0}
@@ -28,16 +29,13 @@ def _all_stored_as(columns: Sequence[Column], kinds: str) -> list[Any] | None:
     return None if any(values is None for values in stored) else stored
 
 
-def _as_integers(cells: Cells, is_lenient: bool) -> list[int] | None:
-    """The distinct values as integers, or None if one is not an integer or if two different IDs would merge.
-
-    If `is_lenient`, '007' and '7.0' count as 7.
-    """
-    pattern, integers = _WHOLE if is_lenient else _INTEGER, []
+def _as_integers(cells: Cells, pattern: re.Pattern[str]) -> list[int] | None:
+    """The pattern's first group in each distinct value. None if one does not match, or if two IDs would merge."""
+    integers = []
     for value in cells.values:
         if not (match := pattern.fullmatch(str(value))):
             return None
-        integers.append(int(match[1 if is_lenient else 0]))
+        integers.append(int(match[1]))
     return integers if len(set(integers)) == len(set(map(str, cells.values))) else None
 
 
@@ -60,9 +58,11 @@ def read_ids(columns: Sequence[Column]) -> list[Array]:
             raise cells.error(
                 word, f"holds {word!r} among numbers, so its value is missing. Fill it in, or delete the row."
             )
-    # A file that stores its IDs as numbers has lost their leading zeros.
-    is_lenient = any(not cells.texts for cells in files)
-    integers = [_as_integers(cells, is_lenient) for cells in files]
+    integers = [_as_integers(cells, _INTEGER) for cells in files]
+    if any(not cells.texts for cells in files):  # a file that stores its IDs as numbers has lost their leading zeros
+        integers = [_as_integers(cells, _WHOLE) for cells in files]
+    elif any(integers) and None in integers:  # pandas writes 7.0 once the column has held a missing value
+        integers = [_as_integers(cells, _INTEGER_AS_FLOAT) for cells in files]
     if None in integers:
         return [cells.by_row(list(map(str, cells.values)), object) for cells in files]
     return [cells.by_row(values or []) for cells, values in zip(files, integers, strict=True)]

@@ -67,6 +67,14 @@ def test_ids_that_do_not_pair_are_named(evalx, files):
     assert "'new' lacks the ID '007'" in evalx.error(f"compare poor.csv good.csv {COLUMNS} --margin 0")
 
 
+def test_whole_ids_that_were_saved_as_floats_pair(evalx, files):
+    line = f"compare poor.csv good.csv {COLUMNS} --measure roc_auc --margin 0.01"
+    expected = evalx.records(line)
+    for name, dtype in (("poor", int), ("good", float)):
+        files[name].astype({"id": dtype}).to_csv(f"{name}.csv", index=False)
+    assert evalx.records(line)[0]["low"] == pytest.approx(expected[0]["low"])
+
+
 def test_pairing_by_order_is_announced(evalx, table):
     table.to_csv("q.csv")
     assert "--row" in evalx("compare p.csv q.csv --y-true y --y-proba good --measure roc_auc --margin 0.1").err

@@ -154,6 +154,12 @@ class Estimators:
         step = Step(fit, type(estimator).__name__, template_of(estimator))
         self.tracer.remember_output(table, given.table, given.trace.through(step))
 
+    def projected(self, estimator: Any, output: Any, call: Call) -> None:
+        """The script read the estimator's output for its training rows from an attribute, as PLS offers it."""
+        fit = self.fit_of(estimator)
+        for table, trace in [known for known in self.tracer.known.values() if fit and known[1] is fit.rows][:1]:
+            self.transformed(estimator, Input(table, trace, {}), output, call)
+
     def resampled(self, sampler: Any, given: Input, output: Any) -> None:
         table, index = fingerprint(output[0]), given.table.index
         places, is_there = index.places(table.rows)

@@ -31,7 +31,7 @@ from ._traces import Site
 STAND_IN = "<evalx>"
 _PACKAGE = str(Path(__file__).parents[1])
 _FITTING = ("fit", "fit_transform", "fit_resample")
-_ATTRIBUTES = (*RANKING_ATTRIBUTES, "best_score_")
+_ATTRIBUTES = (*RANKING_ATTRIBUTES, "best_score_", "x_scores_")
 _WATCHED = frozenset((*_FITTING, "transform", "score", *PREDICTING, *RANKING_METHODS, *_ATTRIBUTES))
 _TESTS = ("ttest_ind", "mannwhitneyu", "ranksums", "kruskal", "f_oneway", "pearsonr", "spearmanr", "pointbiserialr")
 _LOGS: list[Log] = []  # the last one is written

@@ -126,27 +126,28 @@ class InSteps:
             columns, rows = counted(len(pick.columns), "column"), then_tests(ranking.fit, score, ranking.site)
             message = f"The model's {columns} came from {ranking.name} on {rows}"
             remedy = "Choose them inside the model, with SelectKBest, SelectFromModel or PipelineSafeSelector."
-            honestly = f"with {'a like' if ranking.is_inferred else 'the'} selection {inside}"
+            honestly = f"with {'a similar' if ranking.is_inferred else 'the'} selection {inside}"
             yield Fault("preselected_features", ranking.site, ranking.name, message, remedy, score, replay, honestly)
         for trial in score.trials[:_TRIALS_READ]:
             trained, tested = dict(estimators_of(trial.fit.rows)), dict(estimators_of(trial.test))
             chain = ", ".join(map(as_code, [*(step.template for step in trained), score.template]))
+            library = "imblearn.pipeline." * any(isinstance(step, Resampled) for step in trained)
             for step in (*trained, *score.frozen):
                 if tested[step] if step in tested else trial.test.was_seen_by(step):
                     replayed = None if step in score.frozen else replay
-                    yield from self._of_step(step, score, replayed, f"make_pipeline({chain})", inside)
+                    yield from self._of_step(step, score, replayed, f"{library}make_pipeline({chain})", inside)
             for step in (step for step in tested if tested[step] and step not in trained):
                 if step.fit and len(step.fit.rows) == len(trial.test) and not isinstance(step, Resampled):
                     yield from self._of_refit(step, score, replay)
 
     def _of_step(self, step: Step, score: Score, replay: Replay | None, pipeline: str, inside: str) -> Iterator[Fault]:
         assert step.fit is not None
-        name, library, is_minor = step.name, "", False
+        name, is_minor = step.name, False
         if isinstance(step, Resampled):
             if not step.n_added and name == "RandomUnderSampler":
                 return
             did = f"made {counted(step.n_added, 'row')} from" if step.n_added else "chose by their labels among"
-            code, what, library = "synthetic_rows", "the resampling", "imblearn.pipeline."
+            code, what = "synthetic_rows", "the resampling"
         elif (learner := self._learner(step)) is not None:
             name, code, did, what = type(learner).__name__, "prefitted_step", "learnt from the labels of", "it fitted"
             if hasattr(learner, "get_support") or hasattr(learner, "k_features"):
@@ -157,7 +158,7 @@ class InSteps:
             code, did, what, is_minor = "preprocessed_before_split", "was fitted on", "it fitted", True
         else:
             return
-        message, remedy = f"{name} {did} {then_tests(step.fit, score)}", f"Put it in the model: {library}{pipeline}."
+        message, remedy = f"{name} {did} {then_tests(step.fit, score)}", f"Put it in the model: {pipeline}."
         yield Fault(code, step.fit.site, name, message, remedy, score, replay, f"with {what} {inside}", is_minor)
 
     def _of_refit(self, step: Step, score: Score, replay: Replay) -> Iterator[Fault]:

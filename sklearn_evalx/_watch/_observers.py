@@ -122,6 +122,8 @@ def of_attribute(log: Log, call: Call, _: Any, args: Any, kwargs: Any) -> Observ
     estimator, name = args
     if name == "best_score_" and hasattr(estimator, "scorer_"):
         log.read_best_score(estimator, value, call)
+    elif name == "x_scores_":
+        log.projected(estimator, value, call)
     elif name != "best_score_" and (is_array(value) or isinstance(value, tuple)):
         log.ranked(estimator, name, value, call)
 

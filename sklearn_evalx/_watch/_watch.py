@@ -43,6 +43,13 @@ def _cost(fault: Fault) -> str:
     )
 
 
+def _scores_better(fault: Fault, other: Fault) -> bool:
+    """Of the models that one step leaks into, the best one is the one that gets reported."""
+    measure, rival = fault.score.measure, other.score.measure
+    is_alike = measure and rival and measure.name == rival.name and fault.is_minor == other.is_minor and fault.replay
+    return bool(measure and is_alike and measure.direction * (fault.score.reported - other.score.reported) > 0)
+
+
 def _marked(result: Evaluation, findings: tuple[Finding, ...]) -> Evaluation:
     return result._changed(lambda record: replace(record, findings=(*findings, *record.findings)))
 
@@ -68,7 +75,9 @@ class Watched:
         in_steps = (fault for score in held_out for fault in steps.faults(score))
         found: dict[Any, Fault] = {}
         for fault in (*in_steps, *InTuning(steps, held_out).faults(), *faults_in_data(steps, self._checked)):
-            found.setdefault((fault.code, fault.site[:2], fault.step), fault)
+            key = fault.code, fault.site[:2], fault.step
+            if key not in found or _scores_better(fault, found[key]):
+                found[key] = fault
         leaks = [self._costs.measured(fault) for fault in found.values() if not fault.is_minor]
         leaking = {fault.score for fault in leaks}  # their replay mends the minor faults too, which would get its blame
         minor = [f if f.score in leaking else self._costs.measured(f) for f in found.values() if f.is_minor]
@@ -161,7 +170,9 @@ class Watched:
             list(dict.fromkeys(self._label(score.first.fit.rows.source.site) for score in scores))[:3]
         )
         traced = f"Scores traced to their raw rows: {n_traced} of {len(scores)}."
-        return " ".join([traced, f"What was done to the rows before {starts} shows only if it left a mark.", *places])
+        return " ".join(
+            [traced, f"The trail starts at {starts}; an earlier leak is found only if the data show it.", *places]
+        )
 
     def _text(self, fault: Fault) -> str:
         label = self._label(fault.site) + "  "

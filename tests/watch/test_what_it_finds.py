@@ -9,6 +9,7 @@ from joblib import parallel_config
 from scipy import sparse, stats
 from sklearn import model_selection as ms
 from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.cross_decomposition import PLSRegression
 from sklearn.decomposition import PCA
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.ensemble import HistGradientBoostingClassifier
@@ -406,3 +407,23 @@ def test_nested_cross_validation_by_hand():
             best = max((1, 3, 5, 7), key=lambda k, X=X, y=y: ms.cross_val_score(KNeighborsClassifier(k), X, y).mean())
             KNeighborsClassifier(best).fit(X, y).score(NOISE[test], Y[test])
     assert watched.findings == []
+
+
+def test_the_scores_that_pls_keeps_are_its_output():
+    with ex.watch() as watched:
+        line, scores = here(), PLSRegression(2).fit(NOISE, Y).x_scores_
+        ms.cross_val_score(GaussianNB(), scores, Y)
+    (leak,) = watched.leaks
+    folds = ms.StratifiedKFold(5).split(NOISE, Y)
+    fits = [(PLSRegression(2).fit(NOISE[a], Y[a]), a, b) for a, b in folds]
+    honest = [GaussianNB().fit(p.transform(NOISE[a]), Y[a]).score(p.transform(NOISE[b]), Y[b]) for p, a, b in fits]
+    assert (leak["step"], leak["line"], leak["honest"]) == ("PLSRegression", line, pytest.approx(np.mean(honest)))
+
+
+def test_the_cost_is_that_of_the_best_model():
+    with ex.watch() as watched:
+        chosen = SelectKBest(k=20).fit_transform(NOISE, Y)
+        ms.cross_val_score(DecisionTreeClassifier(max_depth=1), chosen, Y)
+        best = ms.cross_val_score(GaussianNB(), chosen, Y).mean()
+    (leak,) = watched.leaks
+    assert (leak["reported"], leak["honest"]) == pytest.approx((best, HONEST))

@@ -3,11 +3,14 @@
 import math
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from functools import partial
 from typing import Any
+
+import numpy as np
 
 from .._designs._scheme import pooled
 from .._inputs import check_choice
-from .._measures._custom import CustomMeasure, bound_to, is_scorer_function
+from .._measures._custom import CustomMeasure, bound_to, is_scorer_function, takes
 from .._measures._declared import DeclaredMeasure
 from .._measures._measure import Measure, measure_for, parse_name, registered
 from .._record._held_out import HeldOut
@@ -61,7 +64,9 @@ def resolve(record: Record, measure: Any, options: Mapping[str, Any]) -> Named:
             first, in_order_of_rows(record, measure._bind(record.target, **options))
         )
     elif callable(measure) and not registered(measure):
-        if not is_sklearn_scorer(measure) and is_scorer_function(measure):
+        if not is_sklearn_scorer(measure) and is_scorer_function(
+            partial(measure, **{k: v for k, v in options.items() if takes(measure, k)})
+        ):
             raise TypeError(
                 "A scorer (estimator, X, y) needs the models and X, which are not kept. Name it in scoring=, or pass a "
                 "function (y_true, y_pred)."
@@ -149,3 +154,17 @@ def read_methods(record: Record, method: Any, measures: list[Named]) -> dict[str
             raise ValueError(f"method names {key!r}, which is not among the measures, {listing(names, most=20)}.")
         chosen[name] = value
     return chosen
+
+
+def attainable_range(record: Record, measure: Measure) -> tuple[float, float]:
+    """The measure's range or, for two classes, its values on these rows if every prediction is wrong, or right."""
+    if not (record.target.two_classes and measure.needs.is_about_classes and measure.direction) or measure.reading.raw:
+        return measure.range
+    rows = record.tested
+    truth, weight = record.target.values[rows], None if record.weight is None else record.weight[rows]
+    ends = [
+        measure.sign * float(measure.value(measure.sample(record.target, rows, prediction, weight).summary))
+        for labels in (truth, 1 - truth)
+        for prediction in [labels if measure.needs.depends_on_threshold else np.eye(2)[labels]]
+    ]
+    return (min(ends), max(ends)) if np.isfinite(ends).all() and ends[0] != ends[1] else measure.range

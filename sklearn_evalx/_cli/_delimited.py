@@ -68,7 +68,8 @@ def _has_row_names(text: str, delimiter: str, header: int) -> bool:
     """Whether each row starts with a name that has no heading, as R's write.table gives."""
     names, *rows = (cells for _, cells in islice(_records(text, delimiter), header, header + ROWS_SEARCHED) if cells)
     is_quoted = re.search(r'\n"', text[:100_000])  # with commas, the extra cell may be the end of a decimal
-    have_one_more = rows and all(len(cells) == len(names) + 1 and cells[-1] for cells in rows)
+    is_trailing = not any(cells[-1] for cells in rows) and not re.search(r'""\r?\n', text[:100_000])
+    have_one_more = not is_trailing and all(len(cells) == len(names) + 1 for cells in rows)
     return bool(have_one_more and len({cells[0] for cells in rows}) == len(rows) and (delimiter != "," or is_quoted))
 
 

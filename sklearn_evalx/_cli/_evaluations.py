@@ -95,6 +95,12 @@ def evaluation_of(path: str, options: Namespace) -> tuple[Evaluation, Any]:
     return evaluate_arrays(source.arrays, source.uses, _history(options), options), by
 
 
+def _has_each_time_once(source: Source) -> bool:
+    """Whether the series, the time and the origin tell the rows apart, and so pair them."""
+    columns = [source.arrays[name].tolist() for name in source.names("time", "origin", "series")]
+    return len(set(zip(*columns, strict=True))) == len(source.sheet.cells)
+
+
 def old_and_new(options: Namespace) -> tuple[Evaluation, Any, tuple[Finding, ...]]:
     """An evaluation of the models 'old' and 'new', the subgroups of --by, and the findings that came with the new."""
     paths = {side: getattr(options, side) for side in SIDES}
@@ -102,7 +108,8 @@ def old_and_new(options: Namespace) -> tuple[Evaluation, Any, tuple[Finding, ...
     sources = {side: source_of_side(sheets[path], side, options) for side, path in paths.items() if path in sheets}
     if sources:
         read_arrays(list(sources.values()), options)
-        if options.row is None and (options.old != options.new or options.model):
+        is_paired = options.row is not None or all(map(_has_each_time_once, sources.values()))
+        if not is_paired and (options.old != options.new or options.model):
             _warn("The rows are paired by their order. To pair them by ID, name that column with --row.")
     described, history = max(sources, key=SIDES.index, default=""), _history(options)
     by = _subgroups(sources[described].sheet, options) if sources else None

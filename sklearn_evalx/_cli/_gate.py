@@ -11,12 +11,12 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from .. import metrics
-from .._analysis._measures import resolve
+from .._analysis._measures import attainable_range, resolve
 from .._analysis._subgroups import subgroup_codes
 from .._measures._measure import named_measure
 from .._record._findings import Finding
 from .._report._doubts import marked_table
-from .._report.tables._captions import caption, replicate_notes
+from .._report.tables._captions import caption, costs_in_words, replicate_notes
 from .._table import Table, Value
 from .._targets._needs import Need
 from .._utils._text import counted, percent
@@ -25,7 +25,7 @@ from ..exceptions import _warn
 from ..results import Evaluation
 from ._messages import CommandError
 
-_PASSING = ("better", "equivalent", "not worse")
+_PASSING, _LOST = ("better", "equivalent", "not worse"), "undefined for the new model"
 _LIMIT = re.compile(r"(?P<measure>.+?)\s*(?P<side>[<>])=?\s*(?P<bound>[-+]?[\d.]+(e[-+]?\d+)?)")
 _WITH_OPTIONS = re.compile(r"(\w+)(\(.*\))")
 
@@ -97,17 +97,28 @@ def _at_horizon(row: Mapping[str, Any]) -> str:
     return f", at {row['horizon']:g}" if "horizon" in row else ""
 
 
+def _lost_in(result: Evaluation, asked: Any, by: Data, level: float) -> list[bool]:
+    """For each subgroup, whether the old model clearly has skill there, and the new one's predictions have no score."""
+    direction, table = resolve(result._record, asked, {})[1].direction, result.summary([asked], by=by, level=level)
+    olds, news = ([row for row in table if row["model"] == side] for side in ("old", "new"))
+    return [
+        math.isnan(new["estimate"]) and all(direction * (old[end] - old["no_skill"]) > 0 for end in ("low", "high"))
+        for old, new in zip(olds, news, strict=True)
+    ]
+
+
 def _of_margin(result: Evaluation, text: str, margin: float, by: Data, level: float) -> Iterator[Verdict]:
     """The new model must be no worse by the margin on all rows, and not clearly worse by it in any subgroup."""
     asked = read_measure(text)
     name, measure = resolve(result._record, asked, {})
     label, chance = result._record.label(name, measure), measure.definition.no_skill.chance
-    if margin >= (
-        span := measure.range[1] - measure.range[0] if chance is None else abs(measure.definition.ideal - chance)
+    low, high = attainable_range(result._record, measure)
+    if margin * (1 + 1e-9) >= (
+        span := min(high - low, math.inf if chance is None else abs(measure.definition.ideal - chance))
     ):
         raise CommandError(
-            f"--margin {margin:g} would pass a model without any skill, since {label} can lose only {span:g}. It is in "
-            "the measure's own units, so one point is 0.01."
+            f"--margin {margin:g} would pass a model without any skill, since {label} can lose only {span:.3g}. It is "
+            "in the measure's own units, so one point is 0.01."
         )
     rule = f"{label} {'falls' if measure.direction > 0 else 'rises'} by less than {margin:g}"
     facts = {"margin": margin, "better": "higher" if measure.direction > 0 else "lower"}
@@ -119,28 +130,36 @@ def _of_margin(result: Evaluation, text: str, margin: float, by: Data, level: fl
     if by is None:
         return
     _, titles, _ = subgroup_codes(result._record, by)
-    rows = result.compare(asked, reference="old", margin=margin, by=by, level=1 - (1 - level) / len(titles))
-    for row, title in zip(rows, itertools.cycle(titles)):
+    level = 1 - (1 - level) / len(titles)
+    rows = result.compare(asked, reference="old", margin=margin, by=by, level=level)
+    for row, title, is_lost in zip(rows, itertools.cycle(titles), _lost_in(result, asked, by, level), strict=False):
         is_worse = max(measure.direction * row["low"], measure.direction * row["high"]) < -margin
         verdict = "too small to judge" if math.isnan(row["low"]) else "worse" if is_worse else "not clearly worse"
         cell = Value(
             row["difference"], row["low"], row["high"], instead=counted(row["n_rows"], "row") * math.isnan(row["low"])
         )
-        yield Verdict(f"{label} in {title}{_at_horizon(row)}", cell, verdict, not is_worse, row | facts)
+        verdict = _LOST if is_lost else verdict
+        yield Verdict(f"{label} in {title}{_at_horizon(row)}", cell, verdict, not (is_worse or is_lost), row | facts)
 
 
 def _of_limit(result: Evaluation, limit: Limit, by: Data, level: float) -> Iterator[Verdict]:
     """The new model's whole interval must clear the bound on all rows, and must not lie beyond it in any subgroup."""
     name, measure = resolve(result._record, asked := read_measure(limit.measure), {})
     rule = f"{result._record.label(name, measure)} {'≥' if limit.is_floor else '≤'} {limit.bound:g}"
-    low, high = measure.range
+    low, high = attainable_range(result._record, measure)
     if limit.bound <= low if limit.is_floor else limit.bound >= high:
-        raise CommandError(f"--require {rule} holds for any model, since the measure ranges from {low:g} to {high:g}.")
+        raise CommandError(
+            f"--require {rule} holds for any model, since the measure ranges from {low:.3g} to {high:.3g}."
+        )
     titles = [] if by is None else subgroup_codes(result._record, by)[1]
-    tables = [(result.summary([asked], level=level), [""])]
-    tables += [(result.summary([asked], by=by, level=1 - (1 - level) / len(titles)), titles)] if titles else []
-    for table, parts in tables:
-        for row, title in zip((row for row in table if row["model"] == "new"), itertools.cycle(parts)):
+    tables: list[tuple[Table, Any, Any]] = [(result.summary([asked], level=level), [""], itertools.repeat(False))]
+    if titles:
+        level = 1 - (1 - level) / len(titles)
+        tables.append((result.summary([asked], by=by, level=level), titles, _lost_in(result, asked, by, level)))
+    for table, parts, lost in tables:
+        for row, title, is_lost in zip(
+            (row for row in table if row["model"] == "new"), itertools.cycle(parts), lost, strict=False
+        ):
             is_met = row["low"] >= limit.bound if limit.is_floor else row["high"] <= limit.bound
             is_missed = row["high"] < limit.bound if limit.is_floor else row["low"] > limit.bound
             unsure = (
@@ -150,8 +169,8 @@ def _of_limit(result: Evaluation, limit: Limit, by: Data, level: float) -> Itera
             yield Verdict(
                 rule + f" in {title}" * bool(title) + _at_horizon(row),
                 Value(row["estimate"], row["low"], row["high"]),
-                "met" if is_met else "not met" if is_missed else unsure,
-                not is_missed if title else is_met,
+                _LOST if is_lost else "met" if is_met else "not met" if is_missed else unsure,
+                not (is_missed or is_lost) if title else is_met,
                 fields,
             )
 
@@ -173,12 +192,14 @@ def gate_table(result: Evaluation, of_new: Sequence[Finding], by: Data, options:
         notes.append("A subgroup fails only if it clearly breaks a rule. Its interval allows for their number.")
     if any(each.verdict == "inconclusive" for each in verdicts):
         notes.append("Inconclusive means too few rows to tell.")
+    measures = [resolve(result._record, read_measure(text), {})[1] for text in measures_named(options)]
+    notes += [costs_in_words(result._record, measure) for measure in measures if "costs" in measure.options]
     notes += ["To accept a finding, pass --allow with its code."] * bool(stopping)
     outcome = "passes" if all(each.passes for each in verdicts) else "does not pass"
     table = Table(
         [{key: row.get(key) for key in columns} for row in records],
         _caption=f"The new model {outcome}. {caption(result._record)}",
-        _notes=[*notes, *replicate_notes(result._record)],
+        _notes=[*notes, *result._record.notes, *replicate_notes(result._record)],
         _layout=[["rule", "result", "verdict", "passes"], *layout],
     )
     return marked_table(table, result._doubts)

@@ -84,11 +84,20 @@ def _chance_of_match(column: Array, text: str, at: int) -> float:
     return 0.0 if value % 1 and not (above % 1).any() else max(rounding / spread, float(np.mean(above == value)))
 
 
+def _is_total(value: float, others: Array) -> bool:
+    return bool(value > 2 * np.abs(others).max(initial=0) and np.isclose(value, others.sum(), rtol=1e-3))
+
+
 def refuse_summary_rows(sheet: Sheet, arrays: Mapping[str, Array]) -> None:
     """Raise for a row of means near the end, or of totals anywhere. Its numbers give it away, whatever its name."""
     columns = {name: values.astype(float) for name, values in arrays.items() if values.dtype.kind in "iuf"}
     if not (sheet.is_laid_out and columns):
         return
+    if len(columns) > 1 and all(_is_total(values[0], values[1:]) for values in columns.values()):
+        raise CommandError(
+            f"{sheet.path}, {sheet.unit} {sheet.cells.index[0]}: this row holds the totals of the rows below, and "
+            "would count as a prediction. Delete it."
+        )
     first, n_rows = np.nan_to_num(next(iter(columns.values()))), len(sheet.cells)
     totals = 1 + np.flatnonzero(np.isclose(first[1:], first.cumsum()[:-1], rtol=1e-3) & (first[1:] > 0))[:20]
     for at in (at for at in (*totals.tolist(), *range(n_rows - 3, n_rows)) if at >= _FEWEST_ABOVE):

@@ -25,6 +25,9 @@ _MONTH = r"(0?[1-9]|1[0-2])"
 _DOTTED_DATE = re.compile(rf"{_MONTH}[.,](19|20)\d\d?|(19|20)\d\d[.,]{_MONTH}|([0-2]?[1-9]|[1-3]0|31)\.(0[1-9]|1[0-2])")
 
 
+_PADDED_MONTH = re.compile(r"0[1-9][.,]\d\d")  # no decimal starts so
+
+
 def looks_like_number(text: str) -> bool:
     return any(pattern.fullmatch(text) for pattern in (*_PLAIN.values(), *_GROUPED.values()))
 
@@ -123,7 +126,8 @@ def read_times(column: Column, decimal: str | None) -> Array:
         return stored
     cells = cells_of(column)
     cells.refuse_empty()
-    if all(_DOTTED_DATE.fullmatch(str(value)) for value in cells.values):
+    texts = list(map(str, cells.values))
+    if all(map(_DOTTED_DATE.fullmatch, texts)) or any(map(_PADDED_MONTH.fullmatch, texts)):
         raise cells.error(
             cells.values[0],
             f"holds {cells.values[0]!r}, which looks like a date, and would be out of order as a decimal. Write ISO "

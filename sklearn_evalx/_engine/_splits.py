@@ -13,7 +13,7 @@ from sklearn.model_selection import KFold, StratifiedKFold
 
 from .._designs._dependence import dependence_of
 from .._inference._constants import FEW_ROWS_PER_COLUMN
-from .._inputs import check_count, draw_seed
+from .._inputs import Times, check_count, draw_seed
 from .._record._declared import Declared
 from .._record._splits import Splits
 from .._utils._typing import IntArray, Split
@@ -59,10 +59,17 @@ def _folds_of_dependence(cv: RepeatedStratifiedCV, study: Study) -> Splits | Non
     return None if repeats[0] is None else Splits.of((pair for pairs in repeats for pair in pairs or ()), study.n_rows)
 
 
+def _backtest(time: Times, origin: Times | None, n_splits: int) -> RollingOriginCV:
+    """Equal periods, of which the first only trains. They start once the first target is known."""
+    if origin is None or (n_waiting := int(origin.values.searchsorted(time.values[0])) - 1) < 1:
+        return RollingOriginCV(n_splits)
+    return RollingOriginCV(n_splits, test_size=max((len(origin.values) - n_waiting) // (n_splits + 1), 1))
+
+
 def splitter_for(cv: Any, study: Study, seed: int) -> Any:
     """The user's `cv` as a seeded splitter, a list of (train, test) or Splits. None is for a backtest only."""
     if study.time is not None and isinstance(cv, Integral | None):
-        cv = RollingOriginCV(5 if cv is None else check_count(cv, "cv"))
+        cv = _backtest(study.time, study.origin, 5 if cv is None else check_count(cv, "cv"))
     elif isinstance(cv, Integral):
         n_splits = check_count(cv, "cv", 2)
         if study.groups is not None:

@@ -148,3 +148,21 @@ def read_series(series: Data, time: Data) -> Encoded | None:
     if series is not None and time is None:
         raise ValueError("series names the series of a panel, and needs time. Pass time= too, or groups= in its place.")
     return read_groups(series, "series")
+
+
+def calendar_steps(times: Array) -> IntArray:
+    """Sorted, different times as counts of the largest step that fits them all, which may be months or working days.
+
+    Fractions have no such step, and get their ranks.
+    """
+    if times.dtype.kind == "f" and (times % 1).any():
+        return np.arange(len(times))
+    if times.dtype.kind == "M":
+        days = times.astype("datetime64[D]")
+        gaps = np.diff(days).astype(np.int64)
+        if (gaps >= 28).all() and (gaps % 7).any():
+            times = times.astype("datetime64[M]")
+        elif gaps.all() and (gaps % 7).any() and np.is_busday(days).all():
+            times = np.busday_count(days[0], days)
+    ticks = (times - times[0]).astype(np.int64)
+    return ticks // max(np.gcd.reduce(ticks), 1)

@@ -74,17 +74,11 @@ class Declared:
         """The times on whose order the rows depend."""
         return self.origin or self.time
 
-    @cached_property
-    def leads(self) -> IntArray:
-        """How far each row's time lies after its origin, counted in the different times and origins."""
-        if self.origin is None or self.time is None:
-            raise ValueError("A lead is the distance from the origin to the time. Pass origin= when you evaluate.")
-        grid = np.union1d(self.time.values, self.origin.values)
-        return grid.searchsorted(self.time.by_row) - grid.searchsorted(self.origin.by_row)
-
 
 def _read_factors(groups: Data) -> dict[str, Encoded] | None:
     """The columns of a table of groups. None for one column."""
+    if getattr(groups, "nlevels", 1) > 1:  # pandas' MultiIndex
+        groups = groups.to_frame(index=False)
     if isinstance(groups, list) and groups and isinstance(groups[0], list):
         groups = np.array(groups, dtype=object)
     if len(getattr(groups, "shape", ())) != 2 or groups.shape[1] < 2:

@@ -6,8 +6,9 @@ from .._inputs import Encoded
 from .._samples._ties import means_by
 from .._utils._text import counted, listing
 from .._utils._typing import FloatArray, IntArray
-from ._record import Record
+from ._record import History, Record
 
+_ROUNDING = 0.01  # of the values' mean size
 _MOST_UNEVEN = 0.05  # of the seasons; fewer hardly move the scale
 
 
@@ -23,6 +24,27 @@ def series_of(record: Record) -> Encoded:
     """Without declared series or times, groups stand in; failing those, all the rows are one series."""
     encoded = record.series or (record.groups if record.time is None else None)
     return encoded or Encoded(np.zeros(record.n_rows, dtype=np.intp), ["the series"])
+
+
+def refuse_contradicting(history: History, record: Record) -> None:
+    """Raise if the history gives a row's series another value at that row's time, beyond rounding."""
+    assert record.time is not None
+    series, values = series_of(record), record.target.values
+    grid, steps = np.unique(np.concatenate([record.time.by_row, history.time]), return_inverse=True)
+    places = np.unique(np.append(series.codes, history.series) * len(grid) + steps, return_inverse=True)[1]
+    own, earlier = np.split(places, [record.n_rows])
+    with np.errstate(invalid="ignore"):  # NaN where only one of the two has a value
+        ours, theirs = (
+            (np.bincount(at, each, len(places)) / np.bincount(at, minlength=len(places)))[own]
+            for at, each in ((own, values), (earlier, history.values))
+        )
+    if (differs := np.abs(ours - theirs) > _ROUNDING * np.abs(values).mean()).any():
+        row = int(differs.argmax())
+        raise ValueError(
+            f"history and y_true differ in {counted(int(differs.sum()), 'row')}: at "
+            f"{record.time.text(record.time.codes[row])}, {series.labels[series.codes[row]]} has {theirs[row]:g} and "
+            f"{ours[row]:g}. Give both in one unit, or end history before the first forecast."
+        )
 
 
 class Past:

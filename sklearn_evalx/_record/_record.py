@@ -12,6 +12,7 @@ import scipy
 import sklearn
 
 from .._inputs import Encoded, Times, suggestion
+from .._inputs._times import calendar_steps
 from .._measures._measure import Measure
 from .._measures._stored import StoredMeasure
 from .._measures._usual_names import usual_name
@@ -133,6 +134,18 @@ class Record(Declared):
     @property
     def rows(self) -> IntArray:
         return self.splits.rows
+
+    @cached_property
+    def leads(self) -> IntArray:
+        """How many steps each row's time lies after its origin."""
+        if self.origin is None or self.time is None:
+            raise ValueError("A lead is the distance from the origin to the time. Pass origin= when you evaluate.")
+        earlier = [self.history.time] if self.history else []
+        grid = np.unique(np.concatenate([self.time.values, self.origin.values, *earlier]))
+        ends, starts = grid.searchsorted(self.time.by_row), grid.searchsorted(self.origin.by_row)
+        # Steps of the calendar are right where times were skipped, and ranks where it has gaps such as holidays.
+        by_calendar, by_rank = (steps[ends] - steps[starts] for steps in (calendar_steps(grid), np.arange(len(grid))))
+        return min(by_calendar, by_rank, key=lambda leads: len(np.unique(leads)))
 
     @cached_property
     def tested(self) -> IntArray:

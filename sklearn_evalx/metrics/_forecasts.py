@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from .._inputs import check_aligned, check_count, check_number, read_numbers
+from .._inputs import check_aligned, check_count, check_number, column_names, read_numbers
 from .._measures._definition import FoldSize, register_measure
 from .._measures._measure import compute
 from .._samples._samples import Sample
@@ -391,7 +391,7 @@ def weighted_interval_score(
     y_quantiles : dict or array-like of shape (n, n_levels)
         The predictions by level, as in ``{0.1: low, 0.5: median, 0.9: high}``, or a column for each of ``quantiles``.
     quantiles : list of float, optional
-        The level of each column. An :class:`~sklearn_evalx.Evaluation` supplies them.
+        The level of each column, unless they are named by it. An :class:`~sklearn_evalx.Evaluation` supplies them.
 
     Returns
     -------
@@ -408,7 +408,11 @@ def weighted_interval_score(
     >>> weighted_interval_score([10, 20], {0.25: [8, 14], 0.5: [10, 16], 0.75: [12, 18]})
     2.0
     """
-    if isinstance(y_quantiles, Mapping):
+    if (names := column_names(y_quantiles)) and all(isinstance(name, float) for name in names):
+        if quantiles is not None and sorted(quantiles) != sorted(names):
+            raise ValueError(f"quantiles differs from the levels that name the columns, {names}. Leave it out.")
+        quantiles = names
+    elif isinstance(y_quantiles, Mapping):
         check_aligned({"y_true": y_true, **{f"y_quantiles[{level}]": column for level, column in y_quantiles.items()}})
         quantiles, y_quantiles = list(y_quantiles), np.column_stack([np.asarray(each) for each in y_quantiles.values()])
     elif quantiles is None:

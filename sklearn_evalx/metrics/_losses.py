@@ -267,7 +267,7 @@ def rmsle(y_true: Data, y_pred: Data, *, sample_weight: Data = None) -> float:
     return compute(rmsle, y_true, y_pred, sample_weight)
 
 
-@_mean_loss(_pinball, "", constant=_quantile, aliases=("mean_pinball_loss",))
+@_mean_loss(_pinball, "a predicted quantile is infinite", constant=_quantile, aliases=("mean_pinball_loss",))
 def pinball_loss(y_true: Data, y_pred: Data, *, alpha: float = 0.5, sample_weight: Data = None) -> float:
     """Compute the pinball loss of a predicted quantile.
 

@@ -225,7 +225,8 @@ class Evaluation(Estimates, Comparisons, Subgroups, Listings, Derived):
         model : str, optional
             In a long table, the model of each line.
         row : str, optional
-            The ID that pairs the lines of different models and runs. Without it, they are paired by their order.
+            The ID that pairs the lines of different models and runs. Without it, they are paired by their series, time
+            and origin if those tell them apart, and otherwise by their order.
         run : str, optional
             The seed of each line. The estimate is then the mean over the runs, and tests are of the recipes.
         fold : str, optional

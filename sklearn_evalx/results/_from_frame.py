@@ -31,6 +31,7 @@ from .._inputs import (
 from .._inputs._arrays import is_missing
 from .._inputs._options import suggestion
 from .._record._declared import Declared
+from .._record._history import refuse_contradicting
 from .._record._record import History, Model, Record
 from .._record._replicates import stack
 from .._record._splits import Splits, the_rest
@@ -136,6 +137,12 @@ class _Predictions(NamedTuple):
     notes: tuple[str, ...]
 
 
+def _named_by_level(names: list[Any]) -> dict[float, Any]:
+    if not all(isinstance(name, float) for name in names):
+        raise ValueError(f"y_quantiles must give each column its level, as in {{0.1: {names[0]!r}}}.")
+    return {name: name for name in names}
+
+
 def _predictions(frame: _Frame, lines: Lines, columns: Mapping[str, Any], missing_score: Any) -> _Predictions:
     """Take each model's and each run's predictions out of the table."""
     arguments: dict[str, Any] = {}
@@ -147,7 +154,8 @@ def _predictions(frame: _Frame, lines: Lines, columns: Mapping[str, Any], missin
             runs[model] = [model] if len(by_run) == 1 else [f"{model}, run {index + 1}" for index in range(len(by_run))]
             for key, entries in zip(runs[model], by_run, strict=True):
                 if argument == "y_quantiles":
-                    values: Any = {level: frame.take(name, argument, entries) for level, name in dict(names).items()}
+                    by_level = names if isinstance(names, Mapping) else _named_by_level(frame.names(names, argument))
+                    values: Any = {level: frame.take(name, argument, entries) for level, name in by_level.items()}
                 else:
                     values = frame.take(names, argument, entries)
                 if argument in _OF_ITEMS:
@@ -253,7 +261,9 @@ def with_history(record: Record, table: Data, y_true: Any, time: Any, series: An
                 f"history lacks the series {listing(missing, most=4)}. Add their earlier rows, or drop them."
             )
     is_known = codes >= 0
-    return replace(record, history=History(codes[is_known], times.by_row[is_known], values[is_known]))
+    history = History(codes[is_known], times.by_row[is_known], values[is_known])
+    refuse_contradicting(history, record)
+    return replace(record, history=history)
 
 
 def _check_arguments(y_true: Any, predictions: Mapping[str, Any], missing_score: Any) -> None:
@@ -284,6 +294,21 @@ def _is_time_and_event(y_true: Any, predictions: Mapping[str, Any], hints: Hints
     return is_one_column or hints.horizon is not None or hints.cause is not None
 
 
+def _places_in_time(frame: _Frame, facts: Mapping[str, Any]) -> IntArray | None:
+    """A code for each line's series, time and origin, in the order in which they first appear. None without times."""
+    if facts["time"] is None:
+        return None
+    columns = [
+        refuse_any_missing(frame.values(facts[key], key), key)
+        for key in ("time", "origin", "series")
+        if facts[key] is not None
+    ]
+    places: dict[Any, int] = {}
+    return np.array(
+        [places.setdefault(key, len(places)) for key in zip(*(each.tolist() for each in columns), strict=True)]
+    )
+
+
 def record_of_frame(
     table: Data,
     y_true: Any,
@@ -309,7 +334,7 @@ def record_of_frame(
                 f"{key}={keys[key]!r} has {len(column.labels):,} different values in {frame.n_lines:,} lines, so it "
                 "looks like an ID. Pass it as row=."
             )
-    lines = pair_lines(frame.n_lines, **encoded)
+    lines = pair_lines(frame.n_lines, **encoded, places=_places_in_time(frame, facts))
     has_several_lines_a_row = len(lines.row_of_line) > lines.rows.max() + 1
     for argument, given in {"y_true": y_true, **facts}.items():
         if given is None or not has_several_lines_a_row:

@@ -75,8 +75,12 @@ def _whose(model: Any, run: Any) -> str:
     return ", ".join(names) or "the table"
 
 
-def _rows_by_position(lines: Mapping[tuple[Any, Any], IntArray], n_lines: int) -> IntArray:
-    """Each line's row where there are no IDs: its position among the lines of its model and run."""
+def _rows_without_ids(lines: Mapping[tuple[Any, Any], IntArray], n_lines: int, places: IntArray | None) -> IntArray:
+    """Each line's row: its place in time, if each run has each place once, or else its position in its run."""
+    if places is not None and all(
+        np.array_equal(np.sort(places[each]), np.arange(places.max() + 1)) for each in lines.values()
+    ):
+        return places
     if len(sizes := {len(each): key for key, each in lines.items()}) > 1:
         counts = "; ".join(f"{_whose(*key)} has {size:,}" for size, key in list(sizes.items())[:2])
         raise ValueError(
@@ -89,11 +93,16 @@ def _rows_by_position(lines: Mapping[tuple[Any, Any], IntArray], n_lines: int) -
 
 
 def pair_lines(
-    n_lines: int, model: Encoded | None, run: Encoded | None, row: Encoded | None, fold: Encoded | None
+    n_lines: int,
+    model: Encoded | None,
+    run: Encoded | None,
+    row: Encoded | None,
+    fold: Encoded | None,
+    places: IntArray | None,
 ) -> Lines:
     """Match the lines of all models and runs by row and fold. Raises if one has an entry twice, or lacks one."""
     lines = _lines_of_each_run(n_lines, model, run and _in_natural_order(run))
-    rows = _rows_by_position(lines, n_lines) if row is None else row.codes
+    rows = _rows_without_ids(lines, n_lines, places) if row is None else row.codes
     fold = fold and _in_natural_order(fold)
     n_rows = int(rows.max()) + 1
     keys = rows if fold is None else fold.codes * n_rows + rows

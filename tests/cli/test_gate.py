@@ -22,6 +22,10 @@ BETTER, WORSE = BOTH.format("poor", "good"), BOTH.format("good", "poor")
         ("--measure roc_auc --measure brier --margin 0.01", "its own --margin"),
         ("--measure roc_auc --margin 1", "one point is 0.01"),
         ("--measure roc_auc --margin 0.5", "without any skill"),
+        ("--measure brier --margin 1", "can lose only 1."),
+        ("--measure 'recall_at_k(k=6)' --margin 0.2", "can lose only 0.1."),
+        ("--measure 'expected_cost(costs=[[0,1],[5,0]])' --margin 10", "can lose only 3."),
+        ("--require brier<=1", "holds for any model"),
         ("--measure roc_auc --margin 0.01 --threshold 0.3", "does not use"),
         ("--require sensitivity", "is no rule"),
         ("--require sensitivity>=0", "holds for any model"),
@@ -97,3 +101,33 @@ def test_subgroups_that_differ_between_the_files(evalx, table):
     options = "--row id --y-true y --y-proba good --measure roc_auc --margin 0.2 --by site"
     assert evalx(f"compare p.csv same.csv {options}").status == 0
     assert "differs between the files" in evalx.error(f"compare p.csv other.csv {options}")
+
+
+@pytest.mark.parametrize("rule", ["--measure mcc --margin 0.9", "--measure ppv --margin 0.3", "--require ppv>=0.5"])
+def test_a_model_that_finds_nobody_in_a_subgroup_fails(evalx, table, rule):
+    table.assign(dead=np.where(table.site == "north", 0, table.good)).to_csv("p.csv")
+    rows = evalx.records(f"{BOTH.format('good', 'dead')} {rule} --by site")
+    assert [(row["verdict"], "north" in row["rule"]) for row in rows if not row["passes"]] == [
+        ("undefined for the new model", True)
+    ]
+
+
+def test_the_gate_shows_the_costs_by_class(evalx, table):
+    assert "1 taken for 0, 5" in evalx(f"{BETTER} --measure 'expected_cost(costs=[[0,1],[5,0]])' --margin 0.1").out
+
+
+def test_forecasts_are_paired_by_their_series_and_times(evalx):
+    rng = np.random.default_rng(0)
+    values = rng.normal(size=70).cumsum()
+    frame = pd.DataFrame([("a", t + lead, t, values[t + lead]) for t in range(60) for lead in (1, 2)])
+    frame = frame.set_axis(["unique_id", "ds", "cutoff", "y"], axis=1)
+    old, new = (frame.assign(p=frame.y + rng.normal(size=120) * noise) for noise in (2, 1))
+    old.to_csv("old.csv")
+    new.sample(frac=1, random_state=0).to_csv("new.csv")
+    line = (
+        "compare old.csv new.csv --y-true y --y-pred p --time ds --origin cutoff --series unique_id --measure mae "
+        "--margin 0.1"
+    )
+    assert "paired by their order" not in evalx(line).err
+    expected = (new.p - new.y).abs().mean() - (old.p - old.y).abs().mean()
+    assert evalx.records(line)[0]["difference"] == pytest.approx(expected)

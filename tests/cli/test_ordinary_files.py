@@ -118,3 +118,31 @@ def test_rows_sorted_by_class_within_folds_are_not_serial(evalx, rng):
     frame = pd.DataFrame({"y": y, "good": rng.beta(2 + y, 5), "fold": np.arange(1000) // 200})
     frame.to_csv("q.csv")
     assert "serial_errors" not in evalx(f"report q.csv {AUC} --fold fold").out
+
+
+SALES = [(80 + i * 7 % 40, 83 + i * 11 % 40) for i in range(40)]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        '"y" "p" "note"\n' + "".join(f'"{i + 1}" {y} {p} ""\n' for i, (y, p) in enumerate(SALES)),
+        "y\tp\tnote\n" + "".join(f"{i + 1}\t{y}\t{p}\t{'x' * (i == 20)}\n" for i, (y, p) in enumerate(SALES)),
+    ],
+    ids=["quoted", "unquoted"],
+)
+def test_row_names_beside_an_empty_last_column(evalx, text):
+    Path("p.txt").write_text(text)
+    (row,) = evalx.records("report p.txt --y-true y --y-pred p --measure mae")
+    assert row["estimate"] == pytest.approx(np.mean([abs(y - p) for y, p in SALES]))
+
+
+def test_totals_at_the_top_are_refused(evalx):
+    pd.DataFrame([np.sum(SALES, axis=0), *SALES], columns=["y", "p"]).to_csv("p.csv", index=False)
+    assert "totals of the rows below" in evalx.error("report p.csv --y-true y --y-pred p --measure mae")
+
+
+def test_months_with_short_years_are_no_decimals(evalx):
+    months = [f"{i % 12 + 1:02}.{18 + i // 12}" for i in range(40)]
+    pd.DataFrame(SALES, columns=["y", "p"]).assign(t=months).to_csv("p.csv", index=False)
+    assert "looks like a date" in evalx.error("report p.csv --y-true y --y-pred p --measure mae --time t")

@@ -160,3 +160,48 @@ def test_a_backtest_is_saved_with_each_row_once(tmp_path):
     result.save(tmp_path / "saved")
     assert (tmp_path / "saved").stat().st_size < 200_000
     assert all(np.array_equal(a[0], b[0]) for a, b in zip(ex.Evaluation.load(tmp_path / "saved").splits, result.splits))
+
+
+@pytest.mark.parametrize(
+    "times",
+    [
+        pd.date_range("2000", periods=200, freq="MS"),
+        pd.date_range("2000", periods=200, freq="MS") - pd.Timedelta(days=1),
+        pd.date_range("2000", periods=200, freq="28D"),
+        pd.date_range("2000", periods=200, freq="h"),
+        pd.bdate_range("2000", periods=200),
+        np.arange(200) * 10,
+    ],
+    ids=["months", "ends of months", "four weeks", "hours", "working days", "numbers"],
+)
+def test_leads_that_are_skipped_still_count(times):
+    rows = [(times[t], times[t + lead], t + lead + 0.5, t + 0.5) for t in range(0, 180, 12) for lead in (1, 3, 6, 12)]
+    frame = pd.DataFrame(rows, columns=["cutoff", "ds", "y", "p"])
+    table = ex.Evaluation.from_frame(frame, y_true="y", y_pred="p", time="ds", origin="cutoff").summary(
+        "mae", by="lead"
+    )
+    assert table["subgroup"] == pytest.approx(table["estimate"]) == [1, 3, 6, 12]
+
+
+def test_holidays_do_not_lengthen_a_lead():
+    days = pd.bdate_range("2020", periods=90).delete([17, 40, 41])
+    rows = [(days[t], days[t + lead], t + lead + 0.5, t + 0.5) for t in range(80) for lead in (1, 2)]
+    frame = pd.DataFrame(rows, columns=["cutoff", "ds", "y", "p"])
+    result = ex.Evaluation.from_frame(frame, y_true="y", y_pred="p", time="ds", origin="cutoff")
+    assert result.summary("mae", by="lead")["subgroup"] == [1, 2]
+
+
+def test_a_history_that_contradicts_the_forecasts_is_refused():
+    history = pd.DataFrame({"ds": np.arange(60), "y": 100.5 + np.arange(60)})
+    frame, columns = history[40:].assign(p=140.0), {"y_true": "y", "y_pred": "p", "time": "ds"}
+    assert np.isfinite(ex.Evaluation.from_frame(frame, history=history, **columns).estimate("mase").estimate)
+    with pytest.raises(ValueError, match="history and y_true differ in 20 rows"):
+        ex.Evaluation.from_frame(frame, history=history.assign(y=np.log(history.y)), **columns)
+
+
+def test_the_default_backtest_waits_for_the_first_outcomes():
+    rng = np.random.default_rng(0)
+    X, granted = rng.normal(size=(600, 2)), rng.integers(1800, size=600)
+    result = ex.evaluate(Ridge(), X, X[:, 0] + rng.normal(size=600), time=granted + 365, origin=granted)
+    assert len(result.splits) == 5
+    assert all(len(train) > 50 and granted[train].max() + 365 <= granted[test].min() for train, test in result.splits)

@@ -3,6 +3,7 @@
 from functools import partial
 
 import numpy as np
+import pandas as pd
 import pytest
 from scipy import stats
 from sklearn.linear_model import Ridge
@@ -119,3 +120,13 @@ def test_swapped_or_missing_bounds_get_advice_that_fits():
         ex.metrics.interval_coverage(Y, BAND[:, ::-1])
     with pytest.raises(ValueError, match="would flatter the model"):
         given(y_quantiles={0.05: np.where(Y > 0, np.nan, Y), 0.95: Y})
+
+
+def test_columns_that_are_named_by_level_decide():
+    y = np.random.default_rng(0).normal(size=50)
+    frame = pd.DataFrame({0.1: 0 * y - 1, 0.5: 0 * y, 0.9: 0 * y + 1})
+    expected = 2 * np.mean([mean_pinball_loss(y, frame[level], alpha=level) for level in frame])
+    assert ex.metrics.weighted_interval_score(y, frame) == pytest.approx(expected)
+    assert ex.metrics.weighted_interval_score(y, frame, quantiles=[0.5, 0.1, 0.9]) == pytest.approx(expected)
+    result = ex.Evaluation.from_frame(frame.assign(y=y), y_true="y", y_quantiles=[0.1, 0.5, 0.9])
+    assert result.estimate("weighted_interval_score").estimate == pytest.approx(expected)

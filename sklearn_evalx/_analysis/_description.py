@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -9,11 +10,13 @@ import numpy as np
 from .._inference._results import critical_value
 from .._inputs import Encoded
 from .._inputs._features import Feature
+from .._record._record import Record
 from .._utils._typing import FloatArray
 
 _IDENTIFYING_WORDS = {"id", "uid", "uuid", "mrn", "ssn", "nhs", "dob", "name", "surname", "email", "phone", "address"}
 _IDENTIFYING_WORDS |= {"postcode", "zip", "zipcode", "initials", "accession", "passport"}
 _PERSON_WORDS = {"patient", "subject", "participant", "record", "person", "case", "customer", "user"}
+_PERSON_WORDS |= {"pt", "donor", "resident", "student", "employee", "client", "respondent", "speaker", "who"}
 _NUMBER_WORDS = {"number", "no", "nr", "num", "code", "medical", "hospital"}
 _MOST_KINDS = 20  # text with more values is as likely to be names as kinds, and eight lines would not describe it
 
@@ -89,3 +92,10 @@ def limits_of_agreement(differences: FloatArray, weights: FloatArray, level: flo
     bias = float(np.average(differences, weights=weights))
     margin = critical_value(level) * math.sqrt(np.cov(differences, aweights=weights)) if len(weights) > 1 else math.nan
     return bias, bias - margin, bias + margin
+
+
+def without_names_of_groups(columns: Sequence[str], record: Record) -> list[str]:
+    """The columns' names, where one that ends in a group's, as one-hot encoding makes 'patient_Smith', is masked."""
+    factors = (each for each in (record.groups, *(record.factors or {}).values()) if each)
+    ends = tuple(f"_{label}" for each in factors for label in each.labels if isinstance(label, str))
+    return ["(a column for one group)" if str(column).endswith(ends) else column for column in columns]

@@ -5,11 +5,13 @@ import math
 import numpy as np
 
 from .._designs._scheme import pooled
+from .._inference._constants import ROWS_PER_FOLD
+from .._measures._definition import FoldSize
 from .._measures._measure import Measure
 from .._record._held_out import HeldOut
 from .._utils._typing import FloatArray
 
-_FEWEST_ROWS = 3
+_FEWEST_ROWS = ROWS_PER_FOLD[FoldSize.SMOOTH_RATIO]
 
 
 def reproduces(held: HeldOut, twin: Measure, scores: FloatArray) -> bool:
@@ -24,7 +26,7 @@ def reproduces(held: HeldOut, twin: Measure, scores: FloatArray) -> bool:
 
 
 def small_folds_note(held: HeldOut, name: str) -> str:
-    """A warning's text if some folds hold one class or, without classes, under three rows; otherwise empty.
+    """A warning's text if some folds hold one class or, without classes, few rows; otherwise empty.
 
     A scorer cannot be computed on pooled predictions, so such folds can bias its mean.
     """
@@ -33,7 +35,7 @@ def small_folds_note(held: HeldOut, name: str) -> str:
         return ""
     codes = next((outcome.values[held.rows] for outcome in target.outcomes() if outcome.labels), None)
     if codes is None:
-        is_small, contents = np.diff(held.bounds) < _FEWEST_ROWS, "under three rows"
+        is_small, contents = np.diff(held.bounds) < _FEWEST_ROWS, f"under {_FEWEST_ROWS} rows"
     else:
         starts = held.bounds[:-1]
         is_small, contents = np.minimum.reduceat(codes, starts) == np.maximum.reduceat(codes, starts), "one class"

@@ -38,6 +38,7 @@ class Case(Declared):
     predictions: Mapping[str, HeldOut] = field(default_factory=dict)
     params: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)  # by model, the arguments for `fit`
     prefit: Mapping[str, Any] = field(default_factory=dict)  # the models, if they came fitted
+    indexes: Sequence[Any] = ()  # pandas' indexes of X and y
     has_given_folds: bool = False  # the splits came with predictions that were made elsewhere, so there is no `cv`
 
     @property

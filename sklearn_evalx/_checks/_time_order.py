@@ -14,6 +14,7 @@ import numpy as np
 from .._inputs import read_times
 from .._record._findings import Finding
 from .._targets._response import Outcome
+from .._utils._optional import require
 from .._utils._typing import Array, IntArray
 from ._check import Case, _ColumnCheck
 from ._columns import Columns
@@ -21,6 +22,7 @@ from ._pairs import Differences
 
 _FEWEST_ROWS = 40
 _TIME_WORDS = {"date", "time", "timestamp", "datetime", "year", "month", "week", "day", "t"}
+_WRITTEN_DATES = ("%m/%d/%Y", "%d/%m/%Y", "%d.%m.%Y", "%d-%m-%Y", "%m/%d/%y", "%d/%m/%y", "%d-%b-%Y", "%d-%b-%y")
 _LEAST_DISTINCT = 0.5  # of the rows: a coarser number, such as the month, may be a season or a duration
 _FEWEST_DATES = 20  # fewer are batches or waves
 _SEASONS = (1, 7, 12)  # days follow the week before, and months the year before
@@ -42,6 +44,16 @@ _LEAST_BETWEEN = 0.5  # shuffled folds reach 0.9, and blocks stay near 0
 _MOST_PAIRS, _MOST_SPLITS = 20_000, 5  # these bound the time
 
 
+def _ranks_in_time(values: Any) -> IntArray | None:
+    """The rank of each date in a pandas index, also of text such as 01/31/2020. None if it holds something else."""
+    with suppress(TypeError, ValueError):
+        return read_times(values).codes  # type: ignore[union-attr]
+    for pattern in _WRITTEN_DATES:
+        with suppress(TypeError, ValueError):
+            return np.unique(require("pandas", "An index").to_datetime(values, format=pattern), return_inverse=True)[1]
+    return None
+
+
 def dates_in(case: Case) -> Iterator[tuple[str, Any, Array]]:
     """Yield (words for a message, column label, sortable numbers) for each column or index level of dates in X.
 
@@ -50,11 +62,9 @@ def dates_in(case: Case) -> Iterator[tuple[str, Any, Array]]:
     if columns := case.columns:
         for column in np.flatnonzero(columns.kinds == "date").tolist():
             yield f"column {columns.name(column)}", columns.label(column), columns.column(column)
-    index: Any = case.X.index if hasattr(case.X, "iloc") else None
-    for level in range(index.nlevels if index is not None else 0):
-        if (values := index.get_level_values(level)).dtype.kind not in "biuf":
-            with suppress(TypeError, ValueError):  # it holds something else
-                yield "the index", None, read_times(values).codes.astype(float)  # type: ignore[union-attr]
+    for values in (index.get_level_values(level) for index in case.indexes for level in range(index.nlevels)):
+        if values.dtype.kind not in "biuf" and (codes := _ranks_in_time(values)) is not None:
+            yield "the index", None, codes.astype(float)
 
 
 class Timeline(NamedTuple):

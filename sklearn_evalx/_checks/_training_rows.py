@@ -1,5 +1,6 @@
 """A model that came fitted, and shows that it was fitted on the rows that now test it."""
 
+import re
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -13,6 +14,7 @@ from sklearn.pipeline import Pipeline
 from .._models._structure import wrapped_model
 from .._record._findings import Finding
 from .._targets._response import Outcome
+from .._utils._compat import first_histogram_leaves
 from .._utils._typing import Array, Data
 from ._check import Case, Check
 from ._columns import read_columns
@@ -56,8 +58,19 @@ def _has_the_means(step: Any, X: Array) -> bool:
     return bool((np.abs(means - actual) <= 1e-5 * spread + 1e-9).all())
 
 
-def _fills_the_leaves(step: Any, X: Array) -> bool:
+def _fills_the_leaves(step: Any, X: Array, given: Data) -> bool:
     """Whether these rows fall into the leaves of the first tree in just the numbers that its training rows did."""
+    if hasattr(step, "get_booster"):  # XGBoost, whose first tree gives every row the same cover
+        tree = step.get_booster().get_dump(with_stats=True)[0]
+        covers = {int(leaf): float(cover) for leaf, cover in re.findall(r"(\d+):leaf=.*cover=(\S+)", tree)}
+        sizes = np.bincount(step.apply(given).reshape(len(X), -1)[:, 0].astype(int), minlength=max(covers) + 1)
+        shares = np.array(list(covers.values())) / sum(covers.values())
+        return len(covers) > 4 and np.allclose(sizes[list(covers)], shares * len(X), rtol=0, atol=0.1)
+    if (first := first_histogram_leaves(step)) is not None:
+        stages = getattr(step, "staged_decision_function", step.staged_predict)(given)
+        values, sizes = np.unique(next(stages).reshape(len(X), -1)[:, 0], return_counts=True)
+        by_value = np.bincount(np.unique(first["value"], return_inverse=True)[1], first["count"])
+        return len(values) > 2 and np.array_equal(sizes, by_value)
     if hasattr(step, "booster_") and hasattr(step.booster_, "trees_to_dataframe"):  # LightGBM
         nodes, counts = [step.booster_.dump_model(1)["tree_info"][0]["tree_structure"]], {}
         for node in nodes:
@@ -111,6 +124,8 @@ def _steps(model: Any, X: Data) -> Iterator[tuple[Any, Data]]:
             X = model._estimator_input(X)
         model = inner
     yield model, X
+    for member in getattr(model, "named_estimators_", {}).values():  # of a vote or a stack
+        yield from _steps(member, X)
 
 
 def _evidence(model: Any, X: Data, outcomes: Sequence[Outcome]) -> str | None:
@@ -124,7 +139,7 @@ def _evidence(model: Any, X: Data, outcomes: Sequence[Outcome]) -> str | None:
             return f"its {name} holds copies of them"
         if _has_the_means(step, values):
             return f"its {name} has learnt exactly their means"
-        if _fills_the_leaves(step, values):
+        if _fills_the_leaves(step, values, given):
             return f"they fill the leaves of its {name} exactly as its training rows did"
         if len(outcomes) == 1 and _solves_the_equations(step, values, outcomes[0]):
             return f"the coefficients of its {name} are the best possible for them"

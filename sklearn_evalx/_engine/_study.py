@@ -51,7 +51,8 @@ class Study(Declared):
     ) -> Case:
         """The study as the checks take it. `params` are the arguments for `fit` of the models that have their own."""
         by_model = dict.fromkeys(models, self.params) | (params or {})
-        more: Any = {"params": by_model, "prefit": models if prefit else {}, **self.declared}
+        indexed = [each.index for each in (self.X, self.pandas_y) if hasattr(each, "iloc")]
+        more: Any = {"indexes": indexed, "params": by_model, "prefit": models if prefit else {}, **self.declared}
         return Case(self.n_rows, self.target.outcomes(), self.X, splits, models, **more)
 
     def features(self, rows: IntArray, columns: IntArray | None = None) -> Data:

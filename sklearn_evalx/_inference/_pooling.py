@@ -229,7 +229,10 @@ def smallest_fold(held: HeldOut, measure: Measure, scores: FloatArray) -> float:
 def _has_large_folds(held: HeldOut, measure: Measure, scores: FloatArray) -> bool:
     """Whether every fold that has a score is large enough for the mean of the scores to be unbiased."""
     size = measure.structure.fold_size
-    if size is FoldSize.ANY or smallest_fold(held, measure, scores) >= ROWS_PER_FOLD[size]:
+    # A few heavy rows can decide a fold, whatever its size: the average precision of cases and controls rose by a
+    # sixth.
+    rows_count = held.has_equal_weights or size is FoldSize.BOTH_CLASSES
+    if size is FoldSize.ANY or (rows_count and smallest_fold(held, measure, scores) >= ROWS_PER_FOLD[size]):
         return True
     if size is not FoldSize.UNKNOWN or np.isnan(scores).any():
         return False
@@ -257,7 +260,9 @@ def without_choice(held: HeldOut, measure: Measure) -> Pooled | None:
 def pool_folds(held: HeldOut, measure: Measure) -> Pooled:
     """The estimate from folds in no order of time. It is withheld if leaving rows out has made it what it is."""
     point = mean_or_pool(held, measure)
-    if len(held.used) > 1 and (reason := shifted_by_leaving_out(held, measure, point.value)):
+    if len(held.used) > 1 and (
+        reason := shifted_by_leaving_out(held, measure, point.value, is_pooled=point.method is POOLED)
+    ):
         return Pooled(math.nan, point.scores, WITHHELD, reason)
     return point
 

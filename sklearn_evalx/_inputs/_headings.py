@@ -116,7 +116,7 @@ def class_named_by(heading: Any, labels: Sequence[Label]) -> Label:
     if not isinstance(heading, str):
         return None
     for label in labels:
-        name = rf"(class_?)?{re.escape(str(label).casefold())}"
+        name = rf"(class_?)?{re.escape(str(label).casefold())}(\.0)?"
         if isinstance(label, str):
             pattern = rf"\W*({_PREDICTION}[\W_]*)?{name}([\W_]*{_PREDICTION})?\)?"
         else:  # 'pred_0' and '0' may only count the models or the columns

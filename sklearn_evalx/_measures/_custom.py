@@ -56,6 +56,20 @@ def takes(function: Callable[..., Any], parameter: str) -> bool:
     return parameter in inspect.signature(function).parameters
 
 
+def _within_reach(function: Any, options: dict[str, Any]) -> dict[str, Any]:
+    """By name, what a function can read beside the truth and the predictions, also from inside a dictionary."""
+    inner = getattr(function, "func", function)
+    parameters = inspect.signature(inner).parameters
+    found = {name: p.default for name, p in parameters.items()} | getattr(inner, "__dict__", {})
+    if inspect.isfunction(inner):
+        scope = inspect.getclosurevars(inner)
+        found = {**scope.globals, **scope.nonlocals, **found}
+    found |= (
+        dict(zip(parameters, getattr(function, "args", ()), strict=False)) | getattr(function, "keywords", {}) | options
+    )
+    return found | {str(key): item for each in found.values() if isinstance(each, dict) for key, item in each.items()}
+
+
 @dataclass(frozen=True, eq=False)
 class CustomMeasure(Measure):
     """A measure that calls a user's function, with the labels and predictions as they were given."""
@@ -99,14 +113,11 @@ class CustomMeasure(Measure):
 
     def refuse_captured_rows(self, sample: Sample, n_rows: int) -> None:
         """Raise if the function pairs the rows with an array from outside, which cannot follow them."""
-        function = getattr(self.definition.function, "func", self.definition.function)
-        if not inspect.isfunction(function) or len(sample) != n_rows:
+        if len(sample) != n_rows:
             return
-        scope = inspect.getclosurevars(function)
-        defaults = {name: p.default for name, p in inspect.signature(function).parameters.items()}
-        outside = {**scope.globals, **scope.nonlocals, **defaults}
+        within_reach = _within_reach(self.definition.function, self.definition.formula.options | self.options)
         captured = [
-            name for name, value in outside.items() if has_rows(value, n_rows) and name not in sample.row_options
+            name for name, value in within_reach.items() if has_rows(value, n_rows) and name not in sample.row_options
         ]
         shuffled = sample.take(np.random.default_rng(0).permutation(n_rows)) if captured else None
         if shuffled and not np.isclose(self.value(sample.summary), self.value(shuffled.summary), equal_nan=True):

@@ -60,6 +60,7 @@ class Structure:
     within_class: bool = False  # made of rates within each true class, so the class balance does not matter
     row_mean: bool = False  # a mean over rows, so even one row has a value
     additive: bool = False  # a sum over rows, so it grows with their number
+    ignores_shift: bool = False  # adding a number to all the predicted values changes nothing, as for a correlation
     fraction: Callable[..., tuple[FloatArray, FloatArray] | None] | None = None  # successes and trials
     loss: Callable[..., FloatArray] | None = None  # the measure is the mean of this, to `power`
     power: float = 1.0

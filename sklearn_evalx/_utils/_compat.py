@@ -97,6 +97,14 @@ def predicts_times(model: Any) -> bool:
     return not getattr(model, "_predict_risk_score", True)
 
 
+def first_histogram_leaves(model: Any) -> Any:
+    """The `value` and `count` of each leaf in the first tree of a histogram gradient booster. None for other models."""
+    if not hasattr(model, "_predictors"):
+        return None
+    nodes = model._predictors[0][0].nodes
+    return nodes[nodes["is_leaf"] > 0]
+
+
 def routing_enabled() -> bool:
     return bool(get_config()["enable_metadata_routing"])
 

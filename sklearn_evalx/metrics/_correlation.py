@@ -12,7 +12,7 @@ from .._utils._typing import Array, Data, FloatArray
 from ._regression import NO_WEIGHT
 
 _CONSTANT = "y_true or y_pred is constant"
-_FACTS: dict[str, Any] = {"range": (-1.0, 1.0), "chance": 0.0, "kind": "reweighted"}
+_FACTS: dict[str, Any] = {"range": (-1.0, 1.0), "chance": 0.0, "kind": "reweighted", "ignores_shift": True}
 
 
 def _correlation(r: Rows, first: Array, second: Array) -> FloatArray:

@@ -150,7 +150,8 @@ class Derived(Stored):
 
         A pooled AUC rewards a model for telling the users apart, and a pooled Dice favours the large masks. The mean
         over groups does neither. A group in which the measure is undefined for any model is left out, and a note counts
-        them.
+        them. If that would clearly move another model's mean, as for the Dice of empty masks, it asks for
+        ``zero_division``.
 
         Parameters
         ----------

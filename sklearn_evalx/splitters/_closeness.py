@@ -14,6 +14,7 @@ from sklearn.preprocessing import normalize
 from sklearn.utils import check_array
 
 from .._inputs import check_number, column_names, draw_seed
+from .._utils._compat import safe_indexing
 from .._utils._text import counted, listing, number
 from .._utils._typing import Data, FloatArray, IntArray, Seed
 from ..exceptions import EvalxWarning, _warn
@@ -116,6 +117,13 @@ def _like(X: FloatArray, like: FloatArray, metric: Any, rng: np.random.Generator
     return result
 
 
+def _latitude_first(places: Data) -> Data:
+    """A table whose second column is named as the latitude, with its columns swapped. Anything else stays."""
+    names = column_names(places)
+    is_swapped = len(names) == 2 and "lat" in str(names[1]).lower() and "lat" not in str(names[0]).lower()
+    return safe_indexing(places, [1, 0], axis=1) if is_swapped else places
+
+
 def make_groups(
     X: Data, *, within: float | None = None, like: Data = None, metric: Any = "euclidean", random_state: Seed = None
 ) -> IntArray:
@@ -140,7 +148,7 @@ def make_groups(
         The rows on which the model will be used, such as the cells of the map.
     metric : str or callable, default='euclidean'
         One of scikit-learn's, such as ``'jaccard'`` or ``'correlation'``; or ``'precomputed'``. ``'haversine'`` takes
-        latitude and longitude in degrees, and measures in kilometres.
+        latitude and longitude in degrees, in that order unless their names say otherwise, and measures in kilometres.
     random_state : int, optional
         Seeds the trial folds of ``like``.
 
@@ -161,6 +169,10 @@ def make_groups(
     """
     if (within is None) == (like is None):
         raise ValueError("Pass either within=, a distance, or like=, the rows on which the model will be used.")
+    if metric in ("seuclidean", "mahalanobis"):
+        raise ValueError(f"metric={metric!r} needs parameters. Standardize or whiten X, and use 'euclidean'.")
+    if metric == "haversine":
+        X, like = _latitude_first(X), _latitude_first(like)
     if like is not None and column_names(like) and column_names(X):
         if missing := [name for name in column_names(X) if name not in column_names(like)]:
             raise ValueError(f"like lacks the columns {listing(missing)} of X. Give both the same.")

@@ -5,13 +5,15 @@ import pandas as pd
 import pytest
 from scipy.sparse import csr_array
 from sklearn.datasets import make_blobs, make_classification
+from sklearn.ensemble import HistGradientBoostingClassifier, RandomForestClassifier, VotingClassifier
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import adjusted_rand_score
 from sklearn.model_selection import KFold, TimeSeriesSplit
-from sklearn.neighbors import KNeighborsClassifier
+from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
 from sklearn.preprocessing import OneHotEncoder, PolynomialFeatures, scale
 
 import sklearn_evalx as ex
+from sklearn_evalx.exceptions import LeakWarning
 from tests.helpers import two_classes
 
 X, Y = two_classes(300, columns=6, shift=0.5, prevalence=0.25)
@@ -189,3 +191,37 @@ def test_equal_rows_with_different_targets_are_no_copies():
     y[300:302] = 1 - y[300:302]
     rows = only("duplicate_rows", np.vstack([X, X[:60]]), y).rows
     assert len(rows) > 80 and set(rows) <= {*range(2, 60), *range(302, 360)}
+
+
+@pytest.mark.parametrize("where", ["the target", "%m/%d/%Y", "%d.%m.%Y"])
+def test_dates_are_seen_in_either_index(where):
+    rng = np.random.default_rng(0)
+    days, order = pd.date_range("2020", periods=240), rng.permutation(240)
+    X, y = rng.normal(size=(240, 3)).cumsum(axis=0), rng.normal(size=240).cumsum()
+    if where == "the target":
+        X, y = X[order], pd.Series(y, days).iloc[order]
+    else:
+        X, y = pd.DataFrame(X, days.strftime(where)).iloc[order], y[order]
+    with pytest.raises(ValueError, match="time="):
+        ex.evaluate(KNeighborsRegressor(), X, y, random_state=0)
+
+
+def xgboost():
+    return pytest.importorskip("xgboost").XGBClassifier(n_estimators=5)
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        xgboost,
+        lambda: HistGradientBoostingClassifier(max_iter=5),
+        lambda: VotingClassifier([("forest", RandomForestClassifier(5))], voting="soft"),
+    ],
+)
+def test_boosters_and_votes_show_their_training_rows(make):
+    rng = np.random.default_rng(0)
+    X, y = rng.normal(size=(2, 200, 5)), rng.integers(2, size=(2, 200))
+    model = make().fit(X[0], y[0])
+    with pytest.warns(LeakWarning, match="row_overlap"):
+        ex.evaluate(model, X[0], y[0], cv="prefit")
+    assert not ex.evaluate(model, X[1], y[1], cv="prefit").leaks

@@ -152,3 +152,15 @@ def test_prevalence_under_cross_validation(tmp_path):
     result.save(tmp_path / "saved")
     (row,) = ex.Evaluation.load(tmp_path / "saved").summary()
     assert row["low"] < -expected < row["high"] and row["estimate"] == pytest.approx(-expected)
+
+
+def test_the_names_of_coordinates_decide_their_order():
+    places = pd.DataFrame({"longitude": [10, 10.2, 20, 30, 40], "latitude": [60, 60, 61, 62, 63]})
+    assert ex.make_groups(places, within=15, metric="haversine").tolist() == [0, 0, 1, 2, 3]
+
+
+def test_the_levels_of_an_index_are_crossed_groups():
+    drug, line = np.divmod(np.arange(400), 20)
+    X = np.random.default_rng(0).normal(size=(400, 3))
+    result = ex.evaluate(Ridge(), X[:, 1:], X[:, 0], groups=pd.MultiIndex.from_arrays([drug, line]), cv=3)
+    assert not any(np.isin(each[train], each[test]).any() for train, test in result.splits for each in (drug, line))

@@ -101,6 +101,37 @@ def test_an_array_that_a_function_has_captured_is_refused():
         ex.Evaluation.from_predictions(Y, y_pred=GUESS).estimate(lambda y_true, y_pred: lost(y_true, y_pred, AMOUNT))
 
 
+def test_an_array_inside_an_option_or_an_object_is_refused():
+    class Cost:
+        def __init__(self):
+            self.amount = AMOUNT
+
+        def __call__(self, y_true, y_pred):
+            return np.mean(lost_by_row(y_true, y_pred, self.amount))
+
+    def by_dict(y_true, y_pred, *, columns):
+        return np.mean(lost_by_row(y_true, y_pred, columns["amount"]))
+
+    for measure in (Cost(), partial(by_dict, columns={"amount": AMOUNT})):
+        with pytest.raises(ValueError, match="pairs the rows with 'amount' by position"):
+            ex.Evaluation.from_predictions(Y, y_pred=GUESS).estimate(measure)
+
+
+def test_a_third_parameter_that_is_given_makes_no_scorer():
+    def cost(y_true, y_pred, amount):
+        return np.mean(lost_by_row(y_true, y_pred, amount))
+
+    estimate = ex.Evaluation.from_predictions(Y, y_pred=GUESS).estimate(cost, amount=AMOUNT)
+    assert estimate.estimate == pytest.approx(cost(Y, GUESS, AMOUNT))
+
+
+def test_a_lone_column_of_the_negative_class_is_refused_with_float_labels():
+    with pytest.raises(ValueError, match=r"proba_0\.0"):
+        ex.Evaluation.from_frame(
+            pd.DataFrame({"y": Y * 1.0, "proba_0.0": 0.9 - Y / 2}), y_true="y", y_proba="proba_0.0"
+        )
+
+
 def test_a_custom_ratio_is_pooled_as_ours_are():
     def rpd(y_true, y_pred):
         return y_true.std() / np.sqrt(np.mean((y_true - y_pred) ** 2))

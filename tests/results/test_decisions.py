@@ -74,3 +74,12 @@ def test_costs_are_shown_by_class():
         [ex.get_scorer("neg_expected_cost", costs=[[0, 9], [1, 0]])]
     )
     assert "'ill' taken for 'well', 9; 'well' taken for 'ill', 1" in repr(table)
+
+
+def test_false_masks_on_empty_images_are_not_dropped_for_a_rival():
+    image = np.arange(4000) // 100
+    y = (np.arange(4000) % 3 == 0) & (image >= 20)
+    result = ex.Evaluation.from_predictions(y, y_pred={"old": y, "new": y | (image < 20)}, groups=image)
+    with pytest.raises(ValueError, match=r"from 0\.5 to 1\. .* zero_division="):
+        result.score_groups("dice")
+    assert result.score_groups("dice", zero_division=1).summary()["estimate"] == [1, 0.5]

@@ -11,9 +11,13 @@ from xml.etree import ElementTree
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.compose import make_column_transformer
+from sklearn.feature_selection import SelectKBest
 from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.model_selection import GridSearchCV, KFold, LeaveOneOut
 from sklearn.naive_bayes import GaussianNB
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import OneHotEncoder
 
 import sklearn_evalx as ex
 from sklearn_evalx._analysis._corrected_curve import corrected_curve
@@ -290,3 +294,13 @@ def test_the_page_is_true_of_reversed_risks_ordered_grades_and_named_methods(wri
     assert re.findall(r"low|mid|high", text_of(section(page, "participants"))) == ["low", "mid", "high"]
     assert "percentile" in methods(page)
     assert "at least what the design implies" not in result.estimate("observed_expected_ratio").explain()
+
+
+def test_columns_that_encode_the_groups_do_not_name_them(tmp_path):
+    rng = np.random.default_rng(0)
+    X = pd.DataFrame({"age": rng.random(300), "patient": [f"Smith{i // 25}" for i in range(300)]})
+    encoder = make_column_transformer((OneHotEncoder(handle_unknown="ignore"), ["patient"]), remainder="passthrough")
+    model = make_pipeline(encoder, SelectKBest(k=5), LogisticRegression())
+    result = ex.evaluate(model, X, rng.integers(2, size=300), groups=X.patient, cv=3, refit=True)
+    result.to_html(tmp_path / "report.html")
+    assert "Smith" in str(result.selected_features()) and "Smith" not in (tmp_path / "report.html").read_text("utf-8")

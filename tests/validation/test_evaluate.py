@@ -128,7 +128,7 @@ def test_leave_one_out_is_pooled():
     for measure in ("roc_auc", "average_precision"):
         with pytest.warns(UndefinedMeasureWarning, match="each fold holds one class"):
             assert np.isnan(result.estimate(measure, "prior").estimate)
-    with pytest.raises(ValueError, match="each fold holds one class"):
+    with pytest.raises(ValueError, match="folds of one class"):
         result.roc("prior")
     assert {"pooled_auc_bias", "undefined_folds"} <= codes(result)
     assert result.roc("nb").auc == pytest.approx(result.estimate("roc_auc", "nb").estimate)

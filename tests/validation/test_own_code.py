@@ -85,7 +85,7 @@ def test_scorers_on_tiny_folds_are_pooled_or_flagged():
     result = ex.evaluate(*arguments, cv=loo, scoring=["neg_root_mean_squared_error", worst])
     pooled = sk.root_mean_squared_error(X[:30, 0], ms.cross_val_predict(*arguments, cv=loo))
     assert result.estimate("neg_root_mean_squared_error").estimate == pytest.approx(-pooled)
-    assert "30 of 30 folds hold under three rows" in result.estimate("worst").note
+    assert "30 of 30 folds hold under 25 rows" in result.estimate("worst").note
     with pytest.warns(EvalxWarning, match="cannot be pooled"):
         ex.permutation_test(*arguments, cv=loo, scoring=worst, n_permutations=1)
 

@@ -75,8 +75,7 @@ def _with_unseen_negative(units: Units) -> float:
     """
     if not isinstance(units.rows, ScoreSample):
         return 1.0
-    ranking, weights = units.rows.summary, units.rows.weights[~units.rows.truth.astype(bool)]
-    half = weights @ weights / weights.sum() / 2
+    ranking, half = units.rows.summary, 0.5 / units.rows_per_weight(~units.rows.truth.astype(bool))
     seen, unseen = map(
         units.values, (ranking, replace(ranking, above=ranking.above + half, n_negative=ranking.n_negative + half))
     )

@@ -10,7 +10,7 @@ from ..._analysis._breakdown import Part, subgroup_parts
 from ..._analysis._estimates import FEWEST_ROWS
 from ..._analysis._measures import Named
 from ..._designs._scheme import pooled
-from ..._inference._left_out import has_folds_of_one_class
+from ..._inference._left_out import share_in_folds_of_one_class
 from ..._inference._method import Explanation
 from ..._inference._pooling import WITHHELD
 from ..._inputs import check_choice
@@ -73,11 +73,11 @@ class Picture:
         if not self.reads or (missing := held.lacks(self.measure)):
             return missing if self.reads else None
         if (
-            has_folds_of_one_class(held.record)
+            share_in_folds_of_one_class(held.record)
             and self.measure.needs.is_an_order
             and pooled(held, self.measure).method is WITHHELD
         ):
-            return "stratified folds, since each fold holds one class, and that alone would decide the curve"
+            return "stratified folds, since folds of one class would alone decide the curve"
         return None
 
     def has_enough_rows(self, subgroup: HeldOut) -> bool:

@@ -6,6 +6,7 @@ from contextlib import suppress
 from typing import Any
 
 from ..._analysis._breakdown import class_parts
+from ..._analysis._description import without_names_of_groups
 from ..._analysis._estimates import estimate_or_reason
 from ..._analysis._measures import Named, available
 from ..._analysis._stored_scores import definitions_differ
@@ -187,11 +188,18 @@ class FinalModel(Section):
             if chosen:
                 text += f" It chose {_text.sentence([f'{key} = {value}' for key, value in chosen.items()])}."
             if selected is not None:
-                names = f": {_text.listing(selected, most=_MOST_COLUMNS)}" if selected else ""
+                names = (
+                    f": {_text.listing(without_names_of_groups(selected, report.record), most=_MOST_COLUMNS)}"
+                    if selected
+                    else ""
+                )
                 text += f" It uses {_text.counted(len(selected), 'column')}{names}."
             yield text
             for selector, names in model.signatures:
-                yield Titled(f"The signature of {name}", selector._summary(names))
+                yield Titled(
+                    f"The signature of {name}",
+                    selector._summary(names if names is None else without_names_of_groups(names, report.record)),
+                )
                 yield figure_of(
                     Picture(), (name, Drawing(selector.plot)), caption="Frequencies of selection against chance"
                 )

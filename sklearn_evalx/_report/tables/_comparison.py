@@ -46,6 +46,7 @@ def _notes(record: Record, found: Comparisons, name: str, measure: Measure, marg
     tests = list(dict.fromkeys(row.test.method for row in found.rows))
     notes = [_WHY_NO_TEST[test] for test in tests if test in _WHY_NO_TEST]
     notes += [
+        *record.notes,
         *failure_notes(record),
         *time_notes(record),
         *replicate_notes(record),

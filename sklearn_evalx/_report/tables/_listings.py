@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from ..._analysis._description import without_names_of_groups
 from ..._analysis._rows import worst_rows
 from ..._inputs import check_count
 from ..._record._held_out import HeldOut
@@ -127,6 +128,13 @@ def selected_table(record: Record, name: str) -> Table:
             "Pipeline, after steps that can name their columns with get_feature_names_out."
         )
     times = Counter(feature for names in folds for feature in names).most_common()
+    times = (
+        list(
+            zip(without_names_of_groups([feature for feature, _ in times], record), (n for _, n in times), strict=True)
+        )
+        if record.for_readers
+        else times
+    )
     records = [{"feature": feature, "count": count, "frequency": count / len(folds)} for feature, count in times]
     notes = ["The fits share most of their rows, so a high count does not show that a feature is real."]
     if len(records) > 60:

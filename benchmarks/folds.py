@@ -88,7 +88,7 @@ def study(cell, run):
         if (
             measure.needs in (("labels", "scores", "probabilities") if k else ("values",))
             and not measure.structure.additive
-            and not {"horizon", "y_train"} & measure.keywords.keys()
+            and not {"horizon", "y_train", "k"} & measure.keywords.keys()
         ):
             resolved = find_measure(name, **OPTIONS.get(name, {}))
             point, truth = pooled(held, resolved), np.nanmean(new.values_by("fold", resolved, strict=False)[0])

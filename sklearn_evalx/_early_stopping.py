@@ -61,7 +61,7 @@ def _for_rows(params: dict[str, Any], rows: Array, n_rows: int) -> dict[str, Any
 def _by_step(pipeline: Pipeline, params: dict[str, Any]) -> dict[str, dict[str, Any]]:
     """The fit parameters of each step: as it has requested them or, without metadata routing, by their prefix."""
     if routing_enabled():
-        routed = process_routing(pipeline, "fit", **params)
+        routed = process_routing(pipeline, "fit", **params) if params else {}  # `in` never ends on an empty one
         return {name: {**routed[name].get("fit", {})} if name in routed else {} for name, _ in pipeline.steps}
     by_step: dict[str, dict[str, Any]] = {name: {} for name, _ in pipeline.steps}
     for key, value in params.items():

@@ -151,7 +151,7 @@ class PipelineSafeSelector(MetaEstimatorMixin, SelectorMixin, BaseEstimator):
         for_selector: dict[str, Any]
         for_estimator: dict[str, Any]
         if routing_enabled():
-            routed = process_routing(self, "fit", **params)
+            routed = process_routing(self, "fit", **params) if params else {}  # `in` never ends on an empty one
             for_selector, for_estimator = (
                 routed[part].fit if part in routed else {} for part in ("selector", "estimator")
             )
@@ -245,6 +245,8 @@ class PipelineSafeSelector(MetaEstimatorMixin, SelectorMixin, BaseEstimator):
         return self.support_
 
     def _columns(self, X: Data) -> Data:
+        if not self.support_.any():  # a polars frame without columns has no rows either
+            return np.empty((X.shape[0], 0))
         return safe_indexing(X, np.flatnonzero(self.support_), axis=1)
 
     def _estimator_input(self, X: Data) -> Data:

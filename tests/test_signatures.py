@@ -1,13 +1,16 @@
 """StabilitySelector, the simplest candidate, the final model, and the habits of wide data."""
 
+import inspect
 import pickle
 
 import numpy as np
 import pandas as pd
 import pytest
 from scipy import stats
+from sklearn import config_context
 from sklearn.base import BaseEstimator, TransformerMixin, clone
 from sklearn.cross_decomposition import PLSRegression
+from sklearn.ensemble import HistGradientBoostingClassifier, StackingClassifier
 from sklearn.feature_selection import SelectKBest, f_classif
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
@@ -175,3 +178,54 @@ def test_correlations_and_agreement():
     assert lines == pytest.approx(
         (predicted - y).mean() + np.array([-1.96, 0, 1.96]) * (predicted - y).std(ddof=1), abs=1e-3
     )
+
+
+def test_routing_without_metadata():
+    X, y = np.random.default_rng(0).normal(size=(80, 20)), np.arange(80) % 2
+    booster = ex.WithValidationSet(make_pipeline(StandardScaler(), HistGradientBoostingClassifier(max_iter=3)))
+    models = [ex.PipelineSafeSelector(estimator=LogisticRegression())]
+    models += [booster] * ("X_val" in inspect.signature(HistGradientBoostingClassifier.fit).parameters)
+    for model in models:
+        with config_context(enable_metadata_routing=True):
+            assert model.fit(X, y).predict(X).shape == (80,)
+
+
+def test_an_empty_signature_predicts_every_row_of_a_polars_frame():
+    X = pytest.importorskip("polars").DataFrame(np.random.default_rng(0).normal(size=(80, 20)))
+    model = ex.PipelineSafeSelector(ex.StabilitySelector(random_state=0), LogisticRegression()).fit(
+        X, np.arange(80) % 2
+    )
+    assert not model.support_.any() and model.predict_proba(X).tolist() == [[0.5, 0.5]] * 80
+
+
+@pytest.mark.parametrize("where", ["grid", "stack", "sampler"])
+def test_a_selector_that_would_take_replicates_as_independent_is_refused(where):
+    groups = np.repeat(np.arange(30), 4)
+    X, y = np.random.default_rng(0).normal(size=(30, 50))[groups], groups % 3 == 0
+    model = ex.PipelineSafeSelector(ex.StabilitySelector(), LogisticRegression())
+    if where == "grid":
+        model = GridSearchCV(
+            ex.PipelineSafeSelector(None, LogisticRegression()), {"selector": [ex.StabilitySelector()]}
+        )
+    elif where == "stack":
+        model = StackingClassifier([("a", model)], cv=2)
+    else:
+        sampler = pytest.importorskip("imblearn.over_sampling").SMOTE()
+        model = pytest.importorskip("imblearn.pipeline").make_pipeline(sampler, model)
+    with pytest.raises(ValueError, match="make noise look real"):
+        ex.evaluate(model, X, y, groups=groups, cv=3)
+
+
+def test_a_low_rate_and_a_column_of_text():
+    rng, y = np.random.default_rng(0), np.arange(80) % 2
+    X = (
+        pd.DataFrame(rng.normal(size=(80, 30)) + 5 * np.outer(y, np.eye(30)[0]))
+        .add_prefix("g")
+        .assign(sex=rng.choice(["m", "f"], 80))
+    )
+
+    def with_sex(X, y):
+        return ["sex", X.columns[f_classif(X.iloc[:, :-1], y)[0].argmax()]]
+
+    selector = ex.StabilitySelector(with_sex, fdr=0.04, n_pairs=3, random_state=0).fit(X, y)
+    assert selector.get_feature_names_out().tolist() == ["g0", "sex"]

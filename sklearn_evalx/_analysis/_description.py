@@ -97,5 +97,5 @@ def limits_of_agreement(differences: FloatArray, weights: FloatArray, level: flo
 def without_names_of_groups(columns: Sequence[str], record: Record) -> list[str]:
     """The columns' names, where one that ends in a group's, as one-hot encoding makes 'patient_Smith', is masked."""
     factors = (each for each in (record.groups, *(record.factors or {}).values()) if each)
-    ends = tuple(f"_{label}" for each in factors for label in each.labels if isinstance(label, str))
+    ends = tuple(f"_{label}" for each in factors for label in each.labels if isinstance(label, str) and len(label) > 1)
     return ["(a column for one group)" if str(column).endswith(ends) else column for column in columns]

@@ -72,7 +72,12 @@ def score_of(held: HeldOut, name: str, measure: Measure, *, by_folds: bool = Fal
     if not len(held.used):
         return Score(math.nan)
     if (fixed := as_fixed(held, measure)) is None:
-        if not math.isfinite(value := measure.sign * pooled(held, measure).value):
+        point = pooled(held, measure)
+        # Permuted columns leave a model without skill, so the splits' bias is part of what is measured.
+        value = measure.sign * (
+            point.withheld if held.model.is_permuted and point.withheld is not None else point.value
+        )
+        if not math.isfinite(value):
             return Score(math.nan)
         return Score(value, deviations(held, measure).times(measure.sign), _methods_of_estimate(held, measure))
     same_folds = not measure.is_stored or len(held.used) + len(held.model.failures) == held.record.design.n_splits
@@ -129,6 +134,29 @@ def _on_one_split(first: HeldOut, second: HeldOut, measure: Measure, level: floa
     return _guarded(test_after(methods, rescaled(test, measure.sign)), first, second, measure)
 
 
+def _cost_of_a_miss(held: HeldOut, measure: Measure) -> float:
+    """How far a measure of two classes moves for each row of the rarer that is predicted as a typical other row is.
+
+    It is the mean over the best-predicted half, since in the top rows another may take the place of one.
+    """
+    target = held.record.target
+    if not (target.two_classes and measure.direction) or measure.reading.raw or measure.structure.additive:
+        return 0.0
+    given, truth = target.pick(measure.reading_for(target), held.predictions), target.values[held.rows]
+    if given is None or not np.ptp(truth):
+        return 0.0
+    rare = int(np.bincount(truth).argmin()) if 2 * truth.sum() != len(truth) else target.two_classes.positive
+    order = np.argsort(given == rare if given.ndim == 1 else given[:, rare], kind="stable")
+    own, others = order[truth[order] == rare], order[truth[order] != rare]
+    missed, best = given.copy(), own[len(own) // 2 :]
+    missed[best] = given[others[len(others) // 2]]
+    before, after = (
+        measure.value(measure.sample(target, held.rows, each, held.weight).summary) for each in (given, missed)
+    )
+    n_missed = len(best) * len(held.tested_rows) / len(held.rows)
+    return abs(float(after - before)) / n_missed if np.isfinite([before, after]).all() else 0.0
+
+
 def _effect_of_one_row(first: HeldOut, second: HeldOut, measure: Measure) -> float:
     """How far one more row on which the models disagree could move their difference. 0 if that has no bound.
 
@@ -139,11 +167,15 @@ def _effect_of_one_row(first: HeldOut, second: HeldOut, measure: Measure) -> flo
     if measure.is_stored or not first.record.target.supervised:
         return 1 / len(first.tested_rows) if math.isfinite(high - low) else 0.0
     a, b = (units_of(held, measure) for held in (first, second))
+    n_rows, n_units = (max(min(counts), 1.0) for counts in ((a.n_rows, b.n_rows), (a.n_units, b.n_units)))
     if measure.structure.kind == "marks":
         span = float(np.ptp(np.append(a.sample.prediction, b.sample.prediction))) or 1.0
     else:
-        span = float(math.isfinite(high - low))
-    n_rows, n_units = (max(min(counts), 1.0) for counts in ((a.n_rows, b.n_rows), (a.n_units, b.n_units)))
+        span = (
+            1.0
+            if math.isfinite(high - low)
+            else n_rows * max(_cost_of_a_miss(held, measure) for held in (first, second))
+        )
     n_differing = (
         0.0 if len(a.sample) != len(b.sample) else np.count_nonzero(a.sample.prediction != b.sample.prediction)
     )

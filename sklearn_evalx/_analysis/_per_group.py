@@ -15,7 +15,7 @@ from .._samples._ties import means_by
 from .._targets._marks import Marks
 from .._targets._merging import Merger
 from .._utils._text import counted, listing, sentence
-from .._utils._typing import BoolArray, Data, FloatArray
+from .._utils._typing import BoolArray, Data, FloatArray, IntArray
 from ._measures import default_measures
 from ._subgroups import divisible_measure, subgroup_codes
 
@@ -132,10 +132,12 @@ def _scores(held: HeldOut, measure: Measure, merger: Merger) -> FloatArray:
     return scores
 
 
-def _refuse_flattering(scores: dict[str, FloatArray], is_left_out: BoolArray, label: str, measure: Measure) -> None:
+def _refuse_flattering(
+    scores: dict[str, FloatArray], groups: IntArray, is_left_out: BoolArray, label: str, measure: Measure
+) -> None:
     """Raise if a model's mean moves by two standard errors without the groups that only others lack."""
     for model, own in scores.items():
-        whole = own[np.isfinite(own)]
+        whole = own[np.bincount(groups, ~np.isfinite(own))[groups] == 0]
         if abs(own[~is_left_out].mean() - whole.mean()) > 2 * whole.std() / np.sqrt(len(whole)) + 1e-12:
             takes_fill = "zero_division" in measure.definition.keywords
             remedy = "Say what such a group scores, with zero_division=" if takes_fill else "Score each model by itself"
@@ -155,7 +157,7 @@ def score_groups(record: Record, name: str, measure: Measure, by: Data = None) -
     if has_none[merger.groups].all():
         raise ValueError(f"{label} is undefined in every group. Choose a measure that their rows allow.")
 
-    _refuse_flattering(scores, has_none[merger.groups], label, measure)
+    _refuse_flattering(scores, merger.groups, has_none[merger.groups], label, measure)
     order = np.argsort(has_none, kind="stable")  # those without a score come last
     kept, place = ~has_none[merger.groups], np.argsort(order)
     units, merger.groups = Encoded(place[units.codes], [units.labels[code] for code in order]), place[merger.groups]

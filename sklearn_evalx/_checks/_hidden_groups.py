@@ -18,6 +18,7 @@ from ._columns import Columns
 from ._neighbours import Neighbours, find_neighbours
 from ._pairs import Differences, pairs_with_equal, z_of_excess
 from ._subjects import Guess, guesses, widened
+from ._time_order import splits_move_forward
 
 # Fewer or larger groups are categories, which new rows will share:
 _MIN_GROUPS = 10
@@ -131,7 +132,7 @@ class HiddenGroups(_ColumnCheck):
 
     def examine(self, case: Case, columns: Columns, outcome: Outcome) -> Finding | None:
         found = [] if case.series else list(_confirmed(case, columns, outcome))  # a panel's series recur on purpose
-        if not found:
+        if not found or (case.time is None and splits_move_forward(case, columns)):  # as in a backtest made by hand
             return None
         # The coarsest grouping is the least likely to leave a subject divided.
         guess, (within, outside), leaked = min(found, key=lambda one: one.guess.groups.max())

@@ -67,6 +67,18 @@ def dates_in(case: Case) -> Iterator[tuple[str, Any, Array]]:
             yield "the index", None, codes.astype(float)
 
 
+def splits_move_forward(case: Case, columns: Columns) -> bool:
+    """Whether every split tests on later rows than it trains on, by some date or column of times."""
+    clocks = [values for _, _, values in dates_in(case)]
+    named = (
+        p.column for p in case.profiles if columns.kinds[p.column] == "number" and columns.words(p.column) & _TIME_WORDS
+    )
+    return bool(case.splits) and any(
+        all(times[train].max() <= times[test].min() for train, test in case.splits[:_MOST_SPLITS])
+        for times in (*clocks, *map(columns.column, named))
+    )
+
+
 class Timeline(NamedTuple):
     order: IntArray  # of the rows
     place: IntArray  # the rank of each row's time

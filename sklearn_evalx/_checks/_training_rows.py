@@ -30,6 +30,12 @@ def _is_distinct(X: Array) -> bool:
     return X.shape[1] > 1 and len(np.unique(X, axis=0)) >= _LEAST_DISTINCT * len(X)
 
 
+def _is_designed(X: Array) -> bool:
+    """Whether each column repeats its levels equally often, as a replicate of an experiment would again."""
+    counts = (np.unique(column, return_counts=True)[1] for column in X.T)
+    return all(each.min() == each.max() > 1 for each in counts)
+
+
 def _stores_the_rows(step: Any, X: Array) -> bool:
     """Whether a model that keeps training rows, as nearest neighbours and kernel methods do, has many of these."""
     stored = next((rows for name in _STORED_ROWS if isinstance(rows := getattr(step, name, None), np.ndarray)), None)
@@ -63,7 +69,9 @@ def _fills_the_leaves(step: Any, X: Array, given: Data) -> bool:
     if hasattr(step, "get_booster"):  # XGBoost, whose first tree gives every row the same cover
         tree = step.get_booster().get_dump(with_stats=True)[0]
         covers = {int(leaf): float(cover) for leaf, cover in re.findall(r"(\d+):leaf=.*cover=(\S+)", tree)}
-        sizes = np.bincount(step.apply(given).reshape(len(X), -1)[:, 0].astype(int), minlength=max(covers) + 1)
+        sizes = np.bincount(
+            step.apply(given, iteration_range=(0, 1)).reshape(len(X), -1)[:, 0].astype(int), minlength=max(covers) + 1
+        )
         shares = np.array(list(covers.values())) / sum(covers.values())
         return len(covers) > 4 and np.allclose(sizes[list(covers)], shares * len(X), rtol=0, atol=0.1)
     if (first := first_histogram_leaves(step)) is not None:
@@ -139,7 +147,7 @@ def _evidence(model: Any, X: Data, outcomes: Sequence[Outcome]) -> str | None:
             return f"its {name} holds copies of them"
         if _has_the_means(step, values):
             return f"its {name} has learnt exactly their means"
-        if _fills_the_leaves(step, values, given):
+        if not _is_designed(values) and _fills_the_leaves(step, values, given):
             return f"they fill the leaves of its {name} exactly as its training rows did"
         if len(outcomes) == 1 and _solves_the_equations(step, values, outcomes[0]):
             return f"the coefficients of its {name} are the best possible for them"

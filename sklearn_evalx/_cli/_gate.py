@@ -99,10 +99,13 @@ def _at_horizon(row: Mapping[str, Any]) -> str:
 
 def _lost_in(result: Evaluation, asked: Any, by: Data, level: float) -> list[bool]:
     """For each subgroup, whether the old model clearly has skill there, and the new one's predictions have no score."""
-    direction, table = resolve(result._record, asked, {})[1].direction, result.summary([asked], by=by, level=level)
+    measure, table = resolve(result._record, asked, {})[1], result.summary([asked], by=by, level=level)
+    is_bounded = math.isfinite(measure.range[1] - measure.range[0])  # a ratio also has no score if nothing is wrong
     olds, news = ([row for row in table if row["model"] == side] for side in ("old", "new"))
     return [
-        math.isnan(new["estimate"]) and all(direction * (old[end] - old["no_skill"]) > 0 for end in ("low", "high"))
+        is_bounded
+        and math.isnan(new["estimate"])
+        and all(measure.direction * (old[end] - old["no_skill"]) > 0 for end in ("low", "high"))
         for old, new in zip(olds, news, strict=True)
     ]
 

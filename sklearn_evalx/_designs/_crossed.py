@@ -72,7 +72,8 @@ class CrossedGroups(Groups):
 
     def test_sets(self, rows: IntArray, n_folds: int, rng: np.random.Generator) -> list[IntArray]:
         """Each factor's levels are dealt to the folds, and each pair of folds is a test set."""
-        levels = [np.unique(codes[rows], return_inverse=True)[1] for codes in self.factors]
+        found = (np.unique(codes[rows], return_index=True, return_inverse=True) for codes in self.factors)
+        levels = [first.argsort().argsort()[codes] for _, first, codes in found]  # so that names change no draw
         first, second = (rng.permutation(codes.max() + 1)[codes] % n_folds for codes in levels)
         return [np.flatnonzero(first * n_folds + second == block) for block in range(n_folds**2)]
 

@@ -119,21 +119,35 @@ def assemble(
 
 
 def point_of(
-    study: Study, splits: Splits, design: Design, fits: Sequence[Fit], plan: Plan, seed: int, *, warn: bool
+    study: Study,
+    splits: Splits,
+    design: Design,
+    fits: Sequence[Fit],
+    plan: Plan,
+    seed: int,
+    *,
+    warn: bool,
+    is_shuffled: bool = False,
 ) -> tuple[float, HeldOut]:
     """The point estimate of the plan's only measure, and the held-out predictions. No variance is computed.
 
-    A name such as 'neg_rmse' gives a negated value. `warn` allows the warning about folds too small for a scorer.
+    A name such as 'neg_rmse' gives a negated value. `warn` allows the warning about folds too small for a scorer. The
+    value of a shuffled target is not withheld for the splits' bias, since that is part of what chance gives.
     """
+
+    def value_of(measure: Measure) -> float:
+        point = pooled(held, with_sums_recognised(held, measure))
+        return measure.sign * (point.withheld if is_shuffled and point.withheld is not None else point.value)
+
     (name, item), models = next(iter(plan.items.items())), {"": _model(fits, splits, study)}
     held = HeldOut(_record(study, splits, design, models, {}, seed), "")
     if isinstance(item, Measure):
-        return item.sign * pooled(held, with_sums_recognised(held, item)).value, held
+        return value_of(item), held
     if not any(name in fit.scored for fit in fits):
         raise ValueError(f"scoring must give one number here, and {name} gives a dictionary. Pass one of its parts.")
     scores = np.array([fits[split].scored[name][0] for split in held.used.tolist()])
     if item.twin and reproduces(held, item.twin, scores):
-        return item.twin.sign * pooled(held, with_sums_recognised(held, item.twin)).value, held
+        return value_of(item.twin), held
     if warn and (note := small_folds_note(held, name)):
         _warn(note, EvalxWarning)
     return weighted_by_rows(held, scores).value, held

@@ -156,6 +156,7 @@ class _Fitted:
                 task=study.target.splitter_task,
                 seed=job.seed,
                 split=job.split,
+                splits_inside=self.recipe.splits_inside,
             )
 
     def features(self, rows: IntArray) -> Data:

@@ -5,7 +5,7 @@ search inside a calibration, sees subsets: scikit-learn's metadata routing is sw
 carry the groups there. Whether it can is asked of the routers before the fit.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from itertools import pairwise
 from numbers import Real
 from typing import Any
@@ -18,7 +18,7 @@ from sklearn.utils.metadata_routing import get_routing_for_object, process_routi
 from .._designs._dependence import dependence_of
 from .._early_stopping import WithValidationSet
 from .._models._obstacles import DividingSplitter, Obstacle
-from .._models._structure import grids_of, parts
+from .._models._structure import grids_of, is_estimator, parts
 from .._record._declared import Declared
 from .._selection._association import refuse_serial_target
 from .._selection._stability import StabilitySelector
@@ -32,6 +32,7 @@ _PASS_ALL_ROWS = frozenset(
     "Pipeline ColumnTransformer FeatureUnion TransformedTargetRegressor VotingClassifier VotingRegressor "  # noqa: SIM905
     "OneVsRestClassifier FixedThresholdClassifier SelectFromModel RFE PipelineSafeSelector RegressorOnClasses".split()
 )
+_OVERSAMPLERS = ("imblearn.over_sampling", "imblearn.combine")
 Parents = tuple[Any, ...]
 
 
@@ -61,13 +62,15 @@ def groups_by_hand(estimator: Any, params: Mapping[str, Any]) -> bool:
     return sent and all(_cv_name(part) != "cv" or takes_groups(part.cv) for part, _ in splitting_parts(estimator))
 
 
-def _after_sampler(part: Any, parents: Parents) -> bool:
-    """Whether an earlier step, such as imbalanced-learn's, adds or drops rows. Their groups do not follow."""
+def _earlier_steps(part: Any, parents: Parents) -> Iterator[Any]:
     for parent, child in pairwise((*parents, part)):
         steps = [step for _, step in getattr(parent, "steps", ())]
-        if child in steps and any(hasattr(step, "fit_resample") for step in steps[: steps.index(child)]):
-            return True
-    return False
+        yield from steps[: steps.index(child)] if child in steps else ()
+
+
+def _after_sampler(part: Any, parents: Parents) -> bool:
+    """Whether an earlier step, such as imbalanced-learn's, adds or drops rows. Their groups do not follow."""
+    return any(hasattr(step, "fit_resample") for step in _earlier_steps(part, parents))
 
 
 def _sees_all_rows(part: Any, parents: Parents) -> bool:
@@ -197,6 +200,24 @@ def keep_together(
     return bool(routed), list(dict.fromkeys(dividing))
 
 
+def _refuse_false_signature(model: Any, dividing: list[DividingSplitter], *, has_groups: bool) -> None:
+    """Raise if a `StabilitySelector` would take related rows as independent, and so find noise to be real."""
+    for part, parents in parts(model):
+        modules = (type(step).__module__ for step in _earlier_steps(part, parents))
+        if isinstance(part, StabilitySelector) and any(name.startswith(_OVERSAMPLERS) for name in modules):
+            raise ValueError(
+                "StabilitySelector follows an oversampler, whose copies make noise look real. Select first."
+            )
+    values = (value for part, _ in parts(model) for grid in grids_of(part) for value in grid.values())
+    candidates = (each for value in values if isinstance(value, list | tuple) for each in value if is_estimator(each))
+    is_candidate = any(isinstance(part, StabilitySelector) for each in candidates for part, _ in parts(each))
+    if has_groups and (is_candidate or any(each.name == "StabilitySelector" for each in dividing)):
+        raise ValueError(
+            "The groups cannot reach this StabilitySelector, so replicates would make noise look real. Put it in a "
+            "Pipeline before the stack or the search, and not among a grid's candidates."
+        )
+
+
 def fit_copy(
     estimator: Any,
     X: Data,
@@ -208,6 +229,7 @@ def fit_copy(
     task: str,
     seed: int,
     split: int,
+    splits_inside: bool,
 ) -> tuple[Any, list[DividingSplitter]]:
     """The fitted copy, and those of its inner splitters that put a group, or the copies of a row, on both sides.
 
@@ -234,6 +256,8 @@ def fit_copy(
     as_given = [(part, _cv_of(part)) for part, _ in splitting_parts(model)] if has_units else []
     if as_given and not groups_by_hand(model, params):
         routed, dividing = keep_together(model, y, params, units, splitter_of)
+    if splits_inside:
+        _refuse_false_signature(model, dividing, has_groups=groups is not None)
     if routed:
         with config_context(enable_metadata_routing=True):
             model.fit(X, y, **{"groups": units, **params})

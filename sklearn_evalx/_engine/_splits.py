@@ -45,6 +45,8 @@ def default_splitter(study: Study, n_folds: int | None = None) -> RepeatedStrati
     if (tests := dependence_of(study).test_sets(np.arange(study.n_rows), 5, np.random.default_rng(0))) is not None:
         return RepeatedStratifiedCV(5, max(50 // len(tests), 2))
     units = np.arange(study.n_rows) if study.groups is None else study.groups.codes
+    if study.groups is not None and 2 <= len(study.groups.labels) < 5:
+        return RepeatedStratifiedCV(len(study.groups.labels), 1)
     classes = study.target.values if study.target.fitted_classes else np.zeros(study.n_rows, dtype=np.intp)
     n_by_class = np.bincount(classes[np.unique(units * (classes.max() + 1) + classes, return_index=True)[1]])
     fills_ten_folds = n_by_class[n_by_class > 0].min() >= 10 and units.max() >= 19

@@ -72,26 +72,25 @@ def _gain_for_values(held: HeldOut, measure: Measure) -> float:
 def shifted_by_leaving_out(held: HeldOut, measure: Measure, value: float, *, is_pooled: bool) -> str:
     """Why `value` says more of the splits than of the model, or '' if it does not.
 
-    That is so if undoing the lean would move it by more than the standard error of a share of so many rows. Where most
-    folds hold one class, it is also so if the value is worse than chance by twice that.
+    That is so if it is worse than chance, and undoing the lean would move it by more than the standard error of a share
+    of so many rows. Where most folds hold one class, such a move is enough, and so is twice that error below chance.
     """
     record, needs, (low, high) = held.record, measure.needs, measure.definition.range
     if not measure.direction or math.isnan(value) or record.splits.trains != {}:
         return ""
     error = (high - low if math.isfinite(high - low) else 1) * 0.5 / math.sqrt(len(held.tested_rows))
     direction = measure.direction * measure.sign
-    if is_pooled and measure.structure.ignores_shift and direction * _gain_for_values(held, measure) > error:
+    if is_pooled and measure.structure.ignores_shift and value < 0 and _gain_for_values(held, measure) > error:
         return (
             f"There is no {measure.name}: a fit that leaves out high values predicts lower ones, and here that alone "
             "would make the value far too poor. Use fewer folds, or a measure of error such as r2."
         )
-    if not (needs.is_an_order or needs.depends_on_threshold):
-        return ""
-    share = share_in_folds_of_one_class(record)
+    share = share_in_folds_of_one_class(record) if needs.is_an_order or needs.depends_on_threshold else 0.0
     if share < 0.5 and not (share and is_pooled):
         return ""
-    chance = math.nan if measure.reading.raw or share < 0.5 else no_information(measure, held.sample_by_row(measure))
-    if not (direction * _gain_for_classes(held, measure) > error or direction * (chance - value) > 2 * error):
+    chance = math.nan if measure.reading.raw else no_information(measure, held.sample_by_row(measure))
+    shortfall, is_moved = direction * (chance - value), direction * _gain_for_classes(held, measure) > error
+    if not ((is_moved and shortfall > 0) if share < 0.5 else (is_moved or shortfall > 2 * error)):
         return ""
     return (
         f"There is no {measure.name}: {'each fold holds' if share == 1 else 'some folds hold'} one class, which is "

@@ -68,6 +68,7 @@ class Pooled:
     note: str = ""
     shares: FloatArray | None = None  # the folds' weights, where they are not equal
     within: Methods = ()  # how the splits of each run or imputation were pooled first
+    withheld: float | None = None  # the biased value, if `value` is NaN for that reason
 
     @property
     def methods(self) -> Methods:
@@ -263,7 +264,7 @@ def pool_folds(held: HeldOut, measure: Measure) -> Pooled:
     if len(held.used) > 1 and (
         reason := shifted_by_leaving_out(held, measure, point.value, is_pooled=point.method is POOLED)
     ):
-        return Pooled(math.nan, point.scores, WITHHELD, reason)
+        return Pooled(math.nan, point.scores, WITHHELD, reason, withheld=point.value)
     return point
 
 

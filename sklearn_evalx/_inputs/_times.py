@@ -153,16 +153,16 @@ def read_series(series: Data, time: Data) -> Encoded | None:
 def calendar_steps(times: Array) -> IntArray:
     """Sorted, different times as counts of the largest step that fits them all, which may be months or working days.
 
-    Fractions have no such step, and get their ranks.
+    Fractions have no such step, and get their ranks. So do numbers that may be dates, such as 202012.
     """
-    if times.dtype.kind == "f" and (times % 1).any():
+    if times.dtype.kind in "iuf" and ((times % 1).any() or times[0] > 100_000):
         return np.arange(len(times))
     if times.dtype.kind == "M":
         days = times.astype("datetime64[D]")
         gaps = np.diff(days).astype(np.int64)
         if (gaps >= 28).all() and (gaps % 7).any():
             times = times.astype("datetime64[M]")
-        elif gaps.all() and (gaps % 7).any() and np.is_busday(days).all():
+        elif gaps.all() and np.is_busday(days).all() and len(np.unique(days.astype(np.int64) % 7)) == 5:
             times = np.busday_count(days[0], days)
     ticks = (times - times[0]).astype(np.int64)
     return ticks // max(np.gcd.reduce(ticks), 1)

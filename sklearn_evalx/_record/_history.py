@@ -8,7 +8,6 @@ from .._utils._text import counted, listing
 from .._utils._typing import FloatArray, IntArray
 from ._record import History, Record
 
-_ROUNDING = 0.01  # of the values' mean size
 _MOST_UNEVEN = 0.05  # of the seasons; fewer hardly move the scale
 
 
@@ -27,7 +26,7 @@ def series_of(record: Record) -> Encoded:
 
 
 def refuse_contradicting(history: History, record: Record) -> None:
-    """Raise if the history gives a row's series another value at that row's time, beyond rounding."""
+    """Raise if the history gives a row's series another value at that row's time, far beyond rounding."""
     assert record.time is not None
     series, values = series_of(record), record.target.values
     grid, steps = np.unique(np.concatenate([record.time.by_row, history.time]), return_inverse=True)
@@ -38,7 +37,7 @@ def refuse_contradicting(history: History, record: Record) -> None:
             (np.bincount(at, each, len(places)) / np.bincount(at, minlength=len(places)))[own]
             for at, each in ((own, values), (earlier, history.values))
         )
-    if (differs := np.abs(ours - theirs) > _ROUNDING * np.abs(values).mean()).any():
+    if (differs := np.abs(ours - theirs) > values.std() / 2 + np.abs(values).mean() / 100).any():
         row = int(differs.argmax())
         raise ValueError(
             f"history and y_true differ in {counted(int(differs.sum()), 'row')}: at "

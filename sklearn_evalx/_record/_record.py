@@ -64,6 +64,7 @@ class Model:
     n_columns: int = 0  # of X; 0 if that is not known
     cuts: list[tuple[str, float] | None] = field(default_factory=list)  # by split: ('proba', 0.3), of the second class
     resamples: bool = False  # it holds a sampler, such as SMOTE
+    is_permuted: bool = False  # it was given permuted columns; never saved
     threshold: float | None = None  # after `at_threshold`: on the probabilities or, without them, on the scores
     update: dict[str, Any] | None = None  # after `recalibrate`: how, and the intercept and slope on all the rows
     timings: FloatArray | None = None  # by split: the seconds to fit, and to predict
@@ -86,6 +87,9 @@ def stored_measure(name: str, models: Mapping[str, Model]) -> StoredMeasure:
     """The measure whose results some of these models hold under `name`."""
     fixed = next((model.fixed[name] for model in models.values() if name in model.fixed), None)
     return StoredMeasure.of(name, *(() if fixed is None else (fixed.range, fixed.direction, fixed.label)))
+
+
+_LONGEST_LEAD = 1000  # beyond it, the step is an accident, as with an origin a second before midnight
 
 
 @dataclass(frozen=True, eq=False)
@@ -143,9 +147,10 @@ class Record(Declared):
         earlier = [self.history.time] if self.history else []
         grid = np.unique(np.concatenate([self.time.values, self.origin.values, *earlier]))
         ends, starts = grid.searchsorted(self.time.by_row), grid.searchsorted(self.origin.by_row)
-        # Steps of the calendar are right where times were skipped, and ranks where it has gaps such as holidays.
+        # Steps of the calendar are right where times were skipped, and ranks where it is uneven, as with holidays.
         by_calendar, by_rank = (steps[ends] - steps[starts] for steps in (calendar_steps(grid), np.arange(len(grid))))
-        return min(by_calendar, by_rank, key=lambda leads: len(np.unique(leads)))
+        is_even = by_calendar.min() == by_rank.min() and len(np.unique(by_calendar)) <= len(np.unique(by_rank))
+        return by_calendar if is_even and by_calendar.max() <= _LONGEST_LEAD else by_rank
 
     @cached_property
     def tested(self) -> IntArray:

@@ -15,7 +15,7 @@ from .._utils._text import joined
 _Result = TypeVar("_Result")
 
 
-def _methods(notes: Sequence[str]) -> Methods:
+def as_methods(notes: Sequence[str]) -> Methods:
     return tuple(Method("finding", "design", note) for note in notes)
 
 
@@ -33,7 +33,7 @@ def marked_table(table: Table, findings: Sequence[Finding]) -> Table:
             if isinstance(records, ByColumn)
             else [row | marks | ({"note": joined(row["note"], *notes)} if "note" in row else {}) for row in records]
         )
-    explanation = Explanation.of(*_methods(notes)) + (table._explanation or Explanation())
+    explanation = Explanation.of(*as_methods(notes)) + (table._explanation or Explanation())
     if leaks and layout and any(isinstance(cell, Value) for row in layout for cell in row):
         note, *notes = notes
         layout = [
@@ -57,14 +57,14 @@ def marked(result: _Result, findings: Sequence[Finding]) -> _Result:
     if isinstance(value, Table):
         value = marked_table(value, findings)
     elif isinstance(value, Estimate):
-        value = with_notes(after_methods(_methods(notes), value), *notes, *notes_of(value))
+        value = with_notes(after_methods(as_methods(notes), value), *notes, *notes_of(value))
     else:
         parts = {name: part for name, part in vars(value).items() if isinstance(part, Table | Estimate)}
         changes: dict[str, Any] = {name: marked(part, findings) for name, part in parts.items()}
         if hasattr(value, "note"):
             changes["note"] = joined(*notes, value.note)
         if hasattr(value, "_methods"):
-            changes["_methods"] = (*_methods(notes), *value._methods)
+            changes["_methods"] = (*as_methods(notes), *value._methods)
         value = replace(value, **changes)
     return value
 

@@ -1,5 +1,6 @@
 """Which columns are real, with a false discovery rate."""
 
+import math
 import warnings
 from copy import deepcopy
 from typing import Any
@@ -20,7 +21,7 @@ from .._table import Table, Value
 from .._utils._compat import safe_indexing
 from .._utils._optional import require
 from .._utils._text import counted, listing
-from .._utils._typing import BoolArray, Data, FloatArray, IntArray, Seed
+from .._utils._typing import Array, BoolArray, Data, FloatArray, IntArray, Seed
 from ..exceptions import EvalxWarning
 from ..splitters import RepeatedStratifiedCV
 from ._association import Association, target_columns
@@ -71,7 +72,8 @@ class StabilitySelector(SelectorMixin, BaseEstimator):
         The number of pairs of halves.
     n_permutations : int, optional
         The number of shuffled targets: by default 199, or 19 with a ``selector``, which is fitted 2 × ``n_pairs``
-        times for each. The smallest q-value of a lone column is 1 / (``n_permutations`` + 1).
+        times for each. The smallest q-value of a lone column is 1 / (``n_permutations`` + 1), so the default rises if
+        ``fdr`` is lower.
     n_jobs : int, optional
         How many targets the ``selector`` is run on at once.
     random_state : int, optional
@@ -166,7 +168,7 @@ class StabilitySelector(SelectorMixin, BaseEstimator):
         refuse_unsafe(self.selector)
         n_pairs, groups = getattr(self.n_pairs, "pairs_and_groups", lambda given: (self.n_pairs, given))(groups)
         fdr, n_pairs = check_number(self.fdr, "fdr", 0, 1), check_count(n_pairs, "n_pairs")
-        usual = 199 if self.selector is None else 19
+        usual = max(199 if self.selector is None else 19, math.ceil(1 / fdr) - 1)
         n_shuffles = usual if self.n_permutations is None else check_count(self.n_permutations, "n_permutations")
         if y is None:
             raise ValueError("StabilitySelector requires y to be passed, but the target y is None.")
@@ -337,11 +339,18 @@ class StabilitySelector(SelectorMixin, BaseEstimator):
         return tags
 
 
+def _numbers_or_codes(column: Array) -> FloatArray:
+    try:
+        return column.astype(float)
+    except (TypeError, ValueError):
+        return np.unique(column.astype(str), return_inverse=True)[1].astype(float)
+
+
 def _as_numbers(X: Data) -> Data:
-    """X for the associations. Missing values, which only a given selector may take, count as the column's mean."""
+    """X for the associations. A given selector may take gaps, which count as the mean, and text, as its codes."""
     if issparse(X):
         return X
-    X = np.asarray(X, dtype=float)
+    X = np.column_stack(list(map(_numbers_or_codes, X.T))) if X.dtype.kind in "OU" else np.asarray(X, dtype=float)
     is_known = np.isfinite(X)
     return (
         X

@@ -1,5 +1,6 @@
 """Put the honest score beside each fault, within a bound on the work."""
 
+import linecache
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import partial
@@ -15,7 +16,7 @@ from ._replay import NoReplay, Replay, fetch_outputs, first_line, quietly
 from ._scores import Results, Score
 
 SECONDS = 60  # for all the replays of one script
-_N_RESAMPLES, _MOST_DRAWN, _MOST_MODELS = 100, 5000, 100
+_N_RESAMPLES, _N_SEEDS, _MOST_DRAWN, _MOST_MODELS = 100, 8, 5000, 100
 
 
 def _is_beyond_noise(score: Score, honest: Results, *, either_way: bool) -> bool:
@@ -58,16 +59,20 @@ class Costs:
         return self._results[key]
 
     def measured(self, fault: Fault) -> Fault:
-        """The fault with its honest score. A minor one becomes a leak if its cost shows under three seeds."""
+        """The fault with its honest score. A minor one becomes a leak if neither the rows nor the seeds explain its
+        cost.
+        """
         if (replay := fault.replay) is None:
             return fault
         try:
             with quietly():
                 honest = fault.score.value_of(self._run(replay))
                 either_way = fault.code == "refitted_on_test"
-                is_real = fault.is_minor and all(
-                    _is_beyond_noise(fault.score, self._run(replay, seed), either_way=either_way) for seed in range(3)
-                )
+                is_real = fault.is_minor and _is_beyond_noise(fault.score, self._run(replay), either_way=either_way)
+                if is_real and fault.score.value_of(self._run(replay, 1)) != honest:  # the script's own fit was a draw
+                    values = [fault.score.value_of(self._run(replay, seed)) for seed in range(_N_SEEDS)]
+                    honest = float(np.mean(values))
+                    is_real = abs(fault.score.reported - honest) > 4 * np.std(values, ddof=1)
         except NoReplay as reason:
             return replace(fault, note=str(reason))
         except (ValueError, KeyError, StopIteration) as error:
@@ -84,6 +89,13 @@ def _winner(models: list[Score]) -> Best | None:
             return result.best(partial(measure.function, **measure.options) if measure.options else measure.function)
     except (ValueError, TypeError):
         return None
+
+
+def _are_averaged_runs(models: list[Score]) -> bool:
+    """Whether the models differ only in their seeds, and the lines that follow take a mean."""
+    recipes = {(m.kind, str({k: v for k, v in m.settings.items() if not k.endswith("random_state")})) for m in models}
+    file, line, _ = models[0].site
+    return len(recipes) == 1 and any("mean(" in text for text in linecache.getlines(file)[line - 1 : line + 5])
 
 
 def with_contests(faults: Iterable[Fault], held_out: list[Score]) -> Iterator[Fault]:
@@ -109,17 +121,18 @@ def with_contests(faults: Iterable[Fault], held_out: list[Score]) -> Iterator[Fa
         error = max(best.estimate - best.low, best.high - best.estimate) / 2  # a cost beyond this counts as real
         for place in tuned:
             faults[place] = replace(faults[place], honest=faults[place].score.reported + best.estimate - best.naive)
+        tried = "thresholds" if all("cut" in each.settings for each in models) else "models"
         if not tuned and abs(best.naive - best.estimate) > error / 10:
             yield Fault(
                 "winners_curse",
                 winner.site,
                 winner.name,
-                f"{n_models} models were tried on the same rows, so the best of them, {as_code(winner.template)}, is "
+                f"{n_models} {tried} were tried on the same rows, so the best of them, {as_code(winner.template)}, is "
                 "partly lucky.",
                 "Report the corrected score, or test the winner on new rows.",
                 winner,
                 honestly=CORRECTED,
-                is_minor=not abs(best.naive - best.estimate) > error > 0,
+                is_minor=_are_averaged_runs(models) or not abs(best.naive - best.estimate) > error > 0,
                 honest=honest,
             )
     yield from faults

@@ -138,6 +138,8 @@ class Estimators:
             fit.stopped_on = self._stopping_rows(options, call)[-1:]
         elif stopping_arguments(options) and getattr(model, "best_iteration_", getattr(model, "do_early_stopping_", 0)):
             fit.stopped_on = self._stopping_rows(options, call)
+        if getattr(model, "warm_start", False) and hasattr(model, "n_estimators"):
+            self.lose(call.site, "with warm_start, the model keeps the trees of its earlier fits")
         self._register(estimator, fit)
         if fit.y is not None and "cv" in vars(model) | vars(estimator) and (chosen := chosen_params(estimator)):
             if getattr(template := template_of(estimator), "refit", True) is False:

@@ -221,9 +221,10 @@ _UNDO = ExitStack()
 
 @contextmanager
 def writing(log: Log) -> Iterator[None]:
-    """Write to `log` what the user's code does, until the block ends or another begins inside it."""
+    """Write to `log` what the user's code does. A block inside it hands over what it saw when it ends."""
     with _LOCK:
         _LOGS.append(log)
+        log.clock = _LOGS[0].clock
         if len(_LOGS) == 1:
             _install(_UNDO)
     try:
@@ -231,7 +232,9 @@ def writing(log: Log) -> Iterator[None]:
     finally:
         with _LOCK:
             _LOGS.remove(log)
-            if not _LOGS:
+            if _LOGS:
+                _LOGS[-1].absorb(log)
+            else:
                 _UNDO.close()
 
 

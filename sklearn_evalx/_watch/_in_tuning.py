@@ -2,6 +2,7 @@
 
 import ast
 import linecache
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
@@ -15,7 +16,7 @@ from ._replay import Replay
 from ._scores import Score, settings_of
 from ._traces import Site, Trace
 
-_FEWEST_CANDIDATES = 3
+_FEWEST_CANDIDATES, _FEWEST_RESAMPLES = 3, 10
 
 
 def _tuned(site: Site, step: str, message: str, score: Score, replay: Replay | None) -> Fault:
@@ -136,6 +137,23 @@ class InTuning:
                 yield _tuned(winner.site, score.name, message, winner, None)
             return
 
+    def _needs_no_test(self, score: Score) -> bool:
+        """Whether the model is validated out of bag or by its optimism, or only describes the columns.
+
+        A regression for a variance inflation factor does that: its target is not that of the models that are tested.
+        """
+        of_kind = (trial for each in self.steps.log.scores if each.kind is score.kind for trial in each.trials)
+        n_tests = Counter(trial.fit for trial in of_kind if len(np.unique(trial.fit.rows.rows)) < len(trial.fit.rows))
+        targets = [np.asarray(other.first.fit.y) for other in self.held_out]
+        is_aside = (
+            targets
+            and score.classes is None
+            and not any(np.isin(y, np.asarray(score.first.fit.y)).any() for y in targets)
+        )
+        return bool(
+            score.settings.get("oob_score") or is_aside or sum(n > 1 for n in n_tests.values()) >= _FEWEST_RESAMPLES
+        )
+
     def of_training_rows(self, score: Score) -> Iterator[Fault]:
         test, fit = score.first.test, score.first.fit
         if score.is_held_out or score.kind in (DummyClassifier, DummyRegressor):
@@ -145,7 +163,7 @@ class InTuning:
         others = (*self.held_out, *(search.best_score for search in self.searches if search.best_score))
         if test.is_test_side and len(test) < len(fit.rows):
             what, honestly, replay = "on the test rows too", "when it is fitted without them", self.steps.replay(score)
-        elif not (any(other.kind is score.kind for other in others) or score.settings.get("oob_score")):
+        elif not (any(other.kind is score.kind for other in others) or self._needs_no_test(score)):
             what, honestly = "and is only ever scored on its own training rows", "in 5-fold cross-validation"
             replay = self.steps.replay(score, own_folds=True)
         else:

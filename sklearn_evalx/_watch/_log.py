@@ -42,6 +42,7 @@ class Log(Estimators):
     def __init__(self) -> None:
         super().__init__()
         self.scores: list[Score] = []
+        self.cuts: list[tuple[Score, Score]] = []  # a score, and the same with labels that were made by hand
         self._latest: deque[tuple[Score, Trial]] = deque(maxlen=50)
         self._by_place: dict[Any, dict[str, Score]] = {}  # and by the number of picked columns
         self._n_rows = 0
@@ -94,7 +95,10 @@ class Log(Estimators):
         alike = self._by_place.setdefault(place, {})
         score = alike.get(new.settings[N_PICKED]) or next(reversed(alike.values()), None)  # folds may pick their own
         ends = (score.first, score.trials[-1]) if score else ()
-        if score is None or any(np.array_equal(each.test.rows, trial.test.rows) for each in ends):
+        # One fit that is scored on other rows, as on validation and then test rows, gives two scores.
+        last = score.trials[-1] if score and score.is_scored else None
+        is_next_set = last and last.fit is trial.fit and not trial.test.among(last.test).any()
+        if score is None or is_next_set or any(np.array_equal(each.test.rows, trial.test.rows) for each in ends):
             score = alike[new.settings[N_PICKED]] = new
             self.scores.append(new)
         score.trials.append(trial)
@@ -125,7 +129,28 @@ class Log(Estimators):
             return self.lose(call.site, "the predictions came from no model that was followed")
         score, trial = recent[0]  # such as probabilities that were cut at a threshold
         is_labels = score.classes is not None and np.isin(sides[0], score.classes).all()
+        if is_labels and function and trial.is_held_out and np.isin(sides[1], np.asarray(score.classes)).all():
+            self._cut(score, trial, sides, Metric(function, options=options), float(value), call)
         return self.scored(score, trial, sides[0] if is_labels else None, None, None)
+
+    def _cut(
+        self, score: Score, trial: Trial, sides: Sequence[Array], metric: Metric, value: float, call: Call
+    ) -> None:
+        """Each threshold that is tried on the test rows is one more model in their contest."""
+        if len(score.trials) == 1 and self._has_room(len(trial.test), call.site):
+            labels = sides[1].astype(sides[0].dtype)
+            own = replace(trial, y=sides[0].copy(), outputs={"predict": labels}, value=value, position=next(self.clock))
+            settings = {**score.settings, "cut": hash(str(labels.tolist()))}
+            self.cuts.append(
+                (score, replace(score, site=call.site, trials=[own], metric=metric, settings=settings, is_scored=True))
+            )
+
+    def absorb(self, inner: "Log") -> None:
+        """Take over what a watch inside this one has seen."""
+        for name in ("scores", "cuts", "searches", "rankings", "correlations"):
+            getattr(self, name).extend(getattr(inner, name))
+        for name in ("tested", "lost", "n_calls"):
+            getattr(self, name).update(getattr(inner, name))
 
     def _measured_together(self, score: Score, function: Any, given: Array, options: Mapping[str, Any]) -> bool:
         """Whether these are the predictions of all the folds, in any order."""

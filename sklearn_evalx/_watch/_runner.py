@@ -9,6 +9,7 @@ import sys
 import traceback
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
+from itertools import zip_longest
 from types import ModuleType
 from typing import Any
 
@@ -16,6 +17,7 @@ from ._hooks import STAND_IN
 
 _TIMED = re.compile(r"^(\s*)%time +", re.MULTILINE)
 _MAGIC = re.compile(r"^(\s*)(\w+ *= *)?[%!](?![= ]).*$|^(\s*)[\w.]+\?\??\s*$", re.MULTILINE)
+_ACTS = re.compile(r"\s*(\w+ *= *)?(!|%%?(?!%|time|capture|prun|matplotlib|config|load_ext|autoreload))")
 _CELL_MAGICS_OF_PYTHON = ("%%time", "%%capture", "%%prun")
 
 
@@ -39,7 +41,11 @@ def _cells(path: str, source: bytes) -> Iterator[tuple[str, str]]:
         if cell["cell_type"] == "code":
             name, text = f"{path}, cell {number}", "".join(cell["source"])
             linecache.cache[name] = len(text), None, text.splitlines(keepends=True), name
-            yield name, _as_python(text)
+            code = _as_python(text)
+            for line, kept in zip_longest(text.splitlines(), code.splitlines(), fillvalue=""):
+                if line != kept and _ACTS.match(line):
+                    print(f"evalx: warning: cell {number}: skipped {line.strip()}", file=sys.stderr)
+            yield name, code
 
 
 def _print_traceback(error: BaseException) -> None:

@@ -81,7 +81,8 @@ class Watched:
         leaks = [self._costs.measured(fault) for fault in found.values() if not fault.is_minor]
         leaking = {fault.score for fault in leaks}  # their replay mends the minor faults too, which would get its blame
         minor = [f if f.score in leaking else self._costs.measured(f) for f in found.values() if f.is_minor]
-        return list(with_contests([*leaks, *minor], held_out))
+        cuts = [cut for score, cut in self._log.cuts if len(score.trials) == 1]
+        return list(with_contests([*leaks, *minor], [*held_out, *cuts]))
 
     @property
     def _faults(self) -> list[Fault]:

@@ -296,17 +296,14 @@ def _is_time_and_event(y_true: Any, predictions: Mapping[str, Any], hints: Hints
 
 def _places_in_time(frame: _Frame, facts: Mapping[str, Any]) -> IntArray | None:
     """A code for each line's series, time and origin, in the order in which they first appear. None without times."""
-    if facts["time"] is None:
+    columns = [read_times(frame.take(facts[key], key), key) for key in ("time", "origin")]
+    if columns[0] is None:
         return None
-    columns = [
-        refuse_any_missing(frame.values(facts[key], key), key)
-        for key in ("time", "origin", "series")
-        if facts[key] is not None
-    ]
-    places: dict[Any, int] = {}
-    return np.array(
-        [places.setdefault(key, len(places)) for key in zip(*(each.tolist() for each in columns), strict=True)]
-    )
+    series = None if facts["series"] is None else encode(frame.take(facts["series"], "series"), "series")
+    keys = np.zeros(frame.n_lines, dtype=np.intp)
+    for codes in (each.codes for each in (*columns, series) if each is not None):
+        _, first, keys = np.unique(keys * (codes.max() + 1) + codes, return_index=True, return_inverse=True)
+    return np.argsort(np.argsort(first))[keys]
 
 
 def record_of_frame(
@@ -334,7 +331,8 @@ def record_of_frame(
                 f"{key}={keys[key]!r} has {len(column.labels):,} different values in {frame.n_lines:,} lines, so it "
                 "looks like an ID. Pass it as row=."
             )
-    lines = pair_lines(frame.n_lines, **encoded, places=_places_in_time(frame, facts))
+    needs_pairing = keys["row"] is None and (keys["model"] is not None or keys["run"] is not None)
+    lines = pair_lines(frame.n_lines, **encoded, places=_places_in_time(frame, facts) if needs_pairing else None)
     has_several_lines_a_row = len(lines.row_of_line) > lines.rows.max() + 1
     for argument, given in {"y_true": y_true, **facts}.items():
         if given is None or not has_several_lines_a_row:

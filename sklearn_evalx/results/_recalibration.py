@@ -7,6 +7,8 @@ from typing import Any
 from .._analysis._recalibration import Update, update_methods
 from .._inference._method import Explanation
 from .._inputs import as_array, read_probabilities
+from .._record._findings import notes_of_findings
+from .._report._doubts import as_methods
 from .._targets._survival_input import read_one_risk
 from .._utils._typing import Data, FloatArray
 
@@ -82,7 +84,8 @@ class Recalibration:
         >>> "log odds" in Evaluation.from_predictions(y, y_proba=risk).recalibrate().explain()
         True
         """
-        return str(Explanation.of(*update_methods(self.evaluation._record)))
+        doubts = as_methods(notes_of_findings(self.evaluation._doubts))
+        return str(Explanation.of(*doubts, *update_methods(self.evaluation._record)))
 
     def __repr__(self) -> str:
         formula = f"logit(new risk) = {self.intercept:.4g} + {self.slope:.4g} × logit(old risk)"

@@ -117,11 +117,10 @@ def _like(X: FloatArray, like: FloatArray, metric: Any, rng: np.random.Generator
     return result
 
 
-def _latitude_first(places: Data) -> Data:
-    """A table whose second column is named as the latitude, with its columns swapped. Anything else stays."""
-    names = column_names(places)
+def _latitude_first(places: Data, names: list[Any]) -> Data:
+    """The places with their columns swapped, if the second of the `names` is that of the latitude."""
     is_swapped = len(names) == 2 and "lat" in str(names[1]).lower() and "lat" not in str(names[0]).lower()
-    return safe_indexing(places, [1, 0], axis=1) if is_swapped else places
+    return safe_indexing(places, [1, 0], axis=1) if is_swapped and places is not None else places
 
 
 def make_groups(
@@ -172,7 +171,8 @@ def make_groups(
     if metric in ("seuclidean", "mahalanobis"):
         raise ValueError(f"metric={metric!r} needs parameters. Standardize or whiten X, and use 'euclidean'.")
     if metric == "haversine":
-        X, like = _latitude_first(X), _latitude_first(like)
+        like = like if like is None or column_names(like) else np.asarray(like)
+        X, like = (_latitude_first(each, column_names(each) or column_names(X)) for each in (X, like))
     if like is not None and column_names(like) and column_names(X):
         if missing := [name for name in column_names(X) if name not in column_names(like)]:
             raise ValueError(f"like lacks the columns {listing(missing)} of X. Give both the same.")

@@ -199,7 +199,8 @@ def permutation_test(
             return np.nan
         weight = None if study.weight is None else study.weights_of(study.weight, np.arange(study.n_rows), targets)
         shuffled = replace(study, target=study.target.take(targets), weight=weight)
-        return point_of(shuffled, splits, read_design(splits, study), fits, plan, seed, warn=splits is real_splits)[0]
+        design, is_real = read_design(splits, study), not values
+        return point_of(shuffled, splits, design, fits, plan, seed, warn=is_real, is_shuffled=not is_real)[0]
 
     values: list[float] = []  # the statistic on the real targets, and then under each shuffle
     fit_statuses: list[Fit] = []

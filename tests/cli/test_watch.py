@@ -65,6 +65,13 @@ def test_a_notebook(evalx):
     assert (leak["file"], leak["cell"], leak["line"]) == ("a.ipynb", 3, 2)
 
 
+def test_skipped_magics_are_named(evalx):
+    Path("a.ipynb").write_text(
+        json.dumps({"cells": [{"cell_type": "code", "source": "%matplotlib inline\n%run b.py"}]})
+    )
+    assert evalx("watch a.ipynb").err == "evalx: warning: cell 1: skipped %run b.py\n"
+
+
 def test_what_cannot_be_run(evalx):
     Path("a.ipynb").write_text("print(1)")
     assert "No such file" in evalx.error("watch absent.py") and "is no notebook" in evalx.error("watch a.ipynb")

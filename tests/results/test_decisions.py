@@ -83,3 +83,20 @@ def test_false_masks_on_empty_images_are_not_dropped_for_a_rival():
     with pytest.raises(ValueError, match=r"from 0\.5 to 1\. .* zero_division="):
         result.score_groups("dice")
     assert result.score_groups("dice", zero_division=1).summary()["estimate"] == [1, 0.5]
+
+
+@pytest.mark.filterwarnings("ignore:.*undefined in .* resamples")
+@pytest.mark.parametrize(
+    ("measure", "options", "margin"),
+    [
+        ("scaled_brier", {}, 0.02),
+        ("log_loss", {}, 0.003),
+        ("lift_at_k", {"k": 12}, 0.02),
+        ("positive_likelihood_ratio", {}, 0.02),
+    ],
+)
+def test_agreeing_on_twelve_events_passes_no_margin_of_an_unbounded_measure(measure, options, margin):
+    y = np.arange(240) < 12
+    risk = 1 / (1 + np.exp(2 - 4 * y - np.random.default_rng(0).normal(size=240)))
+    result = ex.Evaluation.from_predictions(y, y_proba={"new": risk, "old": risk})
+    assert result.compare(measure, reference="old", margin=margin, **options)["verdict"] == ["inconclusive"]

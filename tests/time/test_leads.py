@@ -205,3 +205,17 @@ def test_the_default_backtest_waits_for_the_first_outcomes():
     result = ex.evaluate(Ridge(), X, X[:, 0] + rng.normal(size=600), time=granted + 365, origin=granted)
     assert len(result.splits) == 5
     assert all(len(train) > 50 and granted[train].max() + 365 <= granted[test].min() for train, test in result.splits)
+
+
+@pytest.mark.parametrize(
+    ("origin", "times"),
+    [
+        (202012, [202101, 202102, 202103]),
+        (20210129, [20210130, 20210131, 20210201]),
+        (pd.Timestamp("2021-03-01 23:59:59"), pd.date_range("2021-03-02", periods=3)),
+    ],
+)
+def test_leads_on_an_uneven_calendar_are_ranks(origin, times):
+    frame = pd.DataFrame({"cutoff": origin, "ds": times, "y": [1.5, 2.5, 4.0], "p": 2.25})
+    result = ex.Evaluation.from_frame(frame, y_true="y", y_pred="p", time="ds", origin="cutoff")
+    assert result.predictions()["lead"] == [1, 2, 3]

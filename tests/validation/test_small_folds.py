@@ -43,3 +43,34 @@ def test_sampling_weights_do_not_raise_the_average_precision():
     estimate = result.estimate("average_precision")
     assert estimate.estimate == pytest.approx(average_precision_score(y, score, sample_weight=weight), abs=0.015)
     assert estimate.low <= of_test_set.estimate("average_precision").low + 0.015
+
+
+def test_shuffles_keep_their_biased_values():
+    y = X[:, 0] + NOISE
+    result = ex.permutation_test(
+        LinearRegression(), X, y, cv=KFold(20), scoring="pearson_r", n_permutations=19, random_state=0
+    )
+    assert result.pvalue == 0.05
+
+
+@pytest.mark.filterwarnings("ignore:There are 5 folds")
+def test_sites_that_differ_keep_their_estimates():
+    rng = np.random.default_rng(0)
+    site = np.repeat(np.arange(5), [900, 800, 700, 600, 5])
+    X = rng.normal(size=(len(site), 2))
+    y = X[:, 0] + np.array([-1, 1, 0.5, -0.5, 9])[site] + rng.normal(size=len(site))
+    assert ex.evaluate(LinearRegression(), X, y, groups=site).estimate("pearson_r").estimate > 0.3
+    assert ex.evaluate(LogisticRegression(), X, y > 0, groups=site).estimate("accuracy").estimate > 0.6
+
+
+def test_permuted_columns_keep_their_biased_values():
+    table = ex.feature_importance(
+        LinearRegression(), X, 2 * X[:, 0] + NOISE, scoring="pearson_r", cv=KFold(10), random_state=0
+    )
+    assert table["feature"][0] == "x0" and np.isfinite(table["low"]).all()
+
+
+def test_the_default_leaves_each_of_four_sites_out():
+    site = np.arange(40) // 10
+    result = ex.evaluate(LinearRegression(), X, NOISE, groups=site)
+    assert sorted(site[test].tolist() for _, test in result.splits) == [[each] * 10 for each in range(4)]

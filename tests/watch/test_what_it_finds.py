@@ -10,9 +10,10 @@ from scipy import sparse, stats
 from sklearn import model_selection as ms
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.cross_decomposition import PLSRegression
+from sklearn.datasets import load_diabetes, load_digits
 from sklearn.decomposition import PCA
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
-from sklearn.ensemble import HistGradientBoostingClassifier
+from sklearn.ensemble import ExtraTreesRegressor, HistGradientBoostingClassifier
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.feature_selection import SelectFromModel, SelectKBest, chi2, f_classif
 from sklearn.frozen import FrozenEstimator
@@ -22,7 +23,7 @@ from sklearn.naive_bayes import GaussianNB, MultinomialNB
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler, TargetEncoder
-from sklearn.tree import DecisionTreeClassifier
+from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor, ExtraTreeClassifier
 
 import sklearn_evalx as ex
 from tests.helpers import two_classes
@@ -427,3 +428,69 @@ def test_the_cost_is_that_of_the_best_model():
         best = ms.cross_val_score(GaussianNB(), chosen, Y).mean()
     (leak,) = watched.leaks
     assert (leak["reported"], leak["honest"]) == pytest.approx((best, HONEST))
+
+
+def test_validation_and_test_rows_on_one_line_are_two_scores():
+    with ex.watch() as watched:
+        X, X_test, y, y_test = ms.train_test_split(X_REAL, Y_REAL, random_state=0)
+        X, X_val, y, y_val = ms.train_test_split(X, y, random_state=0)
+        model = GaussianNB().fit(X, y)
+        scores = [model.score(*rows) for rows in ((X_val, y_val), (X_test, y_test))]
+    assert [each.estimate("accuracy").estimate for each in watched.evaluations] == pytest.approx(scores)
+
+
+def test_an_outer_watch_sees_what_an_inner_one_saw():
+    with ex.watch() as outer, ex.watch() as inner:
+        ms.cross_val_score(GaussianNB(), SelectKBest(k=20).fit_transform(NOISE, Y), Y)
+    assert codes(outer) == codes(inner) == ["preselected_features"]
+
+
+def test_a_lucky_seed_is_no_cost_of_scaling():
+    X, y = load_digits(return_X_y=True)
+    with ex.watch() as watched:
+        np.random.seed(12)  # noqa: NPY002
+        X, X_test, y, y_test = ms.train_test_split(StandardScaler().fit_transform(X), y, random_state=0, test_size=0.5)
+        ExtraTreeClassifier().fit(X, y).score(X_test, y_test)
+    assert not watched.leaks and [each.code for each in watched.findings] == ["preprocessed_before_split"]
+
+
+def test_thresholds_that_are_tried_on_the_test_rows_are_corrected():
+    with ex.watch() as watched:
+        X, X_test, y, y_test = ms.train_test_split(NOISE[:, :3], Y, random_state=0, test_size=0.5)
+        risk = GaussianNB().fit(X, y).predict_proba(X_test)[:, 1]
+        max(accuracy_score(y_test, risk > cut) for cut in risk)
+    (finding,) = watched.findings
+    assert finding.code == "winners_curse" and "thresholds were tried" in finding.message
+
+
+def inflation_factors(X, y):
+    for column in X:
+        Ridge(0).fit(X.drop(columns=column), X[column]).score(X.drop(columns=column), X[column])
+    ms.cross_val_score(DecisionTreeRegressor(), X, y)
+
+
+def optimism(X, y):
+    Ridge().fit(X, y).score(X, y)
+    for rows in np.random.default_rng(0).integers(len(y), size=(20, len(y))):
+        model = Ridge().fit(X.iloc[rows], y.iloc[rows])
+        model.score(X.iloc[rows], y.iloc[rows]) - model.score(X, y)
+
+
+def seeds(X, y):
+    X, X_test, y, y_test = ms.train_test_split(X, y, random_state=0)
+    np.mean([ExtraTreesRegressor(3, random_state=seed).fit(X, y).score(X_test, y_test) for seed in range(30)])
+
+
+def panel(X, y):
+    rng, (firm, year) = np.random.default_rng(0), np.divmod(np.arange(400), 20)
+    X = pd.DataFrame({"firm": firm, "year": 2000 + year, "size": rng.normal(size=20)[firm], "other": rng.random(400)})
+    y = 5 * rng.normal(size=20)[firm] + rng.normal(size=400)
+    ExtraTreesRegressor(5).fit(X[year < 15], y[year < 15]).score(X[year >= 15], y[year >= 15])
+
+
+@pytest.mark.parametrize("script", [inflation_factors, optimism, seeds, panel])
+def test_right_practice_that_looks_like_a_leak_passes(script):
+    X, y = load_diabetes(return_X_y=True, as_frame=True)
+    with ex.watch() as watched:
+        script(X, y)
+    assert codes(watched) == []

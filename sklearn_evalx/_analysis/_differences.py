@@ -72,12 +72,7 @@ def score_of(held: HeldOut, name: str, measure: Measure, *, by_folds: bool = Fal
     if not len(held.used):
         return Score(math.nan)
     if (fixed := as_fixed(held, measure)) is None:
-        point = pooled(held, measure)
-        # Permuted columns leave a model without skill, so the splits' bias is part of what is measured.
-        value = measure.sign * (
-            point.withheld if held.model.is_permuted and point.withheld is not None else point.value
-        )
-        if not math.isfinite(value):
+        if not math.isfinite(value := measure.sign * pooled(held, measure).value):
             return Score(math.nan)
         return Score(value, deviations(held, measure).times(measure.sign), _methods_of_estimate(held, measure))
     same_folds = not measure.is_stored or len(held.used) + len(held.model.failures) == held.record.design.n_splits
@@ -150,11 +145,9 @@ def _cost_of_a_miss(held: HeldOut, measure: Measure) -> float:
     own, others = order[truth[order] == rare], order[truth[order] != rare]
     missed, best = given.copy(), own[len(own) // 2 :]
     missed[best] = given[others[len(others) // 2]]
-    before, after = (
-        measure.value(measure.sample(target, held.rows, each, held.weight).summary) for each in (given, missed)
-    )
+    before, after = (measure.value_of(target, held.rows, each, held.weight) for each in (given, missed))
     n_missed = len(best) * len(held.tested_rows) / len(held.rows)
-    return abs(float(after - before)) / n_missed if np.isfinite([before, after]).all() else 0.0
+    return abs(after - before) / n_missed if np.isfinite([before, after]).all() else 0.0
 
 
 def _effect_of_one_row(first: HeldOut, second: HeldOut, measure: Measure) -> float:

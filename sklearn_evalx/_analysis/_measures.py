@@ -162,9 +162,6 @@ def attainable_range(record: Record, measure: Measure) -> tuple[float, float]:
         return measure.range
     rows = record.tested
     truth, weight = record.target.values[rows], None if record.weight is None else record.weight[rows]
-    ends = [
-        measure.sign * float(measure.value(measure.sample(record.target, rows, prediction, weight).summary))
-        for labels in (truth, 1 - truth)
-        for prediction in [labels if measure.needs.depends_on_threshold else np.eye(2)[labels]]
-    ]
+    predictions = (each if measure.needs.depends_on_threshold else np.eye(2)[each] for each in (truth, 1 - truth))
+    ends = [measure.sign * measure.value_of(record.target, rows, each, weight) for each in predictions]
     return (min(ends), max(ends)) if np.isfinite(ends).all() and ends[0] != ends[1] else measure.range

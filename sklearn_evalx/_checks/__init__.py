@@ -71,10 +71,10 @@ def with_scores_on_other_rows(findings: Iterable[Finding], held_out: Mapping[str
     ]
 
 
-def read_allowed(allow: Any, *, has_own_checks: bool = False) -> tuple[str, ...]:
+def read_allowed(allow: Any, *, has_own_checks: bool = False, more_codes: Iterable[str] = ()) -> tuple[str, ...]:
     """The codes in `allow=`. A misspelt one is refused, unless it could be that of a user's own check."""
     codes = (allow,) if isinstance(allow, str) or not isinstance(allow, Iterable) else tuple(allow)
-    known = [check.code for check in CHECKS]
+    known = [*(check.code for check in CHECKS), *more_codes]
     for code in codes:
         if not isinstance(code, str) or not (has_own_checks or code in known):
             raise ValueError(

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 from .. import metrics
 from .._analysis._measures import attainable_range, resolve
 from .._analysis._subgroups import subgroup_codes
-from .._measures._measure import named_measure
+from .._measures._measure import Measure, named_measure
 from .._record._findings import Finding
 from .._report._doubts import marked_table
 from .._report.tables._captions import caption, costs_in_words, replicate_notes
@@ -97,9 +97,8 @@ def _at_horizon(row: Mapping[str, Any]) -> str:
     return f", at {row['horizon']:g}" if "horizon" in row else ""
 
 
-def _lost_in(result: Evaluation, asked: Any, by: Data, level: float) -> list[bool]:
+def _lost_in(table: Table, measure: Measure) -> list[bool]:
     """For each subgroup, whether the old model clearly has skill there, and the new one's predictions have no score."""
-    measure, table = resolve(result._record, asked, {})[1], result.summary([asked], by=by, level=level)
     is_bounded = math.isfinite(measure.range[1] - measure.range[0])  # a ratio also has no score if nothing is wrong
     olds, news = ([row for row in table if row["model"] == side] for side in ("old", "new"))
     return [
@@ -135,7 +134,8 @@ def _of_margin(result: Evaluation, text: str, margin: float, by: Data, level: fl
     _, titles, _ = subgroup_codes(result._record, by)
     level = 1 - (1 - level) / len(titles)
     rows = result.compare(asked, reference="old", margin=margin, by=by, level=level)
-    for row, title, is_lost in zip(rows, itertools.cycle(titles), _lost_in(result, asked, by, level), strict=False):
+    lost = _lost_in(result.summary([asked], by=by, level=level), measure)
+    for row, title, is_lost in zip(rows, itertools.cycle(titles), lost, strict=False):
         is_worse = max(measure.direction * row["low"], measure.direction * row["high"]) < -margin
         verdict = "too small to judge" if math.isnan(row["low"]) else "worse" if is_worse else "not clearly worse"
         cell = Value(
@@ -157,8 +157,8 @@ def _of_limit(result: Evaluation, limit: Limit, by: Data, level: float) -> Itera
     titles = [] if by is None else subgroup_codes(result._record, by)[1]
     tables: list[tuple[Table, Any, Any]] = [(result.summary([asked], level=level), [""], itertools.repeat(False))]
     if titles:
-        level = 1 - (1 - level) / len(titles)
-        tables.append((result.summary([asked], by=by, level=level), titles, _lost_in(result, asked, by, level)))
+        by_subgroup = result.summary([asked], by=by, level=1 - (1 - level) / len(titles))
+        tables.append((by_subgroup, titles, _lost_in(by_subgroup, measure)))
     for table, parts, lost in tables:
         for row, title, is_lost in zip(
             (row for row in table if row["model"] == "new"), itertools.cycle(parts), lost, strict=False

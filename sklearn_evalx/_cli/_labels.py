@@ -58,10 +58,10 @@ def read_ids(columns: Sequence[Column]) -> list[Array]:
             raise cells.error(
                 word, f"holds {word!r} among numbers, so its value is missing. Fill it in, or delete the row."
             )
-    integers = [_as_integers(cells, _INTEGER) for cells in files]
-    if any(not cells.texts for cells in files):  # a file that stores its IDs as numbers has lost their leading zeros
-        integers = [_as_integers(cells, _WHOLE) for cells in files]
-    elif any(integers) and None in integers:  # pandas writes 7.0 once the column has held a missing value
+    has_numbers = any(not cells.texts for cells in files)  # a file that stores its IDs so has lost their leading zeros
+    integers = [_as_integers(cells, _WHOLE if has_numbers else _INTEGER) for cells in files]
+    # pandas writes 7.0 once the column has held a missing value.
+    if not has_numbers and any(integers) and None in integers:
         integers = [_as_integers(cells, _INTEGER_AS_FLOAT) for cells in files]
     if None in integers:
         return [cells.by_row(list(map(str, cells.values)), object) for cells in files]

@@ -131,23 +131,18 @@ def point_of(
 ) -> tuple[float, HeldOut]:
     """The point estimate of the plan's only measure, and the held-out predictions. No variance is computed.
 
-    A name such as 'neg_rmse' gives a negated value. `warn` allows the warning about folds too small for a scorer. The
-    value of a shuffled target is not withheld for the splits' bias, since that is part of what chance gives.
+    A name such as 'neg_rmse' gives a negated value. `warn` allows the warning about folds too small for a scorer.
     """
-
-    def value_of(measure: Measure) -> float:
-        point = pooled(held, with_sums_recognised(held, measure))
-        return measure.sign * (point.withheld if is_shuffled and point.withheld is not None else point.value)
-
-    (name, item), models = next(iter(plan.items.items())), {"": _model(fits, splits, study)}
+    name, item = next(iter(plan.items.items()))
+    models = {"": replace(_model(fits, splits, study), is_shuffled=is_shuffled)}
     held = HeldOut(_record(study, splits, design, models, {}, seed), "")
     if isinstance(item, Measure):
-        return value_of(item), held
+        return item.sign * pooled(held, with_sums_recognised(held, item)).value, held
     if not any(name in fit.scored for fit in fits):
         raise ValueError(f"scoring must give one number here, and {name} gives a dictionary. Pass one of its parts.")
     scores = np.array([fits[split].scored[name][0] for split in held.used.tolist()])
     if item.twin and reproduces(held, item.twin, scores):
-        return value_of(item.twin), held
+        return item.twin.sign * pooled(held, with_sums_recognised(held, item.twin)).value, held
     if warn and (note := small_folds_note(held, name)):
         _warn(note, EvalxWarning)
     return weighted_by_rows(held, scores).value, held

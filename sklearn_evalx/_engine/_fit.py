@@ -226,9 +226,7 @@ class _Fitted:
         weight = None if self.study.weight is None else self.study.weight[rows]
         for name, measure in measures.items():
             if (prediction := target.pick(measure.reading_for(target), predictions)) is not None:
-                values[name] = measure.sign * float(
-                    measure.value(measure.sample(target, rows, prediction, weight).summary)
-                )
+                values[name] = measure.sign * measure.value_of(target, rows, prediction, weight)
                 if measure.structure.additive:  # a sum over rows is rescaled to the size of the test fold
                     values[name] *= len(self.job.test) / len(rows)
         return values

@@ -52,6 +52,8 @@ class Study(Declared):
         """The study as the checks take it. `params` are the arguments for `fit` of the models that have their own."""
         by_model = dict.fromkeys(models, self.params) | (params or {})
         indexed = [each.index for each in (self.X, self.pandas_y) if hasattr(each, "iloc")]
+        if len(indexed) == 2 and indexed[0].equals(indexed[1]):  # so that its dates are parsed once
+            del indexed[1]
         more: Any = {"indexes": indexed, "params": by_model, "prefit": models if prefit else {}, **self.declared}
         return Case(self.n_rows, self.target.outcomes(), self.X, splits, models, **more)
 

@@ -37,7 +37,7 @@ def share_in_folds_of_one_class(record: Record) -> float:
 
 
 def _value_of(held: HeldOut, measure: Measure, prediction: Array) -> float:
-    return float(measure.value(measure.sample(held.record.target, held.rows, prediction, held.weight).summary))
+    return measure.value_of(held.record.target, held.rows, prediction, held.weight)
 
 
 def _gain_for_classes(held: HeldOut, measure: Measure) -> float:

@@ -68,7 +68,6 @@ class Pooled:
     note: str = ""
     shares: FloatArray | None = None  # the folds' weights, where they are not equal
     within: Methods = ()  # how the splits of each run or imputation were pooled first
-    withheld: float | None = None  # the biased value, if `value` is NaN for that reason
 
     @property
     def methods(self) -> Methods:
@@ -259,13 +258,15 @@ def without_choice(held: HeldOut, measure: Measure) -> Pooled | None:
 
 
 def pool_folds(held: HeldOut, measure: Measure) -> Pooled:
-    """The estimate from folds in no order of time. It is withheld if leaving rows out has made it what it is."""
+    """The estimate from folds in no order of time. It is withheld if leaving rows out has made it what it is.
+
+    After a shuffle it is kept, since the splits' bias is then part of what chance gives.
+    """
     point = mean_or_pool(held, measure)
-    if len(held.used) > 1 and (
-        reason := shifted_by_leaving_out(held, measure, point.value, is_pooled=point.method is POOLED)
-    ):
-        return Pooled(math.nan, point.scores, WITHHELD, reason, withheld=point.value)
-    return point
+    if len(held.used) < 2 or held.model.is_shuffled:
+        return point
+    reason = shifted_by_leaving_out(held, measure, point.value, is_pooled=point.method is POOLED)
+    return Pooled(math.nan, point.scores, WITHHELD, reason) if reason else point
 
 
 def mean_or_pool(held: HeldOut, measure: Measure) -> Pooled:

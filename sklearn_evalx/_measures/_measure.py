@@ -249,6 +249,10 @@ class Measure:
         """The values in the measure's natural sign. They are NaN where it is undefined, with no warning."""
         return self.value_and_causes(summary)[0]
 
+    def value_of(self, target: Target, rows: Any, prediction: Array, weight: FloatArray | None) -> float:
+        """The `value` of one prediction for these rows of the target."""
+        return float(self.value(self.sample(target, rows, prediction, weight).summary))
+
     def score(self, sample: Sample) -> Any:
         """The value as a user gets it, with one warning if it is undefined."""
         return self.reported(*self.value_and_causes(sample.summary))

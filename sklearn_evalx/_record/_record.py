@@ -64,7 +64,7 @@ class Model:
     n_columns: int = 0  # of X; 0 if that is not known
     cuts: list[tuple[str, float] | None] = field(default_factory=list)  # by split: ('proba', 0.3), of the second class
     resamples: bool = False  # it holds a sampler, such as SMOTE
-    is_permuted: bool = False  # it was given permuted columns; never saved
+    is_shuffled: bool = False  # its target or some of its columns were permuted; never saved
     threshold: float | None = None  # after `at_threshold`: on the probabilities or, without them, on the scores
     update: dict[str, Any] | None = None  # after `recalibrate`: how, and the intercept and slope on all the rows
     timings: FloatArray | None = None  # by split: the seconds to fit, and to predict

@@ -137,21 +137,23 @@ class InTuning:
                 yield _tuned(winner.site, score.name, message, winner, None)
             return
 
-    def _needs_no_test(self, score: Score) -> bool:
-        """Whether the model is validated out of bag or by its optimism, or only describes the columns.
+    def _only_describes(self, score: Score) -> bool:
+        """Whether a regression has another target than the tested models, as for a variance inflation factor."""
+        own = np.asarray(score.first.fit.y)
+        shared = (np.isin(np.asarray(other.first.fit.y), own).any() for other in self.held_out)
+        return bool(self.held_out) and score.classes is None and not any(shared)
 
-        A regression for a variance inflation factor does that: its target is not that of the models that are tested.
-        """
-        of_kind = (trial for each in self.steps.log.scores if each.kind is score.kind for trial in each.trials)
-        n_tests = Counter(trial.fit for trial in of_kind if len(np.unique(trial.fit.rows.rows)) < len(trial.fit.rows))
-        targets = [np.asarray(other.first.fit.y) for other in self.held_out]
-        is_aside = (
-            targets
-            and score.classes is None
-            and not any(np.isin(y, np.asarray(score.first.fit.y)).any() for y in targets)
-        )
-        return bool(
-            score.settings.get("oob_score") or is_aside or sum(n > 1 for n in n_tests.values()) >= _FEWEST_RESAMPLES
+    def _has_optimism_bootstrap(self, kind: type) -> bool:
+        """Whether many fits of this kind, each on a resample, were scored twice."""
+        trials = (trial for each in self.steps.log.scores if each.kind is kind for trial in each.trials)
+        twice = (fit.rows.rows for fit, n_tests in Counter(trial.fit for trial in trials).items() if n_tests > 1)
+        return sum(len(np.unique(rows)) < len(rows) for rows in twice) >= _FEWEST_RESAMPLES
+
+    def _needs_no_test(self, score: Score) -> bool:
+        return (
+            bool(score.settings.get("oob_score"))
+            or self._only_describes(score)
+            or self._has_optimism_bootstrap(score.kind)
         )
 
     def of_training_rows(self, score: Score) -> Iterator[Fault]:

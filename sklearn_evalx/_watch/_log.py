@@ -140,7 +140,7 @@ class Log(Estimators):
         if len(score.trials) == 1 and self._has_room(len(trial.test), call.site):
             labels = sides[1].astype(sides[0].dtype)
             own = replace(trial, y=sides[0].copy(), outputs={"predict": labels}, value=value, position=next(self.clock))
-            settings = {**score.settings, "cut": hash(str(labels.tolist()))}
+            settings = {**score.settings, "cut": hash(np.searchsorted(np.asarray(score.classes), labels).tobytes())}
             self.cuts.append(
                 (score, replace(score, site=call.site, trials=[own], metric=metric, settings=settings, is_scored=True))
             )

@@ -9,8 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from .._checks import CHECKS
-from .._inputs import suggestion
+from .._checks import read_allowed
 from .._record._findings import Finding
 from .._table import Table
 from .._utils import _text
@@ -231,10 +230,7 @@ def watch(*, allow: str | Iterable[str] = ()) -> Iterator[Watched]:
     >>> leak["step"], leak["reported"] > 0.9, leak["honest"] < 0.7
     ('SelectKBest', True, True)
     """
-    codes, known = (allow,) if isinstance(allow, str) else tuple(allow), [*(check.code for check in CHECKS), *CODES]
-    for code in (code for code in codes if code not in known):
-        raise ValueError(f"allow must hold codes of findings, and holds {code!r}.{suggestion(code, known)}")
-    watched = Watched(codes)
+    watched = Watched(read_allowed(allow, more_codes=CODES))
     with writing(watched._log):
         yield watched
 

@@ -98,7 +98,7 @@ def _permuted_copy(record: Record, fits: Sequence[Fit], index: int) -> HeldOut:
         for fit, test in zip(fits, record.splits.tests, strict=True)
     ]
     ((name, model),) = record.models.items()
-    model = replace(model, predictions=joined_predictions(of_copy, record.splits), is_permuted=True)
+    model = replace(model, predictions=joined_predictions(of_copy, record.splits), is_shuffled=True)
     return HeldOut(replace(record, models={name: model}), name)
 
 

@@ -128,14 +128,12 @@ def selected_table(record: Record, name: str) -> Table:
             "Pipeline, after steps that can name their columns with get_feature_names_out."
         )
     times = Counter(feature for names in folds for feature in names).most_common()
-    times = (
-        list(
-            zip(without_names_of_groups([feature for feature, _ in times], record), (n for _, n in times), strict=True)
-        )
-        if record.for_readers
-        else times
-    )
-    records = [{"feature": feature, "count": count, "frequency": count / len(folds)} for feature, count in times]
+    features = [feature for feature, _ in times]
+    shown = without_names_of_groups(features, record) if record.for_readers else features
+    records = [
+        {"feature": feature, "count": count, "frequency": count / len(folds)}
+        for feature, (_, count) in zip(shown, times, strict=True)
+    ]
     notes = ["The fits share most of their rows, so a high count does not show that a feature is real."]
     if len(records) > 60:
         notes[:0] = [f"The commonest 60 of {len(records):,} are shown.", Advice("to_csv and to_pandas hold all.")]

@@ -20,12 +20,13 @@ from ._utils._typing import Data, Label
 from .exceptions import UndefinedMeasureWarning, _warn
 
 Limits = Sequence[tuple[Measure, float]]
+_HUGE = 1e100  # unlike infinity, it has a mean and a variance over the folds
 
 
 def _worst(measure: Measure) -> float:
     """The lowest signed value or, where there is none, one that no useful model falls below."""
     highest_cost = float(np.max(np.asarray(measure.options.get("costs", 0))))
-    return max(measure.range[0], -max(1e6 if measure.needs.depends_on_threshold else 1e100, highest_cost))
+    return max(measure.range[0], -max(1e6 if measure.needs.depends_on_threshold else _HUGE, highest_cost))
 
 
 def _limited(measure: Measure, value: float, limits: Limits, sample: Sample) -> float:
@@ -81,6 +82,8 @@ def _stand_in(measure: Measure, sample: Sample | None) -> float:
         # A ratio is infinite for want of one kind of error, so it gets Haldane's half a row in each cell.
         cells = np.bincount(2 * sample.truth + sample.prediction, sample.weights / sample.weights.mean(), 4) + 0.5
         return measure.sign * float(measure.value(Confusion(*np.divmod(np.arange(4), 2), cells, sample.classes)))
+    if sample is not None and np.array_equal(sample.prediction, sample.truth):  # a ratio to no error at all
+        return min(measure.range[1], _HUGE)
     chance = measure.definition.no_skill.chance
     is_constant = sample is not None and (sample.prediction == sample.prediction[0]).all()
     return measure.sign * chance if chance is not None and is_constant else _worst(measure)

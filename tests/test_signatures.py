@@ -13,10 +13,10 @@ from sklearn.cross_decomposition import PLSRegression
 from sklearn.ensemble import HistGradientBoostingClassifier, StackingClassifier
 from sklearn.feature_selection import SelectKBest, f_classif
 from sklearn.linear_model import LogisticRegression
-from sklearn.metrics import roc_auc_score
+from sklearn.metrics import average_precision_score, roc_auc_score
 from sklearn.model_selection import GridSearchCV, StratifiedKFold
 from sklearn.naive_bayes import GaussianNB
-from sklearn.neighbors import NearestCentroid
+from sklearn.neighbors import KNeighborsRegressor, NearestCentroid
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import parametrize_with_checks
@@ -157,6 +157,30 @@ def test_pls_da():
     ]
     assert result.scores("roc_auc") == pytest.approx([roc_auc_score(y, output) for output, y in outputs])
     assert result.scores("accuracy") == pytest.approx([np.mean((output >= 0.5) == y) for output, y in outputs])
+
+
+@pytest.mark.parametrize("labels", [("ill", "well"), (1, 2)])
+def test_a_regressor_is_tuned_for_the_class_that_its_scorer_names(labels):
+    y, scoring = np.array(labels)[Y], ex.get_scorer("average_precision", pos_label=labels[0])
+    search = GridSearchCV(PLSRegression(), {"n_components": [1]}, scoring=scoring, cv=StratifiedKFold(3))
+    final = ex.evaluate(search, X, y, task="classification", pos_label=labels[0], cv=2, refit=True).final_model()
+    by_hand = [
+        average_precision_score(1 - Y[b], -PLSRegression(1).fit(X[a], Y[a]).predict(X[b]))
+        for a, b in StratifiedKFold(3).split(X, Y)
+    ]
+    assert final.best_score_ == pytest.approx(np.mean(by_hand))
+
+
+def test_a_pickled_evaluation_keeps_its_final_model():
+    result = pickle.loads(pickle.dumps(ex.evaluate(GaussianNB(), X[:, :3], Y, cv=2, refit=True)))
+    assert result.final_model().theta_ == pytest.approx(GaussianNB().fit(X[:, :3], Y).theta_)
+
+
+def test_the_rpd_scorer_prefers_a_model_without_error():
+    x = np.arange(20.0)[:, None]
+    search = GridSearchCV(KNeighborsRegressor(), {"n_neighbors": [3, 1]}, scoring=ex.get_scorer("rpd"), cv=2)
+    with pytest.warns(ex.exceptions.UndefinedMeasureWarning):
+        assert search.fit(np.vstack([x, x]), np.tile(x[:, 0] ** 2, 2)).best_params_ == {"n_neighbors": 1}
 
 
 def test_correlations_and_agreement():

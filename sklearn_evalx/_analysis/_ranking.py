@@ -85,18 +85,13 @@ class Best:
 
 @dataclass(frozen=True, eq=False)
 class Ranking:
-    """The models that have a value of the measure."""
+    """The models that have a value of the measure, from the best to the worst."""
 
     models: list[str]
     direction: int
     values: np.ndarray  # the estimates times `direction`, so that higher is better
     rivals: Rivals | None  # None if the measure has no variance
     methods: Methods  # behind the rivals' covariance
-
-    @property
-    def order(self) -> list[str]:
-        """The models' names, from the best to the worst."""
-        return [self.models[index] for index in np.argsort(-self.values, kind="stable")]
 
     def place(self, model: str) -> int:
         """The model's rank, from 1. Tied models share the better rank."""
@@ -140,6 +135,8 @@ def _ranking(record: Record, held_out: Mapping[str, HeldOut], name: str, measure
     scores = {model: s for model, s in paired_scores(shared, name, measure).items() if not math.isnan(s.value)}
     if not scores:
         raise ValueError(f"{name} is undefined for every model, so there is no order. Choose another measure.")
+    # The order in which the models were given must decide neither a tie nor which random draws each gets.
+    scores = dict(sorted(scores.items(), key=lambda item: (-direction * item[1].value, item[0])))
     values = direction * np.array([score.value for score in scores.values()])
     deviations = [score.deviations for score in scores.values() if score.deviations is not None]
     if len(deviations) < len(scores) or not np.isfinite(matrix := covariance(deviations)).all():
@@ -186,7 +183,7 @@ def best(
     ranks = ranking(record, held_out, name, measure)
     if len(ranks.models) > 1 and ranks.rivals is None:
         raise ValueError(f"{name} has no variance here, so the choice cannot be corrected. Use several splits.")
-    winner = ranks.order[0]
+    winner = ranks.models[0]
     naive = estimate(held_out[winner], name, measure, level)
     numbers = np.array([naive.estimate, naive.low, naive.high])
     methods = merged(context, methods_of(naive))

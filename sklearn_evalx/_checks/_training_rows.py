@@ -4,6 +4,7 @@ import re
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,7 @@ from scipy.sparse import issparse
 from scipy.special import chdtr
 from sklearn.pipeline import Pipeline
 
-from .._models._structure import wrapped_model
+from .._models._structure import estimators_in, wrapped_model
 from .._record._findings import Finding
 from .._targets._response import Outcome
 from .._utils._compat import first_histogram_leaves
@@ -19,7 +20,7 @@ from .._utils._typing import Array, Data
 from ._check import Case, Check
 from ._columns import read_columns
 
-_FEWEST_ROWS, _MOST_STORED = 20, 2000
+_FEWEST_ROWS, _MOST_STORED, _MOST_MEMBERS = 20, 2000, 8
 _LEAST_DISTINCT = 0.98  # of the rows; where more repeat, new rows also repeat the training rows
 _LEAST_FOUND = 0.1
 _BY_CHANCE = 1e-6  # that new rows come so close to solving a linear model's equations
@@ -132,8 +133,12 @@ def _steps(model: Any, X: Data) -> Iterator[tuple[Any, Data]]:
             X = model._estimator_input(X)
         model = inner
     yield model, X
-    for member in getattr(model, "named_estimators_", {}).values():  # of a vote or a stack
-        yield from _steps(member, X)
+    # Such as the members of a vote or a stack, or the model whose threshold was tuned or whose scores were calibrated.
+    learnt = [value for name, value in vars(model).items() if name.endswith("_")]
+    learnt += [each.estimator for each in getattr(model, "calibrated_classifiers_", ())]
+    for member in islice(estimators_in(learnt), _MOST_MEMBERS):
+        if getattr(member, "n_features_in_", None) == getattr(model, "n_features_in_", 0):
+            yield from _steps(member, X)
 
 
 def _evidence(model: Any, X: Data, outcomes: Sequence[Outcome]) -> str | None:

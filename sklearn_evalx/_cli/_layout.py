@@ -2,7 +2,8 @@
 
 import math
 import re
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from itertools import combinations_with_replacement
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,7 @@ from ._sheet import Sheet, count_wanted, tidy
 
 ROWS_SEARCHED = 100
 _FEWEST_ABOVE, _UNLIKELY = 3, 1e-3
+_LONGEST_FOOTER = 12  # rows of statistics, such as the eight of pandas' describe
 
 
 def _is_filled(cell: Any) -> bool:
@@ -66,9 +68,9 @@ def sheet_below(path: str, grid: Any, header: int, unit: str, delimiter: str = "
     return Sheet(path, names, cells, unit, delimiter, int(n_empty_rows), is_laid_out=True)
 
 
-def _chance_of_match(column: Array, text: str, at: int) -> float:
-    """How likely data are to match the mean or the sum of the rows above as well as this row. inf if it does not."""
-    above, value = column[:at][np.isfinite(column[:at])], column[at]
+def _chance_of_match(above: Array, value: float, text: str) -> float:
+    """How likely data are to match the mean or the sum of the rows above as well as this cell. inf if it does not."""
+    above = above[np.isfinite(above)]
     decimals = len(re.split(r"[.,]", text)[-1]) if re.search(r"[.,]", text) else 0
     if not len(above):
         return math.inf
@@ -88,6 +90,19 @@ def _is_total(value: float, others: Array) -> bool:
     return bool(value > 2 * np.abs(others).max(initial=0) and np.isclose(value, others.sum(), rtol=1e-3))
 
 
+def _suspects(column: Array) -> Iterator[tuple[int, int]]:
+    """Pairs of a number of rows, and a later row that comes near their total or, in a footer, their mean."""
+    filled, n_rows = np.nan_to_num(column), len(column)
+    sums = filled.cumsum()
+    for at in 1 + np.flatnonzero(np.isclose(filled[1:], sums[:-1], rtol=1e-3) & (filled[1:] > 0))[:20]:
+        yield int(at), int(at)
+    yield from ((at, at) for at in range(n_rows - 3, n_rows))
+    means, near = sums / np.isfinite(column).cumsum().clip(1), filled.std() / 40
+    for end, at in combinations_with_replacement(range(max(n_rows - _LONGEST_FOOTER, 1), n_rows), 2):
+        if abs(filled[at] - means[end - 1]) <= near:
+            yield end, at
+
+
 def refuse_summary_rows(sheet: Sheet, arrays: Mapping[str, Array]) -> None:
     """Raise for a row of means near the end, or of totals anywhere. Its numbers give it away, whatever its name."""
     columns = {name: values.astype(float) for name, values in arrays.items() if values.dtype.kind in "iuf"}
@@ -98,21 +113,19 @@ def refuse_summary_rows(sheet: Sheet, arrays: Mapping[str, Array]) -> None:
             f"{sheet.path}, {sheet.unit} {sheet.cells.index[0]}: this row holds the totals of the rows below, and "
             "would count as a prediction. Delete it."
         )
-    first, n_rows = np.nan_to_num(next(iter(columns.values()))), len(sheet.cells)
-    totals = 1 + np.flatnonzero(np.isclose(first[1:], first.cumsum()[:-1], rtol=1e-3) & (first[1:] > 0))[:20]
-    for at in (at for at in (*totals.tolist(), *range(n_rows - 3, n_rows)) if at >= _FEWEST_ABOVE):
-        cells = {name: str(sheet.column(name).cells.iloc[at]).strip() for name in columns}
+    n_rows = len(sheet.cells)
+    for end, at in (pair for pair in _suspects(next(iter(columns.values()))) if pair[0] >= _FEWEST_ABOVE):
         chances = [
-            _chance_of_match(values, cells[name], at) for name, values in columns.items() if np.isfinite(values[at])
+            _chance_of_match(values[:end], values[at], str(sheet.column(name).cells.iloc[at]).strip())
+            for name, values in columns.items()
+            if np.isfinite(values[at])
         ]
-        if (
-            chances
-            and max(chances) < math.inf
-            and math.prod(chances) < _UNLIKELY
-            and (len(chances) > 1 or at >= n_rows - 3)
-        ):
+        is_last = end == at >= n_rows - 3
+        n_tries = 1 if is_last or at < n_rows - _LONGEST_FOOTER else math.comb(_LONGEST_FOOTER + 1, 2)
+        if math.inf not in chances and n_tries * math.prod(chances) < _UNLIKELY and (len(chances) > 1 or is_last):
+            others = f", with the other statistics from {sheet.unit} {sheet.cells.index[end]} on," * (end < at)
             raise CommandError(
                 f"{sheet.path}, {sheet.unit} {sheet.cells.index[at]}: this {'last ' * (at == n_rows - 1)}row holds the "
-                "means or the totals of the rows above, and would count as a prediction. Delete it or, if it is one, "
-                "move it to the top."
+                f"means or the totals of the rows above, and would count as a prediction. Delete it{others} or, if it "
+                "is one, move it to the top."
             )

@@ -1,5 +1,6 @@
 """A regressor as a classifier of two classes, as in PLS-DA."""
 
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
@@ -12,14 +13,16 @@ from sklearn.utils.metadata_routing import MetadataRouter, MethodMapping
 from .._utils._typing import Array, Data, FloatArray
 
 
-def _score_on_classes(scoring: Any, regressor: Any, X: Data, y: Data) -> float:
-    """A search's own scorer, which may be for numbers or for classes."""
-    scorer, classifier = get_scorer(scoring), RegressorOnClasses(regressor)
-    try:
+def _score_on_classes(scoring: Any, classes: Array, regressor: Any, X: Data, y: Data) -> float:
+    """A search's own scorer, which may be for numbers, for the user's classes, or for classes coded as 0 and 1."""
+    scorer, classifier, codes = get_scorer(scoring), RegressorOnClasses(regressor), np.asarray(y).astype(int)
+    with suppress(ValueError, AttributeError, TypeError):
         return scorer(regressor, X, y)
-    except (ValueError, AttributeError, TypeError):
-        classifier.classes_, classifier.estimator_ = np.arange(2), regressor
-        return scorer(classifier, X, np.asarray(y).astype(int))
+    classifier.classes_, classifier.estimator_ = classes, regressor
+    with suppress(ValueError):
+        return scorer(classifier, X, classes[codes])
+    classifier.classes_ = np.arange(2)
+    return scorer(classifier, X, codes)
 
 
 class RegressorOnClasses(ClassifierMixin, BaseEstimator):
@@ -36,7 +39,7 @@ class RegressorOnClasses(ClassifierMixin, BaseEstimator):
             )
         self.estimator_ = clone(self.estimator)
         if isinstance(scoring := getattr(self.estimator_, "scoring", None), str) or callable(scoring):
-            self.estimator_.scoring = partial(_score_on_classes, scoring)
+            self.estimator_.scoring = partial(_score_on_classes, scoring, self.classes_)
         self.estimator_.fit(X, codes.astype(float), **params)
         return self
 

@@ -148,8 +148,9 @@ class Record(Declared):
         grid = np.unique(np.concatenate([self.time.values, self.origin.values, *earlier]))
         ends, starts = grid.searchsorted(self.time.by_row), grid.searchsorted(self.origin.by_row)
         # Steps of the calendar are right where times were skipped, and ranks where it is uneven, as with holidays.
-        by_calendar, by_rank = (steps[ends] - steps[starts] for steps in (calendar_steps(grid), np.arange(len(grid))))
-        is_even = by_calendar.min() == by_rank.min() and len(np.unique(by_calendar)) <= len(np.unique(by_rank))
+        steps = calendar_steps(grid)
+        by_calendar, by_rank = steps[ends] - steps[starts], ends - starts
+        is_even = 1 in np.diff(steps) and len(np.unique(by_calendar)) <= len(np.unique(by_rank))
         return by_calendar if is_even and by_calendar.max() <= _LONGEST_LEAD else by_rank
 
     @cached_property

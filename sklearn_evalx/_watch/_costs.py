@@ -102,9 +102,7 @@ def with_contests(faults: Iterable[Fault], held_out: list[Score]) -> Iterator[Fa
     """The faults, and one for each test set that chose among models. Its winner's score is corrected for the choice."""
     faults = list(faults)
     for models in contests(held_out):
-        tuned = [
-            place for place, f in enumerate(faults) if f.code == "tuned_on_test" and f.score in models and not f.replay
-        ]
+        tuned = [place for place, f in enumerate(faults) if f.honestly == CORRECTED and f.score in models]
         test, last = models[0].first.test, models[-1].first.position
         later = (
             trial.test for each in held_out if each not in models for trial in each.trials if trial.position > last

@@ -62,6 +62,7 @@ def _gave_settings(search: Search, score: Score) -> bool:
 class InTuning:
     def __init__(self, steps: InSteps, held_out: Sequence[Score]) -> None:
         self.steps, self.searches, self.held_out = steps, steps.log.searches, held_out
+        self.repeated = [s for s in held_out if len(s.trials) >= _FEWEST_RESAMPLES and s.first.test.is_test_side]
 
     def _is_tested_apart(self, kind: type, after: int, seen: Sequence[Trace]) -> bool:
         """Whether such a model is later tested on rows that took no part in the choice. That is then its score."""
@@ -137,6 +138,38 @@ class InTuning:
                 yield _tuned(winner.site, score.name, message, winner, None)
             return
 
+    def of_lucky_split(self, score: Score) -> Iterator[Fault]:
+        """The script tried many random splits, and now tests on the one that scored best."""
+        for tried in self.repeated:
+            trials, test = [each for each in tried.trials if each.value is not None], score.first.test
+            if len(score.trials) > 1 or not (trials and tried.metric) or trials[-1].position > score.first.position:
+                continue
+            values = tried.metric.direction * np.array([trial.value for trial in trials], dtype=float)
+            best = [trial for trial, value in zip(trials, values, strict=True) if value == values.max()]
+            # The first and the last split are also those that a script comes back to by habit.
+            is_chosen = len(best) * _FEWEST_RESAMPLES <= len(trials) and any(
+                trial.test.source is test.source and np.array_equal(trial.test.rows, test.rows)
+                for trial in best
+                if trial not in (trials[0], trials[-1])
+            )
+            if is_chosen:
+                line = score.site.seen_from(tried.site)
+                message = f"{len(trials)} splits were tried, and {line} then tests on the one that scored best."
+                remedy = "Report the mean over all the splits, or cross-validate."
+                honest = tried.reported if (tried.kind, tried.metric) == (score.kind, score.metric) else np.nan
+                yield Fault(
+                    "tuned_on_test",
+                    tried.site,
+                    "the split",
+                    message,
+                    remedy,
+                    score,
+                    None,
+                    "over all the splits",
+                    honest=honest,
+                    note="the other splits tested another model or measure",
+                )
+
     def _only_describes(self, score: Score) -> bool:
         """Whether a regression has another target than the tested models, as for a variance inflation factor."""
         own = np.asarray(score.first.fit.y)
@@ -176,7 +209,7 @@ class InTuning:
 
     def faults(self) -> Iterator[Fault]:
         for score in self.held_out:
-            for rule in (self.of_stopping, self.of_searches, self.of_loop):
+            for rule in (self.of_stopping, self.of_searches, self.of_loop, self.of_lucky_split):
                 yield from rule(score)
         for score in self.steps.log.scores:
             yield from self.of_training_rows(score)

@@ -146,3 +146,12 @@ def test_a_quantile_has_one_column(evalx):
     write(CLEAN)
     error = evalx.error("report p.csv --y-true truth --y-quantiles 0.1=guess --y-quantiles 0.10=id")
     assert "gives the level 0.1 two columns" in error
+
+
+@pytest.mark.parametrize(
+    "statistics", [["count", "mean", "std", "min", "25%", "50%", "75%", "max"], ["min", "max", "mean"]]
+)
+def test_a_footer_of_several_statistics_is_refused(evalx, rng, statistics):
+    rows = pd.DataFrame(rng.normal(size=(50, 2)), columns=["truth", "guess"])
+    pd.concat([rows, rows.describe().loc[statistics]]).round(4).to_csv("p.csv", index_label="id")
+    assert "other statistics from line 52 on" in evalx.error(f"report p.csv {OPTIONS}")

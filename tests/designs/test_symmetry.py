@@ -175,3 +175,14 @@ def test_a_perfect_auc_in_uneven_folds_stays_in_its_range():
     by = np.random.default_rng(3).integers(3, size=120)
     table = ex.evaluate(GaussianNB(), X + 9 * Y[:, None], Y, random_state=0).summary("roc_auc", by=by)
     assert max(table["estimate"]) == max(table["high"]) == 1
+
+
+def test_the_winner_does_not_depend_on_the_order_of_the_models():
+    rng = np.random.default_rng(0)
+    y = np.arange(60) % 2
+    models = {name: y ^ (rng.permutation(60) < wrong) for name, wrong in zip("abcd", (12, 14, 12, 20))}
+    first, second = (
+        ex.Evaluation.from_predictions(y, y_pred=dict(items)).best("accuracy")
+        for items in (models.items(), reversed(models.items()))
+    )
+    assert first == second and first.estimate < first.naive

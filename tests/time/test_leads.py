@@ -219,3 +219,9 @@ def test_leads_on_an_uneven_calendar_are_ranks(origin, times):
     frame = pd.DataFrame({"cutoff": origin, "ds": times, "y": [1.5, 2.5, 4.0], "p": 2.25})
     result = ex.Evaluation.from_frame(frame, y_true="y", y_pred="p", time="ds", origin="cutoff")
     assert result.predictions()["lead"] == [1, 2, 3]
+
+
+def test_leads_need_not_start_at_one():
+    rows = pd.DataFrame([(t, t + lead, t + lead + 0.5, t + 0.5) for t in range(0, 180, 12) for lead in (2, 3, 7)])
+    result = ex.Evaluation.from_frame(rows.set_axis(list("otyp"), axis=1), y_true="y", y_pred="p", time="t", origin="o")
+    assert result.summary("mae", by="lead")["subgroup"] == [2, 3, 7]

@@ -8,9 +8,12 @@ import numpy as np
 import pandas as pd
 import pytest
 from sklearn import model_selection as ms
+from sklearn.calibration import CalibratedClassifierCV
+from sklearn.compose import TransformedTargetRegressor
 from sklearn.ensemble import GradientBoostingClassifier, RandomForestClassifier
 from sklearn.feature_selection import SelectKBest
 from sklearn.linear_model import Lasso, LinearRegression, LogisticRegression, Ridge
+from sklearn.multiclass import OneVsRestClassifier
 from sklearn.naive_bayes import GaussianNB
 from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
 from sklearn.pipeline import make_pipeline
@@ -168,6 +171,10 @@ def test_serial_errors_are_a_note_on_each_interval():
         ms.GridSearchCV(RandomForestClassifier(10), {"max_depth": [3, 4]}, cv=2),
         make_pipeline(StandardScaler(), SVC(kernel="poly")),
         GradientBoostingClassifier(n_estimators=5),
+        CalibratedClassifierCV(SVC()),
+        ms.TunedThresholdClassifierCV(LogisticRegression()),
+        OneVsRestClassifier(GaussianNB()),
+        TransformedTargetRegressor(KNeighborsRegressor()),
         DecisionTreeClassifier(max_depth=3),
         LogisticRegression(),
         KNeighborsClassifier(),

@@ -494,3 +494,16 @@ def test_right_practice_that_looks_like_a_leak_passes(script):
     with ex.watch() as watched:
         script(X, y)
     assert codes(watched) == []
+
+
+@pytest.mark.parametrize("pick", [np.argmax, np.argmin])
+def test_the_best_of_many_splits(pick):
+    def score(seed):
+        X, X_test, y, y_test = ms.train_test_split(NOISE[:, :3], Y, random_state=seed)
+        return GaussianNB().fit(X, y).score(X_test, y_test)
+
+    with ex.watch() as watched:
+        scores = [score(seed) for seed in range(40)]
+        score(int(pick(scores)))
+    expected = [(max(scores), pytest.approx(np.mean(scores)))] * (pick is np.argmax)
+    assert [(leak["reported"], leak["honest"]) for leak in watched.leaks] == expected

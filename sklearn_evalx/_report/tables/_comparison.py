@@ -157,7 +157,7 @@ def rank_table(record: Record, held_out: Mapping[str, HeldOut], name: str, measu
     ranks, label = ranking(record, held_out, name, measure), record.label(name, measure)
     records, uses = [], []
     layout: list[list[Any]] = [["rank", "model", label, "could be best"]]
-    for model in [*ranks.order, *(other for other in held_out if other not in ranks.models)]:
+    for model in [*ranks.models, *(other for other in held_out if other not in ranks.models)]:
         result = estimate_or_reason(held_out[model], name, measure, level)
         place = ranks.place(model) if model in ranks.models else None
         could_be_best = ranks.could_be_best(model, level) if model in ranks.models else None

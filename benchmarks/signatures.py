@@ -1,6 +1,6 @@
 """StabilitySelector on real, correlated genes, with shuffled labels or planted signal.
 
-    python benchmarks/signatures.py [--part planted,replicates,with_selector,rival] [--half held-out]
+    python benchmarks/signatures.py [--part planted,replicates,within_groups,with_selector,rival] [--half held-out]
 
 The tuning half is 2,308 genes of ISLR's NCI60 (64 rows). The held-out half is the next 2,308, and 84 rows of dslabs'
 tissue data (500 genes). Labels are drawn at random, so only the planted columns are real.
@@ -18,6 +18,16 @@ from sklearn.feature_selection import SelectKBest
 import sklearn_evalx as ex
 
 TABLES = {"tuning": ["ISLR/NCI60:0"], "held-out": ["ISLR/NCI60:1", "dslabs/tissue_gene_expression:0"]}
+
+
+DESIGNS = {  # the number of groups, and their size
+    "paired triplicates": (20, 6),
+    "drifting visits": (20, 8),
+    "one case and three controls": (40, 4),
+    "three tissues": (40, 4),
+    "traits of the patient": (40, 4),
+    "five sites": (5, 24),
+}
 
 
 @cache
@@ -58,6 +68,32 @@ def replicates(rng, cell):
     }
 
 
+def within_groups(rng, cell):
+    """The target varies within the groups, whose rows are alike in other ways too."""
+    design, n_real = cell
+    n_groups, size = DESIGNS[design]
+    group, place = np.divmod(np.arange(n_groups * size), size)
+    X, y = rng.normal(size=(len(group), 300)), rng.permutation(len(group)) % 2.0
+    if design == "paired triplicates":
+        X, y = X[::3].repeat(3, axis=0) + 0.3 * rng.normal(size=X.shape), place // 3 * 1.0
+    elif design == "drifting visits":
+        walks = rng.normal(size=(n_groups, size, 301)).cumsum(axis=1).reshape(-1, 301) / 2
+        X, y = walks[:, 1:], walks[:, 0]
+    elif design == "one case and three controls":
+        y = (place == 0) * 1.0
+    elif design == "three tissues":
+        y = place % 3 * 1.0
+    elif design == "traits of the patient":
+        X, y = X[::size][group], 0.4**0.5 * rng.normal(size=n_groups)[group] + 0.6**0.5 * rng.normal(size=len(group))
+    effect = y.reshape(-1, size).mean(axis=1)[group] * 2 if design == "traits of the patient" else y
+    is_real = np.arange(300) < n_real
+    X = X + 0.7 * rng.normal(size=(n_groups, 300))[group] + np.outer(effect / y.std(), is_real) * 0.6
+    ours = ex.StabilitySelector(random_state=int(rng.integers(2**31))).fit(X, y, groups=group)
+    return judged("ours", ours.support_, is_real) | {
+        "stability holds 0": ours.stability_.low <= 0 <= ours.stability_.high
+    }
+
+
 def rival(rng, cell):
     from ipss import ipss
 
@@ -78,6 +114,7 @@ def cells_of(half):
     return {
         planted: [(table, n_real, 0) for table in TABLES[half] for n_real in (0, 5, 10, 50)],
         replicates: [(table, n_real) for table in TABLES[half] for n_real in (0, 10)],
+        within_groups: [(design, n_real) for design in DESIGNS for n_real in (0, 10)],
         with_selector: [(table, n_real, 20) for table in TABLES[half][-1:] for n_real in (0, 10)],
         rival: [(table, 10) for table in TABLES[half]],
     }

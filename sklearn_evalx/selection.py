@@ -187,6 +187,8 @@ class PipelineSafeSelector(MetaEstimatorMixin, SelectorMixin, BaseEstimator):
             weight = weight[rows]
         if self.selector is None or _structure.is_estimator(self.selector):
             self.selector_ = self._default(y, weight) if self._is_default else clone(self.selector)
+            if isinstance(self.selector_, StabilitySelector) and self.selector_.task == "auto":
+                self.selector_.task = kind_of(y, self._task).splitter_task
             self.support_ = support_of(self.selector_.fit(X, y, **params), self.n_features_in_)
         else:
             # Copies: the function may keep state between calls, or change what it is given.
@@ -227,11 +229,14 @@ class PipelineSafeSelector(MetaEstimatorMixin, SelectorMixin, BaseEstimator):
             params["selector"] = SelectKBest(by_target)
         return super().set_params(**params)
 
+    @property
+    def _task(self) -> str | None:
+        return self.task if self.task != "auto" else None if self.estimator is None else stated_task(self.estimator)
+
     def _default(self, y: Data, weight: FloatArray | None) -> Any:
         """The unfitted default selector: `SelectKBest`, with a univariate score that suits the target."""
-        task = None if self.task == "auto" else self.task
         y = y if issparse(y) else np.asarray(y)
-        kind = kind_of(y, task or (self.estimator is not None and stated_task(self.estimator)) or None)
+        kind = kind_of(y, self._task)
         scores: Any = class_scores if kind.usual_need.depends_on_threshold else value_scores
         if is_survival(y):
             scores = survival_scores

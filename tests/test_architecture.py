@@ -168,7 +168,7 @@ for call in (result.plot, result.summary().to_pandas, lambda: result.to_html("ne
 def test_public_names_are_listed_and_documented(name):
     module = importlib.import_module("sklearn_evalx" + name)
     public = {key for key, value in vars(module).items() if not key.startswith("_") and not isinstance(value, type(ex))}
-    assert public <= set(module.__all__)
+    assert public <= {*module.__all__, "load_ipython_extension", "unload_ipython_extension"}  # IPython's, once used
     # In the source, because a dataclass makes up a docstring, and a measure's gets its parameters added.
     objects = [getattr(module, key) for key in module.__all__]
     definitions = [ast.parse(inspect.getsource(obj)).body[0] for obj in objects if callable(obj)]

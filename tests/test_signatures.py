@@ -9,10 +9,11 @@ import pytest
 from scipy import stats
 from sklearn import config_context
 from sklearn.base import BaseEstimator, TransformerMixin, clone
+from sklearn.compose import make_column_transformer
 from sklearn.cross_decomposition import PLSRegression
 from sklearn.ensemble import HistGradientBoostingClassifier, StackingClassifier
 from sklearn.feature_selection import SelectKBest, f_classif
-from sklearn.linear_model import LogisticRegression
+from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.metrics import average_precision_score, roc_auc_score
 from sklearn.model_selection import GridSearchCV, StratifiedKFold
 from sklearn.naive_bayes import GaussianNB
@@ -69,6 +70,89 @@ def test_replicates_are_no_evidence():
         found += selector.support_.any()
         by_row += ex.StabilitySelector(random_state=seed).fit(noise, Y[patient]).support_.any()
     assert found <= 3 and by_row == 10
+
+
+def test_replicates_of_paired_samples_are_no_evidence():
+    sample, found = RNG.permutation(120) // 3, 0  # each patient has two, of which one is the tumour
+    for seed in range(10):
+        noise = np.random.default_rng(seed).normal(size=(40, 100))[sample]
+        noise[:, 0] += 3 * (sample % 2)
+        groups = pd.DataFrame({"patient": sample // 2, "sample": sample})
+        kept = ex.StabilitySelector(random_state=seed).fit(noise, sample % 2, groups).support_
+        assert kept[0]
+        found += kept[1:].sum()
+    assert found <= 5
+
+
+def test_a_trait_of_the_patient_is_found_although_the_target_varies_between_visits():
+    patient = np.arange(180) // 3
+    y = SIGNAL[patient] + 5 * np.random.default_rng(0).normal(size=180)
+    assert ex.StabilitySelector(random_state=0).fit(X[patient], y, patient).support_[:4].all()
+
+
+@pytest.mark.parametrize(
+    ("steps", "declared", "message"),
+    [
+        ([SelectKBest(k=20)], {}, "follows SelectKBest"),
+        ([PLSRegression(3)], {}, "follows PLSRegression"),
+        ([], {"groups": np.column_stack(np.divmod(np.arange(60), 6))}, "two ways"),
+        ([], {"time": np.arange(60) // 3, "series": np.arange(60) % 3}, "two ways"),
+    ],
+)
+def test_what_would_make_noise_look_real_is_refused(steps, declared, message):
+    with pytest.raises(ValueError, match=message):
+        ex.evaluate(make_pipeline(*steps, ex.StabilitySelector(), Ridge()), X, SIGNAL, cv=2, **declared)
+
+
+def test_whole_numbers_are_amounts_for_a_regressor():
+    y, selector = np.round(SIGNAL / 2), ex.StabilitySelector(random_state=0)
+    expected = clone(selector).fit(X, y + 0.5).qvalues_
+    assert ex.PipelineSafeSelector(selector, Ridge()).fit(X, y).selector_.qvalues_ == pytest.approx(expected)
+    final = ex.evaluate(make_pipeline(selector, Ridge()), X, y, cv=2, refit=True).final_model()
+    assert final[0].qvalues_ == pytest.approx(expected)
+
+
+def test_an_empty_signature_predicts_the_kaplan_meier_risk():
+    linear_model, curves = (pytest.importorskip(f"sksurv.{name}") for name in ("linear_model", "nonparametric"))
+    times, events = np.exp(NOISE[::-1, 0]), np.arange(60) % 5 > 0
+    model = ex.PipelineSafeSelector(ex.StabilitySelector(fdr=1e-3), linear_model.CoxPHSurvivalAnalysis(1))
+    result = ex.evaluate(
+        model, NOISE, ex.survival_target(times, events), cv=[(np.arange(40), np.arange(40, 60))], horizon=1
+    )
+    steps, surviving = curves.kaplan_meier_estimator(events[:40], times[:40])
+    risk = np.full(20, 1 - surviving[steps <= 1][-1])
+    expected = ex.metrics.time_brier(ex.survival_target(times[40:], events[40:]), risk, horizon=1)
+    assert result.estimate("time_brier").estimate == pytest.approx(expected)
+
+
+def test_a_signature_in_a_column_transformer_is_reported(tmp_path):
+    frame = pd.DataFrame(X).add_prefix("gene")
+    columns = make_column_transformer(("passthrough", ["gene0"]), (ex.StabilitySelector(), slice(1, None)))
+    ex.evaluate(make_pipeline(columns, GaussianNB()), frame, Y, cv=2, refit=True).to_html(tmp_path / "page.html")
+    assert "gene3" in (tmp_path / "page.html").read_text("utf-8").partition("at a false discovery rate of 0.1")[2]
+
+
+def test_the_size_of_a_network_and_of_a_word():
+    def choice(*values):
+        results = {"param_p": np.array([*values, 0], dtype=object)[:-1], "params": [{"p": 0}] * 2, "mean_test_score": 0}
+        return ex.one_standard_error("p")(results | {"split0_test_score": [0.9, 0.89], "split1_test_score": [0.7, 0.7]})
+
+    assert choice((50, 50), (5,)) == choice("all", 3) == 1
+    with pytest.raises(ValueError, match="'sqrt', whose size is unknown"):
+        choice(0.9, "sqrt")
+
+
+@pytest.mark.parametrize("scoring", ["roc_auc", ["roc_auc", "r2"]])
+def test_a_regressor_on_sorted_classes_is_tuned_in_stratified_folds(scoring):
+    order = np.argsort(Y, kind="stable")
+    search = GridSearchCV(PLSRegression(), {"n_components": [1]}, scoring=scoring, refit="roc_auc", cv=3)
+    result = ex.evaluate(
+        make_pipeline(StandardScaler(), search), X[order], Y[order], task="classification", cv=2, refit=True
+    )
+    scaled, y = StandardScaler().fit_transform(X[order]), Y[order]
+    folds = StratifiedKFold(3).split(scaled, y)
+    by_hand = [roc_auc_score(y[b], PLSRegression(1).fit(scaled[a], y[a]).predict(scaled[b])) for a, b in folds]
+    assert result.final_model().estimator_[-1].best_score_ == pytest.approx(np.mean(by_hand))
 
 
 def with_covariates(X, y):

@@ -39,7 +39,8 @@ def constant_of_rows(record: Record, measure: Measure, rows: IntArray, threshold
 def _constant_model(record: Record, measure: Measure, threshold: float | None) -> HeldOut:
     """The held-out predictions of a model that predicts the best constant for each split's training rows."""
     target, reading = record.target, measure.reading_for(record.target)
-    key = ("constant", reading, threshold, measure.identity if measure.definition.no_skill.constant else None)
+    is_own = measure.definition.no_skill.constant or "prevalence" in measure.options
+    key = ("constant", reading, threshold, measure.identity if is_own else None)
     if key not in record.cache:
         if constant_is_trained(record):
             trains = map(record.training_rows, range(len(record.splits)))

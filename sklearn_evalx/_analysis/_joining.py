@@ -7,8 +7,10 @@ from typing import Any
 
 import numpy as np
 
+from .._inputs import Encoded
 from .._measures._measure import Measure
 from .._models._fingerprint import unknown_definition
+from .._record._declared import is_nested
 from .._record._record import Model, Record, stored_measure
 from .._record._replicates import stack, unstack
 from .._record._splits import Splits
@@ -19,6 +21,13 @@ from ._thresholds import with_new_predictions
 
 def _same(first: Any, second: Any) -> bool:
     return first is second or (first is not None and second is not None and np.array_equal(first, second))
+
+
+def _same_units(first: Encoded | None, second: Encoded | None) -> bool:
+    """Whether they put the same rows together, under any names."""
+    if first is None or second is None:
+        return first is second
+    return is_nested(first.codes, second.codes) and is_nested(second.codes, first.codes)
 
 
 def _same_splits(first: Splits, second: Splits) -> bool:
@@ -48,6 +57,8 @@ def _may_be_in_another_order(record: Record, other: Record) -> bool:
 def _difference(a: Record, b: Record) -> tuple[str, str] | None:
     """The first mismatch that keeps two records from being paired, as (what differs, remedy). None if they match."""
     same_rows = "Evaluate both on the same rows, in the same order."
+    if a.merged and b.merged and set(a.merged.labels) == set(b.merged.labels) and a.merged.labels != b.merged.labels:
+        return "groups without a score", "Join the evaluations of the rows first, and then call score_groups."
     if a.n_rows != b.n_rows:
         return f"numbers of rows, {a.n_rows:,} and {b.n_rows:,}", same_rows
     if _may_be_in_another_order(a, b) or _may_be_in_another_order(b, a):
@@ -68,18 +79,16 @@ def _difference(a: Record, b: Record) -> tuple[str, str] | None:
     # Equal follow-up times already show that the rows are the same, whatever their indexes hold.
     elif a.index and b.index and a.index != b.index and (a.index[1] == b.index[1] or not a.target.is_censored):
         return "indexes of their data frames", same_rows
-    if not all(_same(x and x.codes, y and y.codes) for x, y in ((a.groups, b.groups), (a.merged, b.merged))):
+    if not (_same_units(a.groups, b.groups) and _same(a.merged and a.merged.codes, b.merged and b.merged.codes)):
         return "groups", "Evaluate both with the same groups."
-    if not _same(a.time and a.time.by_row, b.time and b.time.by_row) or not _same(
-        a.series and a.series.codes, b.series and b.series.codes
-    ):
+    if not _same(a.time and a.time.by_row, b.time and b.time.by_row) or not _same_units(a.series, b.series):
         return "times or series", "Evaluate both with the same time and series."
     if not _same(a.origin and a.origin.by_row, b.origin and b.origin.by_row):
         return "origins", "Evaluate both with the same origin."
     if a.season != b.season or not _same(a.history and a.history.values, b.history and b.history.values):
         return "seasons or histories", "Evaluate both with the same season and history."
-    factors = [[each.codes for each in (*record.crossed.values(), record.strata) if each] for record in (a, b)]
-    if not _same(*factors):
+    factors = ([*record.crossed.values(), record.strata] for record in (a, b))
+    if not all(_same_units(*pair) for pair in zip_longest(*factors)):
         return "crossed groups or strata", "Evaluate both with the same groups and strata."
     if not _same(a.weight, b.weight):
         return "weights", "Evaluate both with the same sample_weight."

@@ -12,19 +12,22 @@ from .._designs._scheme import pooled
 from .._inputs import check_choice
 from .._measures._custom import CustomMeasure, bound_to, is_scorer_function, takes
 from .._measures._declared import DeclaredMeasure
-from .._measures._measure import Measure, measure_for, parse_name, registered
+from .._measures._measure import Measure, measure_for, named_measure, parse_name, registered
 from .._record._held_out import HeldOut
 from .._record._history import series_of
 from .._record._record import Record
 from .._scorer import Scorer
 from .._targets import Target
+from .._targets._needs import Need
 from .._utils._compat import is_sklearn_scorer
 from .._utils._text import listing
 from .._utils._typing import BoolArray
+from ..metrics._decisions import cost_table
 from ._named_methods import INTERVALS
 from ._stored_scores import with_sums_recognised
 from ._subgroups import in_order_of_rows
 
+_MOST_COSTS = 20
 Named = tuple[str, Measure]
 
 
@@ -157,7 +160,16 @@ def read_methods(record: Record, method: Any, measures: list[Named]) -> dict[str
 
 
 def attainable_range(record: Record, measure: Measure) -> tuple[float, float]:
-    """The measure's range or, for two classes, its values on these rows if every prediction is wrong, or right."""
+    """The measure's range or, for two classes, its values on these rows if every prediction is wrong, or right.
+
+    Marks have the range of the measure that gave them, or else are taken for shares if all lie between 0 and 1.
+    """
+    if measure.needs is Need.MARKS:
+        if parse_name(name := record.target.state()["scored_by"].partition("(")[0]):
+            return named_measure(name).range
+        marks = np.concatenate([model.predictions["marks"] for model in record.models.values()])
+        are_shares = np.isin(marks, (0, 1)).all() or (measure.direction > 0 and 0 <= marks.min() <= marks.max() <= 1)
+        return (0.0, 1.0) if are_shares else measure.range
     if not (record.target.two_classes and measure.needs.is_about_classes and measure.direction) or measure.reading.raw:
         return measure.range
     rows = record.tested
@@ -165,3 +177,15 @@ def attainable_range(record: Record, measure: Measure) -> tuple[float, float]:
     predictions = (each if measure.needs.depends_on_threshold else np.eye(2)[each] for each in (truth, 1 - truth))
     ends = [measure.sign * measure.value_of(record.target, rows, each, weight) for each in predictions]
     return (min(ends), max(ends)) if np.isfinite(ends).all() and ends[0] != ends[1] else measure.range
+
+
+def costs_in_words(record: Record, measure: Measure) -> str:
+    """The costs by class, since a matrix does not show which class each row and column is. Empty without costs."""
+    if not (classes := record.target.fitted_classes) or "costs" not in measure.options:
+        return ""
+    table = cost_table(classes, measure.options["costs"], measure.reading.labels)
+    entries = [
+        f"{classes.labels[true]!r} taken for {classes.labels[called]!r}, {table[true, called]:g}"
+        for true, called in np.argwhere(table).tolist()
+    ]
+    return f"Costs: {'; '.join(entries[:_MOST_COSTS])}{'; and more' if len(entries) > _MOST_COSTS else ''}."

@@ -1,5 +1,6 @@
 """One row for each group: with its predictions combined, or with a score of its own."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -16,7 +17,7 @@ from .._targets._marks import Marks
 from .._targets._merging import Merger
 from .._utils._text import counted, listing, sentence
 from .._utils._typing import BoolArray, Data, FloatArray, IntArray
-from ._measures import default_measures
+from ._measures import costs_in_words, default_measures
 from ._subgroups import divisible_measure, subgroup_codes
 
 
@@ -38,7 +39,8 @@ def _units(record: Record, by: Data, asker: str) -> Encoded:
         raise ValueError(f"{asker} needs groups, and this evaluation has none. Pass groups= when you evaluate.")
     else:
         units = record.groups
-    for name, outer in ({"groups": record.groups, "strata": record.strata} | record.crossed).items():
+    outers: Mapping[str, Encoded | None] = record.crossed or {"groups": record.groups, "strata": record.strata}
+    for name, outer in outers.items():
         if outer is not None and not is_nested(units.codes, outer.codes):
             raise ValueError(
                 f"{asker} needs groups that each lie within one level of {name}, or they would not be independent. "
@@ -168,7 +170,11 @@ def score_groups(record: Record, name: str, measure: Measure, by: Data = None) -
         better={1: "higher", -1: "lower", 0: None}[measure.direction],
         scored_by=label,
     )
-    note = f"Each group's score is its {label}, and each group counts once."
+    # Under strata, the weights say how many groups of the population each one stands for.
+    weight = means_by(units.codes, record.weight) if record.strata and record.weight is not None else None
+    counts = "once" if weight is None else "by its mean weight"
+    costs = costs_in_words(record, measure)
+    note = f"Each group's score is its {label}, and each group counts {counts}. {costs}".strip()
     if has_none.any():
         note += (
             f" It is undefined in {has_none.sum():,} of {counted(len(has_none), 'group')}, which are left out for all "
@@ -185,5 +191,6 @@ def score_groups(record: Record, name: str, measure: Measure, by: Data = None) -
         "models": models,
         "shown": default_measures(target),
         "notes": (*record.notes, note),
+        "weight": None if weight is None else weight[: len(target.values)],
     }
     return _by_group(record, units, merger, len(target.values), **changes)

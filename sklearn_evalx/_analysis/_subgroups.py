@@ -138,6 +138,9 @@ def _columns_of(by: Data) -> list[Data]:
 
 def _one_column(record: Record, by: Data) -> tuple[list[Any], IntArray]:
     """The labels in the order to show them, with missing values as the last subgroup, and each row's place in it."""
+    if isinstance(by, str) and by == "lead":
+        leads, places = np.unique(record.leads, return_inverse=True)
+        return leads.tolist(), places
     values = as_vector(by, "by")
     missing = missing_mask(values) if values.dtype.kind not in "biu" else np.zeros(len(values), bool)
     encoded = (
@@ -175,9 +178,7 @@ def subgroup_codes(
     record: Record, by: Data, most: int | None = _MOST_SUBGROUPS
 ) -> tuple[list[Any], list[str], IntArray]:
     """The subgroups' labels and titles, and each row's place among them."""
-    if isinstance(by, str) and by == "lead":
-        leads, places = np.unique(record.leads, return_inverse=True)
-        return leads.tolist(), [f"lead={lead}" for lead in leads], places
+    by = {by: by} if isinstance(by, str) and by == "lead" else by
     labels, codes = zip(*(_one_column(record, column) for column in _columns_of(by)), strict=True)
     cell_of = codes[0]
     for column in codes[1:]:

@@ -45,6 +45,10 @@ class Case(Declared):
     def record(self) -> Record:
         return next(iter(self.predictions.values())).record
 
+    @property
+    def has_features(self) -> bool:
+        return self.X is not None
+
     @cached_property
     def columns(self) -> Columns | None:
         """X as numbers. None if it is absent, is not a table, or is a precomputed kernel or distance matrix."""

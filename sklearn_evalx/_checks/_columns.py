@@ -1,9 +1,10 @@
 """Any X that is a table or a list of documents, seen as numbers. Models may take more; that goes unchecked."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
-from datetime import date
+from datetime import date, datetime
 from numbers import Number
 from typing import Any
 
@@ -18,6 +19,7 @@ from .._utils._typing import Array, BoolArray, Data, FloatArray, IntArray
 
 _BLOCK = 2**20  # cells that are copied at a time
 _ISO_DATE = re.compile(r"\d{4}-\d\d(-\d\d|$)")
+_WRITTEN_DATES = ("%m/%d/%Y", "%d/%m/%Y", "%d.%m.%Y", "%d-%m-%Y", "%m/%d/%y", "%d/%m/%y", "%d-%b-%Y", "%d-%b-%y")
 _SHORT_TEXT = 4  # words: up to this many, different writers may well write the same
 
 
@@ -86,8 +88,16 @@ def _is_date(item: Any) -> bool:
     return is_period or isinstance(item, date) or (isinstance(item, str) and bool(_ISO_DATE.match(item)))
 
 
+def written_dates(items: Collection[Any]) -> dict[Any, datetime] | None:
+    """The date of each text, if all are written in one of the usual ways, such as 01/31/2020."""
+    for pattern in _WRITTEN_DATES:
+        with suppress(TypeError, ValueError):
+            return {item: datetime.strptime(item, pattern) for item in items}
+    return None
+
+
 def _read_objects(items: list[Any]) -> tuple[FloatArray, str]:
-    """A column of Python objects as (numbers, kind). Text and dates are numbered in the sorted order of their text."""
+    """A column of Python objects as (numbers, kind). Text and dates are numbered in their sorted order."""
     try:
         different = set(items)
     except TypeError:
@@ -97,8 +107,9 @@ def _read_objects(items: list[Any]) -> tuple[FloatArray, str]:
     if all(isinstance(item, Number | np.bool_) and not isinstance(item, complex) for item in known):
         kind, codes = "number", {item: float(item) for item in known}
     else:
-        is_date = all(map(_is_date, known))
-        kind, codes = "date" if is_date else "text", {item: i for i, item in enumerate(sorted(known, key=str))}
+        dates = written_dates(known)
+        kind = "date" if dates or all(map(_is_date, known)) else "text"
+        codes = {item: i for i, item in enumerate(sorted(known, key=dates.__getitem__ if dates else str))}
     return np.array([codes.get(item, np.nan) for item in items], dtype=float), kind
 
 

@@ -6,6 +6,7 @@ as clusters that are far tighter than their surroundings.
 """
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -105,14 +106,13 @@ class DuplicateRows(Check):
     do not count."""
 
     code = "duplicate_rows"
-    needs = ("splits", "columns")
+    needs = ("splits", "has_features")
     order = 20
     unless = ("synthetic_rows",)  # some of those lie close to a parent, and groups would not cure them
 
     def find(self, case: Case) -> Iterator[Finding]:
-        columns = case.columns
-        assert columns is not None
-        if len(case.row_labels) == columns.n_columns:
+        case = case if case.columns else replace(case, estimators={})  # copies have equal rows in a kernel too
+        if (columns := case.columns) is None or len(case.row_labels) == columns.n_columns:
             return
         for groups in self._candidates(case, columns):
             leaked = case.divided(groups)

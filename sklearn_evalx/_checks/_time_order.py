@@ -7,6 +7,7 @@ find a row's neighbours in time.
 
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,15 +15,15 @@ import numpy as np
 from .._inputs import read_times
 from .._record._findings import Finding
 from .._targets._response import Outcome
-from .._utils._optional import require
 from .._utils._typing import Array, IntArray
 from ._check import Case, _ColumnCheck
-from ._columns import Columns
+from ._columns import Columns, codes_of, written_dates
 from ._pairs import Differences
 
 _FEWEST_ROWS = 40
 _TIME_WORDS = {"date", "time", "timestamp", "datetime", "year", "month", "week", "day", "t"}
-_WRITTEN_DATES = ("%m/%d/%Y", "%d/%m/%Y", "%d.%m.%Y", "%d-%m-%Y", "%m/%d/%y", "%d/%m/%y", "%d-%b-%Y", "%d-%b-%y")
+_BIRTH_WORDS = {"birth", "born", "dob", "birthday", "birthdate"}  # such a date is an age, and not when a row was seen
+_MOST_UNDATED = 0.1  # of the rows
 _LEAST_DISTINCT = 0.5  # of the rows: a coarser number, such as the month, may be a season or a duration
 _FEWEST_DATES = 20  # fewer are batches or waves
 _SEASONS = (1, 7, 12)  # days follow the week before, and months the year before
@@ -48,10 +49,8 @@ def _ranks_in_time(values: Any) -> IntArray | None:
     """The rank of each date in a pandas index, also of text such as 01/31/2020. None if it holds something else."""
     with suppress(TypeError, ValueError):
         return read_times(values).codes  # type: ignore[union-attr]
-    for pattern in _WRITTEN_DATES:
-        with suppress(TypeError, ValueError):
-            return np.unique(require("pandas", "An index").to_datetime(values, format=pattern), return_inverse=True)[1]
-    return None
+    dates = written_dates(set(values))
+    return dates and codes_of(np.array([dates[value] for value in values], dtype="datetime64[D]"))  # type: ignore[return-value]
 
 
 def dates_in(case: Case) -> Iterator[tuple[str, Any, Array]]:
@@ -61,7 +60,8 @@ def dates_in(case: Case) -> Iterator[tuple[str, Any, Array]]:
     """
     if columns := case.columns:
         for column in np.flatnonzero(columns.kinds == "date").tolist():
-            yield f"column {columns.name(column)}", columns.label(column), columns.column(column)
+            if not columns.words(column) & _BIRTH_WORDS:
+                yield f"column {columns.name(column)}", columns.label(column), columns.column(column)
     for values in (index.get_level_values(level) for index in case.indexes for level in range(index.nlevels)):
         if values.dtype.kind not in "biuf" and (codes := _ranks_in_time(values)) is not None:
             yield "the index", None, codes.astype(float)
@@ -85,6 +85,21 @@ class Timeline(NamedTuple):
     name: str = "the rows"
     column: Any = None
     is_dated: bool = False
+    is_panel: bool = False
+
+
+def _series_of(case: Case, columns: Columns, place: IntArray) -> IntArray | None:
+    """In a panel, the codes of a column or an index level, such as the shop, that has each time only once."""
+    n_times = place.max() + 1
+    if case.groups is not None or case.n_rows < 1.5 * n_times:
+        return None
+    few = (columns.column(p.column) for p in case.profiles if p.n_values <= case.n_rows / _FEWEST_DATES)
+    levels = (index.get_level_values(level).factorize()[0] for index in case.indexes for level in range(index.nlevels))
+    for codes in map(codes_of, chain(few, levels)):
+        is_long = codes.max() < case.n_rows / _FEWEST_DATES
+        if is_long and len(np.unique(codes * n_times + place)) == case.n_rows:
+            return codes
+    return None
 
 
 def timelines(case: Case, columns: Columns) -> Iterator[Timeline]:
@@ -96,9 +111,12 @@ def timelines(case: Case, columns: Columns) -> Iterator[Timeline]:
         if is_even and is_fine and columns.kinds[column] == "number" and columns.words(column) & _TIME_WORDS:
             clocks.append((f"column {columns.name(column)}", columns.label(column), columns.column(column)))
     for name, label, values in clocks:
-        if not np.isnan(values).any():  # the rows of one date have no order
-            place = np.unique(values, return_inverse=True)[1]
+        if np.isnan(values).mean() <= _MOST_UNDATED:
+            place = codes_of(values)  # the rows of one date have no order
             yield Timeline(case.shuffled[np.argsort(place[case.shuffled], kind="stable")], place, name, label, True)
+            if (series := _series_of(case, columns, place)) is not None:
+                order = np.lexsort((place, series))
+                yield Timeline(order, np.argsort(order), f"{name} within each series", label, True, is_panel=True)
     yield Timeline(np.arange(case.n_rows), np.arange(case.n_rows))
 
 
@@ -106,6 +124,10 @@ def _difference_at(lag: int, order: IntArray, differences: Differences) -> float
     """The mean difference between the targets of rows `lag` apart in `order`, where random rows have 1."""
     step = 1 + len(order) // _MOST_PAIRS
     return float(differences(order[:-lag:step], order[lag::step]).mean())
+
+
+def _later_difference(order: IntArray, differences: Differences) -> float:
+    return float(np.mean([_difference_at(lag, order, differences) for lag in _LATER_LAGS]))
 
 
 def _share_between(case: Case, place: IntArray) -> float:
@@ -146,7 +168,7 @@ def _looks_like_time(case: Case, columns: Columns, outcome: Outcome, differences
     ):
         return False
     rows = np.arange(case.n_rows)
-    later = np.mean([_difference_at(lag, rows, differences) for lag in _LATER_LAGS])
+    later = _later_difference(rows, differences)
     step = _difference_at(1, rows, differences)
     if step > _SMOOTH_STEP and _is_sorted_by_category(case, columns):
         return False
@@ -179,12 +201,14 @@ class TimeOrder(_ColumnCheck):
         if case.n_rows < _FEWEST_ROWS or case.time is not None:
             return None
         differences = Differences(outcome)
-        for order, place, name, column, is_dated in timelines(case, columns):
+        for order, place, name, column, is_dated, is_panel in timelines(case, columns):
             rows_a_time = round(case.n_rows / (place.max() + 1))
             lags = [season * rows_a_time for season in (_SEASONS if is_dated else (1,))]
             step = min(_difference_at(lag, order, differences) for lag in lags)
             if step > _MOST_STEP or (between := _share_between(case, place)) < _LEAST_BETWEEN:
                 continue
+            if is_panel and _later_difference(order, differences) < _SOME_FADING * step:
+                continue  # the series differ in their levels, and no row is more like the next than like the others
             if is_dated or _looks_like_time(case, columns, outcome, differences):
                 return self.finding(
                     f"In the order of {name}, {outcome.name} looks like a time series, with an autocorrelation of "

@@ -99,6 +99,28 @@ def _fills_the_leaves(step: Any, X: Array, given: Data) -> bool:
     return bool((sizes == tree.tree_.n_node_samples)[is_leaf].all())
 
 
+def _cuts_between_the_rows(step: Any, X: Array) -> bool:
+    """Whether trees cut exactly halfway between values of these rows, in whatever order they now come."""
+    members = getattr(step, "estimators_", ())
+    trees = [each.tree_ for each in islice(getattr(members, "flat", members), 30) if hasattr(each, "tree_")]
+    cuts = {
+        cut
+        for tree in trees
+        for is_top in [(tree.children_left >= 0) & (8 * tree.n_node_samples > tree.n_node_samples[0])]
+        for cut in zip(tree.feature[is_top], tree.threshold[is_top], strict=True)
+    }
+    halfway, by_chance = [], []
+    for column, cut in list(cuts)[:100]:
+        values = np.unique(X[:, column].astype(np.float32)).astype(float)
+        near = values[max(values.searchsorted(cut) - 50, 0) :][:100]
+        halfway.append(np.isin(2 * cut - near, near).any())
+        # Rounded values are halfway between others wherever they lie, so a cut that is moved by one gap must miss.
+        moved = 2 * cut + 2 * np.diff(near, prepend=near[0])[len(near) // 2]
+        by_chance.append(np.abs(np.add.outer(near, near) - moved).min() <= 4e-7 * np.abs(near).max())
+    is_telling = ~np.array(by_chance, dtype=bool)
+    return is_telling.sum() >= max(_FEWEST_ROWS, len(halfway) / 2) and np.mean(np.array(halfway)[is_telling]) > 0.9
+
+
 def _solves_the_equations(step: Any, X: Array, outcome: Outcome) -> bool:
     """Whether a linear model's residuals are uncorrelated with the columns, but for the pull of its penalty.
 
@@ -154,6 +176,8 @@ def _evidence(model: Any, X: Data, outcomes: Sequence[Outcome]) -> str | None:
             return f"its {name} has learnt exactly their means"
         if not _is_designed(values) and _fills_the_leaves(step, values, given):
             return f"they fill the leaves of its {name} exactly as its training rows did"
+        if not hasattr(step, "estimators_features_") and _cuts_between_the_rows(step, values):
+            return f"the trees of its {name} cut exactly halfway between their values"
         if len(outcomes) == 1 and _solves_the_equations(step, values, outcomes[0]):
             return f"the coefficients of its {name} are the best possible for them"
     return None
@@ -161,7 +185,7 @@ def _evidence(model: Any, X: Data, outcomes: Sequence[Outcome]) -> str | None:
 
 class TestedOnTrainingRows(Check):
     """Under ``cv="prefit"``, a model shows that it was fitted on the tested rows: by the rows or means that it keeps,
-    the sizes of its leaves, or its coefficients. Other models show nothing."""
+    its trees' leaves and cuts, or its coefficients. Other models show nothing."""
 
     code, needs, order = "row_overlap", ("prefit",), 10
 

@@ -68,7 +68,7 @@ def _has_row_names(text: str, delimiter: str, header: int) -> bool:
     """Whether each row starts with a name that has no heading, as R's write.table gives."""
     names, *rows = (cells for _, cells in islice(_records(text, delimiter), header, header + ROWS_SEARCHED) if cells)
     is_quoted = re.search(r'\n"', text[:100_000])  # with commas, the extra cell may be the end of a decimal
-    is_trailing = not any(cells[-1] for cells in rows) and not re.search(r'""\r?\n', text[:100_000])
+    is_trailing = not any(cells[-1] for cells in rows) and not re.search(r'""\r?\n|\n"1"', text[:100_000])
     have_one_more = not is_trailing and all(len(cells) == len(names) + 1 for cells in rows)
     return bool(have_one_more and len({cells[0] for cells in rows}) == len(rows) and (delimiter != "," or is_quoted))
 
@@ -78,14 +78,19 @@ def _lines_and_width(
 ) -> tuple[list[int], int]:
     """The line on which each record starts, and the most cells in any. It refuses values beyond the header's width."""
     lines: list[int] = []
-    width = n_names = 0
+    width = n_names = n_filled = 0
     for place, (line, cells) in enumerate(records):
         if place == header:
-            n_names = len(cells)
+            n_names, n_filled = len(cells), len(cells) - (cells[-1:] == [""])
         elif place > header and len(cells) > n_names and "".join(cells[n_names:]).strip():
             raise CommandError(
                 f"{path}, line {line}: there are {len(cells)} cells, and the header has {n_names}. "
                 f"Name every column, and put quotes around a number or text that holds {delimiter!r}."
+            )
+        elif place > header and delimiter == " " and any(cells) and len(cells) < n_filled:
+            raise CommandError(
+                f"{path}, line {line}: there are {len(cells)} cells, and the header has {n_names}. Between spaces, "
+                "an empty cell cannot be seen. Write NA in it, or save the file with commas."
             )
         lines.append(line)
         width = max(width, len(cells))
@@ -97,6 +102,8 @@ def read_delimited(path: str, text: str, wanted: Collection[str]) -> Sheet:
     pandas = require("pandas", "Reading a table")
     csv.field_size_limit(_LONGEST_CELL)
     delimiter, header = _delimiter_and_header(text, wanted)
+    if delimiter == " ":  # NumPy's savetxt marks the header as a comment, and R's write.table escapes quotes
+        text = re.sub(r"^# ", "", text, flags=re.MULTILINE).replace('\\"', '""')
     if _has_row_names(text, delimiter, header):
         text = re.sub(rf"\A((?:.*\n){{{header}}})", lambda above: f'{above[0]}""{delimiter}', text)
     quoting = (

@@ -40,11 +40,11 @@ def _history(options: Namespace) -> Any:
 
 def _subgroups(sheet: Sheet, options: Namespace) -> Any:
     """The columns of --by by name, or None without that option."""
-    if options.by == ["lead"] and options.origin and not sheet.has("lead"):
+    has_lead = options.origin and not sheet.has("lead")
+    if options.by == ["lead"] and has_lead:
         return "lead"
-    return {
-        name: read_subgroups(sheet.column(name)) for name in (sheet.find(typed, "by") for typed in options.by or ())
-    } or None
+    names = (typed if typed == "lead" and has_lead else sheet.find(typed, "by") for typed in options.by or ())
+    return {name: read_subgroups(sheet.column(name)) if sheet.has(name) else name for name in names} or None
 
 
 def _paired(by: Any, lines: Any, of_table: Record, of_both: Record) -> Any:
@@ -54,7 +54,9 @@ def _paired(by: Any, lines: Any, of_table: Record, of_both: Record) -> Any:
     rows = np.arange(of_table.n_rows) if of_table.frame_rows is None else of_table.frame_rows[lines]
     line_of = np.unique(rows, return_index=True)[1]
     return {
-        name: values[line_of if of_both.frame_rows is None else line_of[of_both.frame_rows]]
+        name: values
+        if isinstance(values, str)
+        else values[line_of if of_both.frame_rows is None else line_of[of_both.frame_rows]]
         for name, values in by.items()
     }
 
@@ -63,7 +65,7 @@ def _sheets(paths: Sequence[str], options: Namespace) -> dict[str, Sheet]:
     """Read the files that are tables, by path, and check that the options suit them. Saved evaluations are skipped."""
     tables = [path for path in dict.fromkeys(paths) if not is_saved_evaluation(path)]
     given = [name for name in (*COLUMN_OPTIONS, *SETTINGS, *READING, "by") if getattr(options, name) is not None]
-    if given and not tables:
+    if given and not tables and (given, options.by) != (["by"], ["lead"]):
         raise CommandError(
             f"{option(given[0])} describes a table, and {paths[0]} is a saved evaluation. Leave it out, or pass the "
             "table of predictions."
@@ -88,7 +90,7 @@ def _sheets(paths: Sequence[str], options: Namespace) -> dict[str, Sheet]:
 def evaluation_of(path: str, options: Namespace) -> tuple[Evaluation, Any]:
     """The evaluation of a table or a saved file, and the columns of `--by` by name, or None without that option."""
     if (sheet := _sheets([path], options).get(path)) is None:
-        return Evaluation.load(path), None
+        return Evaluation.load(path), options.by and "lead"
     source = Source(sheet, found_in(sheet, uses_of(options, sheet)))
     by = _subgroups(sheet, options)
     read_arrays([source], options)
@@ -112,7 +114,7 @@ def old_and_new(options: Namespace) -> tuple[Evaluation, Any, tuple[Finding, ...
         if not is_paired and (options.old != options.new or options.model):
             _warn("The rows are paired by their order. To pair them by ID, name that column with --row.")
     described, history = max(sources, key=SIDES.index, default=""), _history(options)
-    by = _subgroups(sources[described].sheet, options) if sources else None
+    by = _subgroups(sources[described].sheet, options) if sources else options.by and "lead"
     if len(sources) == len(SIDES) and can_be_stacked(sources["old"], sources["new"]):
         both = stacked(sources["old"], sources["new"], history, options)
         old, record = sources["old"].sheet, both._record

@@ -16,7 +16,7 @@ from .._analysis._subgroups import subgroup_codes
 from .._measures._measure import Measure, named_measure
 from .._record._findings import Finding
 from .._report._doubts import marked_table
-from .._report.tables._captions import caption, costs_in_words, replicate_notes
+from .._report.tables._captions import caption, measure_notes, replicate_notes
 from .._table import Table, Value
 from .._targets._needs import Need
 from .._utils._text import counted, percent
@@ -97,15 +97,18 @@ def _at_horizon(row: Mapping[str, Any]) -> str:
     return f", at {row['horizon']:g}" if "horizon" in row else ""
 
 
-def _lost_in(table: Table, measure: Measure) -> list[bool]:
+def _lost_in(result: Evaluation, table: Table, measure: Measure, by: Data) -> list[bool]:
     """For each subgroup, whether the old model clearly has skill there, and the new one's predictions have no score."""
-    is_bounded = math.isfinite(measure.range[1] - measure.range[0])  # a ratio also has no score if nothing is wrong
     olds, news = ([row for row in table if row["model"] == side] for side in ("old", "new"))
+    is_bounded, telling = math.isfinite(measure.range[1] - measure.range[0]), news
+    if not is_bounded and measure.needs.depends_on_threshold:  # a ratio also has no score if nothing is wrong
+        is_bounded, telling = True, [row for row in result.summary(["mcc"], by=by) if row["model"] == "new"]
     return [
         is_bounded
         and math.isnan(new["estimate"])
+        and math.isnan(also["estimate"])
         and all(measure.direction * (old[end] - old["no_skill"]) > 0 for end in ("low", "high"))
-        for old, new in zip(olds, news, strict=True)
+        for old, new, also in zip(olds, news, telling, strict=True)
     ]
 
 
@@ -134,7 +137,7 @@ def _of_margin(result: Evaluation, text: str, margin: float, by: Data, level: fl
     _, titles, _ = subgroup_codes(result._record, by)
     level = 1 - (1 - level) / len(titles)
     rows = result.compare(asked, reference="old", margin=margin, by=by, level=level)
-    lost = _lost_in(result.summary([asked], by=by, level=level), measure)
+    lost = _lost_in(result, result.summary([asked], by=by, level=level), measure, by)
     for row, title, is_lost in zip(rows, itertools.cycle(titles), lost, strict=False):
         is_worse = max(measure.direction * row["low"], measure.direction * row["high"]) < -margin
         verdict = "too small to judge" if math.isnan(row["low"]) else "worse" if is_worse else "not clearly worse"
@@ -158,7 +161,7 @@ def _of_limit(result: Evaluation, limit: Limit, by: Data, level: float) -> Itera
     tables: list[tuple[Table, Any, Any]] = [(result.summary([asked], level=level), [""], itertools.repeat(False))]
     if titles:
         by_subgroup = result.summary([asked], by=by, level=1 - (1 - level) / len(titles))
-        tables.append((by_subgroup, titles, _lost_in(by_subgroup, measure)))
+        tables.append((by_subgroup, titles, _lost_in(result, by_subgroup, measure, by)))
     for table, parts, lost in tables:
         for row, title, is_lost in zip(
             (row for row in table if row["model"] == "new"), itertools.cycle(parts), lost, strict=False
@@ -196,7 +199,7 @@ def gate_table(result: Evaluation, of_new: Sequence[Finding], by: Data, options:
     if any(each.verdict == "inconclusive" for each in verdicts):
         notes.append("Inconclusive means too few rows to tell.")
     measures = [resolve(result._record, read_measure(text), {})[1] for text in measures_named(options)]
-    notes += [costs_in_words(result._record, measure) for measure in measures if "costs" in measure.options]
+    notes += measure_notes(result._record, measures)
     notes += ["To accept a finding, pass --allow with its code."] * bool(stopping)
     outcome = "passes" if all(each.passes for each in verdicts) else "does not pass"
     table = Table(

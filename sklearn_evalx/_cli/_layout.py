@@ -75,8 +75,9 @@ def _chance_of_match(above: Array, value: float, text: str) -> float:
     if not len(above):
         return math.inf
     spread, step = above.std(), 0.5 * 10.0**-decimals
-    if abs(value - above.sum()) <= max(step, 1e-9 * spread):
-        return 0.0 if value > 2 * np.abs(above).max() else step / (spread + step)
+    is_far = value > 2 * np.abs(above).max()
+    if abs(value - above.sum()) <= max(step, 1e-9 * spread, 1e-3 * value * is_far):
+        return 0.0 if is_far else step / (spread + step)
     if not spread:
         return 1.0 if value == above[0] else math.inf
     rounding = max(min(step, spread / 50), 1e-9 * spread)
@@ -86,46 +87,39 @@ def _chance_of_match(above: Array, value: float, text: str) -> float:
     return 0.0 if value % 1 and not (above % 1).any() else max(rounding / spread, float(np.mean(above == value)))
 
 
-def _is_total(value: float, others: Array) -> bool:
-    return bool(value > 2 * np.abs(others).max(initial=0) and np.isclose(value, others.sum(), rtol=1e-3))
-
-
-def _suspects(column: Array) -> Iterator[tuple[int, int]]:
-    """Pairs of a number of rows, and a later row that comes near their total or, in a footer, their mean."""
+def _suspects(column: Array) -> Iterator[tuple[slice, int, bool]]:
+    """Some rows, another that comes near their total or their mean, and whether such a row is usually there."""
     filled, n_rows = np.nan_to_num(column), len(column)
     sums = filled.cumsum()
-    for at in 1 + np.flatnonzero(np.isclose(filled[1:], sums[:-1], rtol=1e-3) & (filled[1:] > 0))[:20]:
-        yield int(at), int(at)
-    yield from ((at, at) for at in range(n_rows - 3, n_rows))
     means, near = sums / np.isfinite(column).cumsum().clip(1), filled.std() / 40
+    totals = 1 + np.flatnonzero(np.isclose(filled[1:], sums[:-1], rtol=1e-3) & (filled[1:] > 0))[:20]
+    yield from ((slice(at), at, True) for at in (*totals.tolist(), *range(max(n_rows - 3, 0), n_rows)))
+    yield slice(1, None), 0, False
+    is_mean = np.isclose(filled[1:], means[:-1], rtol=1e-9) & (filled[1:] != filled[:-1])  # as in Excel's subtotals
+    yield from ((slice(at), at, False) for at in (1 + np.flatnonzero(is_mean)[:20]).tolist())
     for end, at in combinations_with_replacement(range(max(n_rows - _LONGEST_FOOTER, 1), n_rows), 2):
         if abs(filled[at] - means[end - 1]) <= near:
-            yield end, at
+            yield slice(end), at, False
 
 
 def refuse_summary_rows(sheet: Sheet, arrays: Mapping[str, Array]) -> None:
-    """Raise for a row of means near the end, or of totals anywhere. Its numbers give it away, whatever its name."""
+    """Raise for a row of means or of totals. Its numbers give it away, whatever its name."""
     columns = {name: values.astype(float) for name, values in arrays.items() if values.dtype.kind in "iuf"}
     if not (sheet.is_laid_out and columns):
         return
-    if len(columns) > 1 and all(_is_total(values[0], values[1:]) for values in columns.values()):
-        raise CommandError(
-            f"{sheet.path}, {sheet.unit} {sheet.cells.index[0]}: this row holds the totals of the rows below, and "
-            "would count as a prediction. Delete it."
-        )
-    n_rows = len(sheet.cells)
-    for end, at in (pair for pair in _suspects(next(iter(columns.values()))) if pair[0] >= _FEWEST_ABOVE):
+    first, n_rows = next(iter(columns.values())), len(sheet.cells)
+    for rows, at, is_usual in (each for each in _suspects(first) if len(first[each[0]]) >= _FEWEST_ABOVE):
         chances = [
-            _chance_of_match(values[:end], values[at], str(sheet.column(name).cells.iloc[at]).strip())
+            _chance_of_match(values[rows], values[at], str(sheet.column(name).cells.iloc[at]).strip())
             for name, values in columns.items()
             if np.isfinite(values[at])
         ]
-        is_last = end == at >= n_rows - 3
-        n_tries = 1 if is_last or at < n_rows - _LONGEST_FOOTER else math.comb(_LONGEST_FOOTER + 1, 2)
-        if math.inf not in chances and n_tries * math.prod(chances) < _UNLIKELY and (len(chances) > 1 or is_last):
-            others = f", with the other statistics from {sheet.unit} {sheet.cells.index[end]} on," * (end < at)
+        is_enough = len(chances) > 1 or (is_usual and at >= n_rows - 3)
+        if is_enough and math.inf not in chances and math.prod(chances) < (_UNLIKELY if is_usual else _UNLIKELY / 100):
+            start = rows.stop or at
+            others = f", with the other statistics from {sheet.unit} {sheet.cells.index[start]} on," * (start < at)
             raise CommandError(
                 f"{sheet.path}, {sheet.unit} {sheet.cells.index[at]}: this {'last ' * (at == n_rows - 1)}row holds the "
-                f"means or the totals of the rows above, and would count as a prediction. Delete it{others} or, if it "
-                "is one, move it to the top."
+                f"means or the totals of the rows {'above' if at else 'below'}, and would count as a prediction. "
+                f"Delete it{others} or, if it is one, move it to the middle."
             )

@@ -8,7 +8,6 @@ import numpy as np
 
 from .. import _inputs
 from .._utils._typing import Array
-from ..results._from_frame import _MARKS
 from ._cells import EMPTY, FILL_IT_IN, WORDS_FOR_MISSING, Cells, cells_of, stored_as
 from ._sheet import Column, count_wanted
 
@@ -21,8 +20,9 @@ _GROUPED = {
 }
 
 
-_MONTH = r"(0?[1-9]|1[0-2])"
-_DOTTED_DATE = re.compile(rf"{_MONTH}[.,](19|20)\d\d?|(19|20)\d\d[.,]{_MONTH}|([0-2]?[1-9]|[1-3]0|31)\.(0[1-9]|1[0-2])")
+_AROUND_NUMBERS = re.compile(r"np\.float\d+|[\[\](),]")  # NumPy 2 writes np.float64(0.2) in a list
+_MONTH, _WEEK = r"(0?[1-9]|1[0-2])", r"(0?[1-9]|[1-4]\d|5[0-3])"
+_DOTTED_DATE = re.compile(rf"{_MONTH}[.,](19|20)\d\d?|(19|20)\d\d[.,]{_WEEK}|([0-2]?[1-9]|[1-3]0|31)\.(0[1-9]|1[0-2])")
 
 
 _PADDED_MONTH = re.compile(r"0[1-9][.,]\d\d")  # no decimal starts so
@@ -89,9 +89,9 @@ def numbers_in(cells: Cells, decimal: str | None, words: dict[str, float] | None
     return cells.by_row([read(value) if isinstance(value, str) else value for value in cells.values], float)
 
 
-def read_numbers(column: Column, decimal: str | None) -> Array:
+def read_numbers(column: Column, decimal: str | None, words: dict[str, float] | None = None) -> Array:
     stored = stored_as(column, "biuf")
-    return numbers_in(cells_of(column), decimal) if stored is None else stored
+    return numbers_in(cells_of(column), decimal, words) if stored is None else stored
 
 
 def read_vectors(column: Column, decimal: str | None) -> Array:
@@ -102,22 +102,20 @@ def read_vectors(column: Column, decimal: str | None) -> Array:
     for place, cell in enumerate(column.cells):
         try:
             vectors[place] = np.array(
-                cell.strip("[] ").replace(",", " ").split() if isinstance(cell, str) else cell, dtype=float
+                _AROUND_NUMBERS.sub(" ", cell).split() if isinstance(cell, str) else cell, dtype=float
             )
         except (TypeError, ValueError):
             vectors[place] = np.zeros(())
         if not vectors[place].ndim or vectors[place].shape != vectors[0].shape:
             raise column.error(
-                place, "holds no list of numbers like that of the first row. Give each row one number for each class."
+                place, "holds no list of numbers, or one of another length. Give each row one number for each class."
             )
     return vectors
 
 
-def read_marks(column: Column, decimal: str | None) -> Array:
-    """A column of item scores as numbers, with 1 and 0 for words such as 'pass' and 'fail', and NaN if missing."""
-    if (stored := stored_as(column, "biuf")) is not None:
-        return stored
-    return numbers_in(cells_of(column), decimal, _MARKS | dict.fromkeys(WORDS_FOR_MISSING, math.nan))
+def read_marks(column: Column, decimal: str | None, words: dict[str, float]) -> Array:
+    """A column of marks as numbers, with those of the `words`, and NaN if missing."""
+    return read_numbers(column, decimal, words | dict.fromkeys(WORDS_FOR_MISSING, math.nan))
 
 
 def read_times(column: Column, decimal: str | None) -> Array:

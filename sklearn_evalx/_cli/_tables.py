@@ -1,8 +1,10 @@
 """The named columns of one or two files become typed arrays, and those an evaluation."""
 
+import math
 from argparse import Namespace
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 from .._measures._measure import parse_name
@@ -10,6 +12,7 @@ from .._targets._needs import Need
 from .._utils._optional import require
 from .._utils._typing import Array
 from ..results import Evaluation
+from ..results._from_frame import WORDS_FOR_MARKS
 from ._columns import Use, as_arguments
 from ._gate import measures_named
 from ._labels import read_ids, read_labels, typed_label
@@ -18,13 +21,12 @@ from ._numbers import read_marks, read_numbers, read_times, read_vectors
 from ._parser import KEYS, PREDICTIONS
 from ._sheet import Sheet
 
-_NUMBER_READERS = {
+_NUMBER_READERS: dict[str, Any] = {
     "y_score": read_vectors,
     "y_proba": read_vectors,
-    "y_quantiles": read_numbers,
+    "y_quantiles": partial(read_numbers, words={"inf": math.inf, "+inf": math.inf, "-inf": -math.inf}),
     "sample_weight": read_numbers,
-    "item_score": read_marks,
-    "item_loss": read_marks,
+    **{argument: partial(read_marks, words=words) for argument, words in WORDS_FOR_MARKS.items()},
     "time": read_times,
     "origin": read_times,
 }

@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import pairwise, zip_longest
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -200,16 +200,17 @@ def feature_names(X: Data) -> list[str]:
     return [str(name) for name in column_names(X)] or [f"x{i}" for i in range(count_columns(X))]
 
 
-def signatures_of(fitted: Any, X: Data) -> tuple[tuple[Any, Array | None], ...]:
+def signatures_of(fitted: Any, names: Array | None) -> Iterator[tuple[Any, Array | None]]:
     """The StabilitySelectors in a fitted model, each with the original names of its columns if they can be traced."""
-    steps, found = list(_steps(fitted)), []
-    for index, step in enumerate(steps):
+    steps = list(_steps(fitted))
+    for step, following in zip_longest(steps, steps[1:]):
         if isinstance(selector := getattr(step, "selector_", step), StabilitySelector):
-            names: Any = np.array(feature_names(X), dtype=object)
-            try:
-                for earlier, following in pairwise(steps[: index + 1]):
-                    names = _names_after(earlier, names, following)
-            except (AttributeError, IndexError, ValueError):
-                names = None
-            found.append((selector, names))
-    return tuple(found)
+            yield selector, names
+        for _, branch, *columns in getattr(step, "transformers_", getattr(step, "transformer_list", ())):
+            if is_estimator(branch) and _has_selector(branch):
+                own = getattr(branch, "feature_names_in_", None) if columns else names
+                yield from signatures_of(branch, names[columns[0]] if own is None and names is not None else own)
+        try:
+            names = None if names is None or following is None else _names_after(step, names, following)
+        except (AttributeError, IndexError, ValueError):
+            names = None

@@ -18,10 +18,10 @@ from sklearn.utils.metadata_routing import get_routing_for_object, process_routi
 from .._designs._dependence import dependence_of
 from .._early_stopping import WithValidationSet
 from .._models._obstacles import DividingSplitter, Obstacle
-from .._models._structure import grids_of, is_estimator, parts
+from .._models._structure import grids_of, is_estimator, learns_from_labels, parts
 from .._record._declared import Declared
 from .._selection._association import refuse_serial_target
-from .._selection._stability import StabilitySelector
+from .._selection._stability import StabilitySelector, refuse_two_factors
 from .._utils._compat import ENCODER_TAKES_SPLITS, routing_enabled
 from .._utils._typing import Data, IntArray
 from ..selection import PipelineSafeSelector
@@ -202,12 +202,25 @@ def keep_together(
 
 def _refuse_false_signature(model: Any, dividing: list[DividingSplitter], *, has_groups: bool) -> None:
     """Raise if a `StabilitySelector` would take related rows as independent, and so find noise to be real."""
-    for part, parents in parts(model):
-        modules = (type(step).__module__ for step in _earlier_steps(part, parents))
-        if isinstance(part, StabilitySelector) and any(name.startswith(_OVERSAMPLERS) for name in modules):
+    for part, parents in (each for each in parts(model) if isinstance(each[0], StabilitySelector)):
+        steps = list(_earlier_steps(part, parents))
+        if any(type(step).__module__.startswith(_OVERSAMPLERS) for step in steps):
             raise ValueError(
                 "StabilitySelector follows an oversampler, whose copies make noise look real. Select first."
             )
+        earlier = [each for step in steps if is_estimator(step) for each, _ in parts(step)]
+        earlier += [
+            outer
+            for outer, inner in pairwise((*parents, part))
+            if isinstance(outer, PipelineSafeSelector) and inner is outer.estimator
+        ]
+        for step in filter(learns_from_labels, earlier):
+            if not isinstance(step, TargetEncoder):  # which is cross-fitted
+                raise ValueError(
+                    f"StabilitySelector follows {type(step).__name__}, which learns from the same labels, and so makes "
+                    "noise look real. Give it all the columns, with any other selector inside: "
+                    "StabilitySelector(selector)."
+                )
     values = (value for part, _ in parts(model) for grid in grids_of(part) for value in grid.values())
     candidates = (each for value in values if isinstance(value, list | tuple) for each in value if is_estimator(each))
     is_candidate = any(isinstance(part, StabilitySelector) for each in candidates for part, _ in parts(each))
@@ -242,8 +255,9 @@ def fit_copy(
 
     def splitter_of(part: Any, cv: Any) -> Together:
         if isinstance(part, StabilitySelector):
+            refuse_two_factors(declared)
             if time is not None and groups is None:
-                refuse_serial_target(y, time.codes[rows])
+                refuse_serial_target(y, part.task, time.codes[rows])
                 return HalvesOfGroups(cv, time.codes)
             return HalvesOfGroups(cv, groups if time is not None or has_own_folds else None)
         if time is not None:

@@ -18,6 +18,7 @@ from sklearn.preprocessing import TargetEncoder
 from sklearn.utils.multiclass import type_of_target
 
 from .._models._structure import grids_of, parts
+from .._selection._stability import StabilitySelector
 from .._utils._typing import Data, Split
 from ._splits import seeded
 
@@ -95,6 +96,8 @@ def seeded_copy(estimator: Any, seed: int, split: int, task: Any) -> Any:
             for name, values in grid.items():
                 if isinstance(values, list | tuple):
                     grid[name] = [_with_seed(value, draw, task) for value in values]
+        if isinstance(part, StabilitySelector) and part.task == "auto":
+            part.task = task
         if isinstance(part, TargetEncoder) and isinstance(part.cv, Integral):
             _seed_encoder(part, draw)
     return model

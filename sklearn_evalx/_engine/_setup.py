@@ -14,7 +14,7 @@ from .._checks._custom import custom_findings, read_checks
 from .._designs._reading import read_design, without_duplicates
 from .._designs._test_set import TEST_SET
 from .._inputs import Encoded, check_count
-from .._record._declared import BY_ROW
+from .._record._declared import BY_ROW, is_nested
 from .._record._design import Design
 from .._record._findings import Finding, open_leaks, overruled, refusal, refuse_repeated_times, warn_of_leaks
 from .._record._splits import Splits
@@ -182,11 +182,10 @@ class Setup:
 
     def _cured(self, cv: Any, params: Mapping[str, Any] | None) -> "Setup | None":
         """The setup with new splits that keep together the rows of the first curable leak. None if there is none."""
-        if (
-            (leak := next((each for each in open_leaks(self.findings) if each.code in _CURABLE), None)) is None
-            or self.study.factors
-            or self.study.strata
-        ):
+        leak = next((each for each in open_leaks(self.findings) if each.code in _CURABLE), None)
+        if leak is None or leak.groups is None or self.study.factors:
+            return None
+        if self.study.strata and not is_nested(leak.groups, self.study.strata.codes):
             return None
         message = (
             f"Under splits by row: {leak.message} So the splits keep these rows together instead, and each set of "

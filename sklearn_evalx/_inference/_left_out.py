@@ -30,7 +30,7 @@ def _tested_by_class(record: Record) -> IntArray:
 
 def share_in_folds_of_one_class(record: Record) -> float:
     """The share of the tests that are made in a fold of one class, where each split trains on all the other rows."""
-    if not record.target.fitted_classes or record.splits.trains != {}:
+    if not record.target.fitted_classes or not record.splits.train_on_the_rest:
         return 0.0
     tested = _tested_by_class(record)
     return float(tested[np.count_nonzero(tested, axis=1) == 1].sum() / tested.sum())
@@ -76,7 +76,7 @@ def shifted_by_leaving_out(held: HeldOut, measure: Measure, value: float, *, is_
     of so many rows. Where most folds hold one class, such a move is enough, and so is twice that error below chance.
     """
     record, needs, (low, high) = held.record, measure.needs, measure.definition.range
-    if not measure.direction or math.isnan(value) or record.splits.trains != {}:
+    if not measure.direction or math.isnan(value) or not record.splits.train_on_the_rest:
         return ""
     error = (high - low if math.isfinite(high - low) else 1) * 0.5 / math.sqrt(len(held.tested_rows))
     direction = measure.direction * measure.sign

@@ -2,6 +2,7 @@
 
 import hashlib
 import sys
+import weakref
 from collections.abc import Mapping, Set
 from itertools import combinations, product
 from typing import Any, NoReturn
@@ -121,6 +122,17 @@ def count_rows(values: Data, name: str) -> int:
     return _shape(values)[0]
 
 
+_INDEXES: dict[int, Any] = {}  # by the `id` of a survival target, since an array has no place for them
+
+
+def with_index_of(times: Data, target: Array) -> Array:
+    """The same array, which `check_aligned` now holds to the pandas index of its times."""
+    if hasattr(times, "iloc"):
+        _INDEXES[id(target)] = times.index
+        weakref.finalize(target, _INDEXES.pop, id(target), None)
+    return target
+
+
 def check_aligned(arguments: Mapping[str, Data]) -> int:
     """Check that the arguments describe the same rows in the same order, and count the rows."""
     (first_name, first), *others = [item for i, item in enumerate(arguments.items()) if not i or item[1] is not None]
@@ -132,6 +144,7 @@ def check_aligned(arguments: Mapping[str, Data]) -> int:
                 "They must describe the same rows, so pass the same number of each."
             )
     indexed = [(name, v.index) for name, v in arguments.items() if hasattr(v, "iloc")]
+    indexed += [("survival_time", _INDEXES[id(v)]) for v in arguments.values() if id(v) in _INDEXES]
     for one, other in combinations(indexed, 2):
         _check_index(*one, *other)
     return n_rows

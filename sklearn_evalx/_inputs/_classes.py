@@ -178,13 +178,14 @@ def _among(categories: list[Label], present: list[Label]) -> list[Label]:
 
 
 def _refuse_other_coding(encoded: dict[str, Column]) -> None:
-    """Raise if predictions share no label with the truth, or if they count the same classes from another start."""
+    """Raise if predictions share no label with the truth, count its classes from another start, or hold another two."""
     (first_name, first), *others = encoded.items()
     for name, column in others if len(first.labels) > 1 else ():
         is_text = isinstance(first.labels[0], str)
         is_disjoint = set(first.labels).isdisjoint(column.labels) and (is_text or len(column.labels) > 1)
         shifts = [] if is_text else [[label + step for label in first.labels] for step in (-1, 1)]
-        if is_disjoint or (column.labels in shifts and len(first.codes) >= _FEWEST_TO_SHOW_A_SHIFT):
+        is_recoded = len(first.labels) == len(column.labels) == 2 and set(first.labels) != set(column.labels)
+        if is_disjoint or ((is_recoded or column.labels in shifts) and len(first.codes) >= _FEWEST_TO_SHOW_A_SHIFT):
             raise ValueError(
                 f"{first_name} holds {listing(first.labels)} and {name} holds {listing(column.labels)}, so they seem "
                 "to be coded differently. Write both with the same labels or, if all of these are classes, list them "

@@ -120,7 +120,9 @@ def class_named_by(heading: Any, labels: Sequence[Label]) -> Label:
         if isinstance(label, str):
             pattern = rf"\W*({_PREDICTION}[\W_]*)?{name}([\W_]*{_PREDICTION})?\)?"
         else:  # 'pred_0' and '0' may only count the models or the columns
-            pattern = rf"{_PROBABILITY}[\W_]*{name}\)?|{name}[\W_]+{_PROBABILITY}"
+            name = rf"({name}|false|no|neg|negative)" if label == min(labels) and len(labels) == 2 else name
+            word = rf"({_PROBABILITY}|\.pred|prediction_score|class)"  # tidymodels' and PyCaret's, too
+            pattern = rf"{word}[\W_]*((y|class)\W*)?{name}\)?|(y_|target_)?{name}[\W_]+{_PROBABILITY}"
         if re.fullmatch(pattern, heading.strip().casefold()):
             return label
     return None

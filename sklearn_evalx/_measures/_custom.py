@@ -180,9 +180,11 @@ class FunctionFormula:
     options: dict[str, Any]
 
     def _call(self, truth: Array, prediction: Array, weight: FloatArray | None = None, /, **by_row: Any) -> float:
+        if weight is not None and "sample_weight" in by_row:  # an option, such as amounts, on top of the rows' weights
+            weight, by_row["sample_weight"] = None, weight * np.asarray(by_row["sample_weight"])
         # A weighted median of equal weights need not be the median.
         weights = {} if weight is None or (weight == 1).all() else {"sample_weight": weight}
-        value = self.function(truth, prediction, **self.options | by_row, **weights)
+        value = self.function(truth, prediction, **self.options | by_row | weights)
         if np.ndim(value) or isinstance(value, dict):
             shape = "a dictionary" if isinstance(value, dict) else f"shape {np.shape(value)}"
             raise ValueError(f"{name_of(self.function)} returned {shape}. It must return one number.")

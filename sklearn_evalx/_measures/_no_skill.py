@@ -14,6 +14,7 @@ from .._targets import Reading, Target
 from .._targets._needs import Need
 from .._utils._typing import Array, FloatArray
 from ._measure import Measure
+from ._prevalence import reweighted
 
 # With fewer rows, shuffles are noisy and the pairs are few:
 _N_SHUFFLES = 50
@@ -24,10 +25,22 @@ def _value(measure: Measure, sample: Sample) -> float:
     return float(measure.value(sample.summary))
 
 
+def _at_prevalence(measure: Measure, target: Target, rows: Any, weight: FloatArray | None) -> FloatArray | None:
+    """The weights under which the classes have the shares that the measure is for. No skill would know those."""
+    prevalence, classes = measure.options.get("prevalence"), target.two_classes
+    if prevalence is None or not classes or target.is_censored:
+        return weight
+    classes = classes.with_positive(measure.options["pos_label"]) if "pos_label" in measure.options else classes
+    is_positive = target.values[rows] == classes.require_positive("prevalence")
+    moved = reweighted(np.ones(len(is_positive)) if weight is None else weight, is_positive, prevalence)
+    return moved if np.isfinite(moved).all() else weight
+
+
 def best_constant(
     measure: Measure, target: Target, rows: Any, weight: FloatArray | None, threshold: float | None = None
 ) -> Array:
     """The one prediction that scores best on these rows or, with a `threshold`, the label of their observed risk."""
+    weight = _at_prevalence(measure, target, rows, weight)
     if threshold is not None:
         risk = target.constant(Reading(Need.PROBABILITIES), rows, weight, None)
         return target.labelled({"proba": np.asarray(risk)[None]}, threshold)["predicted"][0]
@@ -50,6 +63,7 @@ def baseline(
         return Baseline(definition.no_skill.chance, is_guessing=not definition.no_skill.skill)
     if definition.needs.has_arbitrary_labels:
         return Baseline(math.nan, is_guessing=True)
+    weight = _at_prevalence(measure, target, rows, weight)
     constant = best_constant(measure, target, rows, weight, threshold)
     sample = measure.sample(
         target, rows, np.broadcast_to(constant, (len(target.values[rows]), *constant.shape)), weight

@@ -2,15 +2,19 @@
 
 from contextlib import suppress
 from functools import partial
+from numbers import Integral
 from typing import Any
 
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin, clone
+from sklearn.frozen import FrozenEstimator
 from sklearn.metrics import get_scorer
+from sklearn.model_selection import StratifiedKFold
 from sklearn.utils import Tags, get_tags
 from sklearn.utils.metadata_routing import MetadataRouter, MethodMapping
 
 from .._utils._typing import Array, Data, FloatArray
+from ._structure import parts
 
 
 def _score_on_classes(scoring: Any, classes: Array, regressor: Any, X: Data, y: Data) -> float:
@@ -23,6 +27,19 @@ def _score_on_classes(scoring: Any, classes: Array, regressor: Any, X: Data, y: 
         return scorer(classifier, X, classes[codes])
     classifier.classes_ = np.arange(2)
     return scorer(classifier, X, codes)
+
+
+def _tune_on_classes(part: Any, classes: Array) -> None:
+    """Give a part that cross-validates the folds and the scorers that it would use for a classifier."""
+    cv, scoring = vars(part).get("cv", ""), vars(part).get("scoring")
+    leaves_one_out = cv is None and type(part).__name__ == "RidgeCV"
+    if (hasattr(part, "predict") or "scoring" in vars(part)) and isinstance(cv, Integral | None) and not leaves_one_out:
+        part.cv = StratifiedKFold(cv or 5)
+    if isinstance(scoring, list | tuple | set | dict):
+        named = scoring if isinstance(scoring, dict) else {name: name for name in scoring}
+        part.scoring = {name: partial(_score_on_classes, each, classes) for name, each in named.items()}
+    elif scoring is not None:
+        part.scoring = partial(_score_on_classes, scoring, classes)
 
 
 class RegressorOnClasses(ClassifierMixin, BaseEstimator):
@@ -38,8 +55,9 @@ class RegressorOnClasses(ClassifierMixin, BaseEstimator):
                 f"A regressor can classify two classes, and y holds {len(self.classes_):,}. Use a classifier."
             )
         self.estimator_ = clone(self.estimator)
-        if isinstance(scoring := getattr(self.estimator_, "scoring", None), str) or callable(scoring):
-            self.estimator_.scoring = partial(_score_on_classes, scoring, self.classes_)
+        for part, _ in parts(self.estimator_):
+            if not isinstance(part, FrozenEstimator):
+                _tune_on_classes(part, self.classes_)
         self.estimator_.fit(X, codes.astype(float), **params)
         return self
 

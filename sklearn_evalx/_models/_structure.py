@@ -5,7 +5,8 @@ from contextlib import suppress
 from itertools import islice
 from typing import Any
 
-from sklearn.base import clone, is_classifier
+from sklearn.base import clone, is_classifier, is_regressor
+from sklearn.feature_selection import SelectorMixin, VarianceThreshold
 from sklearn.frozen import FrozenEstimator
 from sklearn.pipeline import Pipeline
 from sklearn.utils import get_tags
@@ -47,6 +48,14 @@ def prefitted_parts(estimator: Any) -> list[str]:
         elif isinstance(cv, str) and cv == "prefit":
             found.append(f"{name}(cv='prefit')")
     return found
+
+
+def learns_from_labels(step: Any) -> bool:
+    """Whether a step's type or tags say so. One that only holds other steps does not."""
+    if not hasattr(step, "__sklearn_tags__") or isinstance(step, Pipeline | FrozenEstimator):
+        return False
+    selects = isinstance(step, SelectorMixin) and not isinstance(step, VarianceThreshold)
+    return selects or get_tags(step).target_tags.required or is_classifier(step) or is_regressor(step)
 
 
 def _is_search(estimator: Any) -> bool:

@@ -5,7 +5,7 @@ import numpy as np
 from .._inputs import Encoded
 from .._samples._ties import means_by
 from .._utils._text import counted, listing
-from .._utils._typing import FloatArray, IntArray
+from .._utils._typing import Array, FloatArray, IntArray
 from ._record import History, Record
 
 _MOST_UNEVEN = 0.05  # of the seasons; fewer hardly move the scale
@@ -44,6 +44,28 @@ def refuse_contradicting(history: History, record: Record) -> None:
             f"{record.time.text(record.time.codes[row])}, {series.labels[series.codes[row]]} has {theirs[row]:g} and "
             f"{ours[row]:g}. Give both in one unit, or end history before the first forecast."
         )
+
+
+def refuse_gaps(history: History, record: Record) -> None:
+    """Raise if values that were known at the origins are in neither table, as between windows that lie apart."""
+    assert record.time is not None
+    if record.origin is None or len(earlier := np.unique(history.time)) < 3 or _are_written_dates(earlier):
+        return
+    grid, origins = np.union1d(earlier, record.time.values), record.origin.values[record.origin.values > earlier[-1]]
+    waits = (origins - grid[grid.searchsorted(origins, "right") - 1]).astype(float)
+    is_stale = waits >= 0.9 * np.quantile(np.diff(grid[grid <= earlier[-1]]).astype(float), 0.9)
+    if is_stale.sum() > _MOST_UNEVEN * len(origins):
+        raise ValueError(
+            f"At {counted(int(is_stale.sum()), 'origin')}, the latest value is neither in history nor among the "
+            "forecast times, so the last value would be stale, and MASE wrong. Let history run to the last origin."
+        )
+
+
+def _are_written_dates(times: Array) -> bool:
+    """Whether they are numbers such as 202012 or 20201231, whose differences mean nothing."""
+    return times.dtype.kind in "iu" and any(
+        1900 <= times[0] // size <= times[-1] // size < 2100 for size in (100, 10_000)
+    )
 
 
 class Past:
@@ -103,13 +125,19 @@ class Past:
         last = np.minimum(self.keys.searchsorted(series * len(self.grid) + n_known), self.own) - 1
         return self.keys.searchsorted(series * len(self.grid)), last
 
-    def _refuse_uneven(self, season: int) -> None:
-        """Raise if rows that are `season` apart in a series often span another time than usual."""
-        elapsed = (self.grid - self.grid[0]).astype(float)[self.keys % len(self.grid)]
+    def _refuse_uneven(self, season: int, sources: IntArray | None = None) -> None:
+        """Raise if rows that are `season` apart often span another time than usual, in all the series or between the
+        entries and the `sources` of their forecasts."""
+        clock = np.arange(len(self.grid)) if _are_written_dates(self.grid) else self.grid
+        elapsed = (clock - clock[0]).astype(float)[self.keys % len(self.grid)]
         steps, spans = (
             (elapsed[lag:] - elapsed[:-lag])[self.series[lag:] == self.series[:-lag]] for lag in (1, season)
         )
-        if len(spans) and (uneven := np.mean(np.abs(spans - np.median(spans)) > np.median(steps) / 2)) > _MOST_UNEVEN:
+        usual = np.median(spans) if len(spans) else 0
+        if sources is not None:
+            own, sources = self.own[sources >= self.first], sources[sources >= self.first]
+            spans = elapsed[own] - elapsed[sources] - usual * ((own - sources) // season - 1)
+        if len(spans) and (uneven := np.mean(np.abs(spans - usual) > np.median(steps) / 2)) > _MOST_UNEVEN:
             raise ValueError(
                 f"season={season} counts the rows of a series, and {uneven:.0%} of the seasons differ in length "
                 "from the usual one, as when times are missing. The naive forecast would be out of step, and MASE "
@@ -118,9 +146,9 @@ class Past:
 
     def forecast(self, season: int) -> FloatArray:
         """For each entry, the latest known value that lies whole seasons before it. NaN if there is none."""
-        if season > 1 and self.has_dates:
-            self._refuse_uneven(season)
         place = self.last if season == 1 else self.last - (self.last - self.own) % season
+        if season > 1 and self.has_dates:
+            self._refuse_uneven(season, place)
         return np.where(
             (place >= self.first).reshape(-1, *[1] * (self.values.ndim - 1)), self.values[place.clip(0)], np.nan
         )

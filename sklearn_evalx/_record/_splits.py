@@ -54,6 +54,14 @@ class Splits(Sequence[Split]):
         """The split of each entry of `rows`."""
         return np.arange(len(self)).repeat(np.diff(self.bounds))
 
+    @cached_property
+    def train_on_the_rest(self) -> bool:
+        """Whether each split trains on all the rows that it does not test, in any order."""
+        return self.trains is not None and all(
+            np.array_equal(np.sort(train), the_rest(self.tests[split], self.n_rows))
+            for split, train in self.trains.items()
+        )
+
     def key(self, split: int) -> bytes:
         """Equal for splits that list the same rows on each side."""
         train = (self.trains or {}).get(split)

@@ -4,14 +4,15 @@ import numpy as np
 from scipy.sparse import csr_array, issparse
 
 from .._inputs import column_names, count_rows, encode, read_numbers
-from .._inputs._task import are_measurements
+from .._inputs._task import infer_task
 from .._samples._ties import means_by
+from .._targets import kind_of
 from .._targets._survival_input import as_records, is_survival, unpacked
 from .._targets._tables import is_table
 from .._utils._typing import BoolArray, Data, FloatArray, IntArray
 
 
-def target_columns(y: Data) -> tuple[FloatArray, list[str]]:
+def target_columns(y: Data, task: str) -> tuple[FloatArray, list[str]]:
     """The target as centred columns, and what it means for a feature to rise with each.
 
     They are the classes' indicators, the values, or a survival target's martingale residuals for each cause.
@@ -25,7 +26,7 @@ def target_columns(y: Data) -> tuple[FloatArray, list[str]]:
     elif is_table(y):
         columns = list(np.asarray(y.toarray() if issparse(y) else y, dtype=float).T)
         names = [f"target {name!r}" for name in column_names(y) or range(len(columns))]
-    elif are_measurements(y, "y"):
+    elif kind_of(y, infer_task(y, task)).usual_need.is_in_target_units:
         columns, names = [read_numbers(y, "y")], ["the target"]
     else:
         classes = encode(y, "y")
@@ -40,9 +41,9 @@ def target_columns(y: Data) -> tuple[FloatArray, list[str]]:
     return table - table.mean(axis=0), names
 
 
-def refuse_serial_target(y: Data, times: IntArray) -> None:
+def refuse_serial_target(y: Data, task: str, times: IntArray) -> None:
     """Shuffles show what chance does only if the target's neighbouring times are independent."""
-    means = means_by(np.unique(times, return_inverse=True)[1], target_columns(y)[0])
+    means = means_by(np.unique(times, return_inverse=True)[1], target_columns(y, task)[0])
     means -= means.mean(axis=0)
     correlation = float(((means[1:] * means[:-1]).sum(axis=0) / np.maximum(np.square(means).sum(axis=0), 1e-300)).max())
     if correlation > 3 / len(means) ** 0.5:

@@ -10,6 +10,7 @@ from .._inference._results import Estimate, critical_value, without_interval
 from .._samples._ties import means_by
 from .._utils._typing import BoolArray, FloatArray, IntArray
 
+_MOST_SITES, _FEWEST_AT_A_SITE = 8, 20  # eight groups can be reversed in 128 ways, fewer than the shuffles
 STABILITY_SELECTION = Method(
     "stability_selection",
     "other",
@@ -26,22 +27,49 @@ AGREEMENT = Method(
 )
 
 
+def _chance_to_keep(values: FloatArray, groups: IntArray) -> FloatArray:
+    """How often each group must keep the order of its values, and not reverse it, to be uncorrelated with them."""
+    up, down = np.lexsort((values, groups)), np.lexsort((-values, groups))
+    own = values - means_by(groups, values)[groups]
+    kept, turned = (np.bincount(groups[up], own[up] * own[order]) for order in (up, down))
+    return np.divide(-turned, kept - turned, out=np.full(len(kept), 0.5), where=kept > 1e-12 * kept.max())
+
+
+def _drifts(values: FloatArray, groups: IntArray) -> FloatArray:
+    """Each group's mean, and its slope along its rows. A drift moves both, in the target and in the columns."""
+    place = np.argsort(np.argsort(groups, kind="stable")).astype(float)
+    place -= means_by(groups, place)[groups]
+    return np.column_stack([means_by(groups, values), means_by(groups, values * place) / place.std()]) / values.std()
+
+
 def shuffles(target: FloatArray, groups: IntArray | None, n_shuffles: int, rng: np.random.Generator) -> IntArray:
     """For each shuffle and row, the row whose target it takes.
 
-    Whole groups swap if the target varies more between them than within them, and otherwise rows swap within groups.
+    Each group takes the targets of another, in the order of its own or in the reverse. So the rows that went together
+    within it, as the replicates of one sample or neighbouring visits do, still go together.
     """
     n_rows = len(target)
-    if groups is None or groups.max() == n_rows - 1:
+    if groups is None or len(sizes := np.bincount(groups)) == n_rows:
         return rng.random((n_shuffles, n_rows)).argsort(axis=1)
-    sizes, order = np.bincount(groups), np.argsort(groups, kind="stable")
-    within = np.square(target - means_by(groups, target)[groups]).sum() / (n_rows - len(sizes))
+    # A few sites cannot be reversed in enough ways, so their rows are taken to be independent within them.
+    are_sites = (n_groups := len(sizes)) <= _MOST_SITES and sizes.mean() >= _FEWEST_AT_A_SITE
+    first, in_order = sizes.cumsum() - sizes, np.sort(groups)
+    values = target @ np.sqrt(np.arange(2, 2 + target.shape[1]))  # which differ for each class
+    keeps, drifts = _chance_to_keep(values, groups), _drifts(values, groups)
     donors = np.empty((n_shuffles, n_rows), dtype=np.intp)
-    if len(sizes) == 1 or within > np.square(target).sum() / (n_rows - 1) / 2:
-        donors[:, order] = (groups + rng.random((n_shuffles, n_rows))).argsort(axis=1)
-        return donors
-    first, swapped = sizes.cumsum() - sizes, rng.random((n_shuffles, len(sizes))).argsort(axis=1)[:, groups]
-    return order[first[swapped] + (np.argsort(order) - first[groups]) % sizes[swapped]]
+    for each in donors:
+        swapped = rng.permutation(n_groups)
+        if target.shape[1] == 1:  # those whose donors drift the other way are the first to be reversed
+            ranks = np.lexsort((rng.random(n_groups), -(drifts * drifts[swapped]).sum(axis=1).round(9))).argsort()
+            directions = np.where(ranks + rng.random(n_groups) < keeps * n_groups, 1.0, -1.0)[:, None]
+        else:
+            directions = rng.normal(size=(n_groups, target.shape[1]))
+        ties = rng.choice([-1, 1], n_groups)[groups] * np.arange(n_rows)
+        takers = np.lexsort((ties, rng.random(n_rows) if are_sites else values, groups))
+        givers = np.lexsort(((target * directions[np.argsort(swapped)[groups]]).sum(axis=1), groups))
+        place = (np.arange(n_rows) - first[in_order] + rng.random(n_groups)[in_order]) / sizes[in_order]
+        each[takers] = givers[first[swapped[in_order]] + (place * sizes[swapped[in_order]]).astype(np.intp)]
+    return donors
 
 
 def q_values(observed: FloatArray, shuffled: FloatArray) -> FloatArray:

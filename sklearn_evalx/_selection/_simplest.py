@@ -18,6 +18,14 @@ class _OneStandardError:
     param: str
     simpler: str
 
+    def _size(self, value: Any) -> float:
+        """None and 'all' stand for no limit, and the layers of a network add up."""
+        if value is None or (isinstance(value, str) and value == "all"):
+            return math.inf
+        if not all(isinstance(each, Real) for each in np.ravel(value).tolist()):
+            raise ValueError(f"{self.param} has the candidate {value!r}, whose size is unknown. Tune it over numbers.")
+        return float(np.sum(value))
+
     def __call__(self, results: Mapping[str, Any]) -> int:
         if (key := f"param_{self.param}") not in results:
             tuned = [name.removeprefix("param_") for name in results if name.startswith("param_")]
@@ -32,8 +40,7 @@ class _OneStandardError:
             raise ValueError("Every candidate scored NaN, so none can be chosen. Check the search's scoring.")
         means = np.nan_to_num(folds.mean(axis=0), nan=-np.inf)
         error = folds[:, means.argmax()].std(ddof=1) / math.sqrt(len(folds)) if len(folds) > 1 else 0.0
-        # None and 'all' stand for no limit. So does a candidate that lacks the parameter.
-        sizes = np.array([value if isinstance(value, Real) else np.inf for value in results[key].tolist()], dtype=float)
+        sizes = np.array(list(map(self._size, results[key].tolist())))  # one that lacks the parameter comes last
         sizes = np.where(
             [self.param in each for each in results["params"]], sizes * (1 if self.simpler == "smaller" else -1), np.inf
         )

@@ -15,8 +15,9 @@ from sklearn.utils.parallel import Parallel, delayed
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from .._inference._method import Explanation
-from .._inputs import check_aligned, check_count, check_number, column_names, count_rows, draw_seed, read_groups
+from .._inputs import check_aligned, check_count, check_number, column_names, count_rows, draw_seed
 from .._models._structure import is_estimator, parts
+from .._record._declared import BY_ROW, Declared, read_by_row
 from .._table import Table, Value
 from .._utils._compat import safe_indexing
 from .._utils._optional import require
@@ -33,6 +34,15 @@ _FEWEST_UNITS = 4
 _SHARING = 0.8  # the correlation from which two columns are said to share their votes
 _FEWEST_LISTED, _MOST_LISTED = 10, 60
 _MOST_CELLS = 2 * 10**9  # of the masks, one byte each
+
+
+def refuse_two_factors(declared: Declared) -> None:
+    if declared.crossed or (declared.series and declared.groups is None and len(declared.series.labels) > 1):
+        raise ValueError(
+            "StabilitySelector shuffles one kind of group, and these rows are related in two ways, by crossed groups "
+            "or by series and times. The other would make noise look real. Average the rows over it, or use another "
+            "selector."
+        )
 
 
 def _choices(selector: Any, X: Data, y: Data, donors: IntArray, halves: BoolArray, seed: int) -> BoolArray:
@@ -74,6 +84,9 @@ class StabilitySelector(SelectorMixin, BaseEstimator):
         The number of shuffled targets: by default 199, or 19 with a ``selector``, which is fitted 2 × ``n_pairs``
         times for each. The smallest q-value of a lone column is 1 / (``n_permutations`` + 1), so the default rises if
         ``fdr`` is lower.
+    task : {'auto', 'classification', 'regression'}, default='auto'
+        Whether whole numbers in ``y`` are classes or amounts. ``'auto'`` follows the model in :func:`evaluate` and
+        :class:`PipelineSafeSelector`, and otherwise the values.
     n_jobs : int, optional
         How many targets the ``selector`` is run on at once.
     random_state : int, optional
@@ -115,6 +128,7 @@ class StabilitySelector(SelectorMixin, BaseEstimator):
         fdr: float = 0.1,
         n_pairs: int = 15,
         n_permutations: int | None = None,
+        task: str = "auto",
         n_jobs: int | None = None,
         random_state: Seed = None,
     ) -> None:
@@ -122,6 +136,7 @@ class StabilitySelector(SelectorMixin, BaseEstimator):
         self.fdr = fdr
         self.n_pairs = n_pairs
         self.n_permutations = n_permutations
+        self.task = task
         self.n_jobs = n_jobs
         self.random_state = random_state
 
@@ -136,7 +151,7 @@ class StabilitySelector(SelectorMixin, BaseEstimator):
         halves = np.zeros((2 * n_pairs, n_rows), dtype=bool)
         with warnings.catch_warnings():  # that a half lacks a class of one row
             warnings.simplefilter("ignore", EvalxWarning)
-            splitter = RepeatedStratifiedCV(2, n_pairs, random_state=int(rng.integers(2**31)))
+            splitter = RepeatedStratifiedCV(2, n_pairs, task=self.task, random_state=int(rng.integers(2**31)))
             for half, (_, rows) in zip(halves, splitter.split(halves.T, y, groups), strict=True):
                 half[rows] = True
         return halves
@@ -151,8 +166,9 @@ class StabilitySelector(SelectorMixin, BaseEstimator):
         y : array-like of shape (n,) or (n, n_columns)
             Classes, numbers, a table of either, or a :func:`survival_target`.
         groups : array-like of shape (n,), optional
-            The patient of each row. Halves and shuffles keep groups whole. Inside :func:`evaluate`, its groups are
-            used or, under ``time=``, its times. A target that is autocorrelated in time is refused.
+            The patient of each row. Halves and shuffles keep groups whole. Only within up to eight groups of 20 rows or
+            more, such as sites, are rows taken to be independent. Inside :func:`evaluate`, its groups are used or,
+            under ``time=``, its times. Crossed groups, panels and a target that is autocorrelated in time are refused.
 
         Returns
         -------
@@ -182,8 +198,10 @@ class StabilitySelector(SelectorMixin, BaseEstimator):
                 f"Columns × halves × permutations exceed {_MOST_CELLS:,}. Lower n_pairs or n_permutations."
             )
 
-        rng, codes = np.random.default_rng(draw_seed(self.random_state)), getattr(read_groups(groups), "codes", None)
-        halves, (target, self._target_names) = self._halves(y, codes, n_pairs, rng), target_columns(y)
+        declared = read_by_row(dict.fromkeys(BY_ROW) | {"groups": groups})
+        refuse_two_factors(declared)
+        rng, codes = np.random.default_rng(draw_seed(self.random_state)), declared.group_codes
+        halves, (target, self._target_names) = self._halves(y, codes, n_pairs, rng), target_columns(y, self.task)
         association = Association(_as_numbers(X), target)
         donors = np.vstack([np.arange(len(target)), shuffles(target, codes, n_shuffles, rng)])
         evidence = association.strength(donors)

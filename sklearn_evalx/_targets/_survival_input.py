@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from .._inputs import as_array, as_vector, check_aligned, column_names, encode, plain, read_numbers, read_probabilities
+from .._inputs._arrays import with_index_of
 from .._utils._text import listing
 from .._utils._typing import Array, Data, FloatArray, IntArray, Label
 
@@ -204,8 +205,8 @@ def unpacked(y: Array, name: str) -> tuple[FloatArray, IntArray]:
 def survival_target(time: Data, event: Data, *, censored: Label = None) -> Array:
     """A target for the time to an event, which goes wherever ``y`` does.
 
-    It is an array, so it is paired with other arguments by position, and keeps no pandas index to check their order
-    by. A data frame of the time and the event keeps that check.
+    It is an array, so it is paired with other arguments by position. If ``time`` has a pandas index, theirs must agree
+    with it. A slice or a copy no longer has that check, which a data frame of the time and the event keeps.
 
     Parameters
     ----------
@@ -235,6 +236,7 @@ def survival_target(time: Data, event: Data, *, censored: Label = None) -> Array
     events = _read_events(event, censored, times)
     causes = np.unique(events[events > 0]).tolist()
     if len(causes) > 1 or causes == [1]:
-        return packed(times, events)
+        return with_index_of(time, packed(times, events))
     # Where 1 marks censoring, it can name no other cause, and so cause=1 may stand for the only one.
-    return packed(times, events > 0, codes=(causes[0], 1) if plain(censored) == 1 else (causes[0],))
+    codes = (causes[0], 1) if plain(censored) == 1 else (causes[0],)
+    return with_index_of(time, packed(times, events > 0, codes=codes))

@@ -70,6 +70,18 @@ def _note_vector(trace: Trace, vector: Array | None) -> None:
         trace.source.vectors[:] = [vector, *trace.source.vectors[:3]]
 
 
+def _keep_labelled(fit: Fit, model: Any) -> None:
+    """Leave out the rows whose labels the fit did not have: those of weight 0, or marked with -1 as unlabelled."""
+    assert fit.y is not None
+    weight = vector_of(fit.options.get("sample_weight"), len(fit.y))
+    is_kept = np.ones(len(fit.y), dtype=bool) if weight is None else weight != 0
+    if type(model).__module__.startswith("sklearn.semi_supervised"):
+        is_kept &= fit.y != -1
+    if not is_kept.all():
+        fit.rows, fit.y = fit.rows.take(is_kept), fit.y[is_kept]
+        fit.options = {**fit.options, **({} if weight is None else {"sample_weight": weight[is_kept]})}
+
+
 class Estimators:
     """The fits, and the tables and rankings that came of them."""
 
@@ -134,6 +146,8 @@ class Estimators:
     ) -> None:
         fit, model = self._new_fit(given, y, call, seconds), final_step(estimator)
         fit.options = {**options, **dict.fromkeys(stopping_arguments(options), True)}  # a replay has its own rows
+        if fit.y is not None and not hasattr(estimator, "transform"):
+            _keep_labelled(fit, model)
         if stopping_arguments(options) and hasattr(model, "best_iteration"):  # XGBoost heeds only the last set
             fit.stopped_on = self._stopping_rows(options, call)[-1:]
         elif stopping_arguments(options) and getattr(model, "best_iteration_", getattr(model, "do_early_stopping_", 0)):

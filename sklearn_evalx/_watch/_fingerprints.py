@@ -85,6 +85,12 @@ def bits_of(block: Data) -> Array:
     return np.fromiter(cells, np.uint32, values.size).reshape(values.shape)
 
 
+def orders_of(X: Data, rows: IntArray) -> list[bytes]:
+    """For each column, the order of its values in the first of these rows, which survives a rescaling."""
+    values = bits_of(safe_indexing(X, rows[:_ROWS_OF_AN_ORDER])).view(np.float32)
+    return list(map(bytes, np.argsort(values.T, kind="stable").astype(np.uint8)))
+
+
 @lru_cache(maxsize=16)
 def _multipliers(size: int) -> Array:
     return np.random.default_rng(0).integers(2**64, size=size, dtype=np.uint64) | np.uint64(1)
@@ -145,8 +151,9 @@ def fingerprint(X: Data) -> Fingerprint:
         rows[start : start + step] = np.einsum("ij,j->i", bits, across, dtype=np.uint64)
         if len(weights := down[start : start + len(bits)]):
             columns += np.einsum("i,ij->j", weights, bits[: len(weights)], dtype=np.uint64)
-        if not start and len(set((corner := bits[:_ROWS_OF_AN_ORDER, [0, -1]]).ravel().tolist())) > 16:
-            order = np.argsort(corner.view(np.float32), axis=0, kind="stable").tobytes()
+        corner = bits[:_ROWS_OF_AN_ORDER, :: 1 + n_columns // _ROWS_OF_AN_ORDER]
+        if not start and len(np.unique(corner)) > 16:
+            order = np.argsort(corner.view(np.float32), axis=0, kind="stable").astype(np.uint8).tobytes()
     return Fingerprint(rows, columns, column_names(X), False, is_flat(X), order)
 
 

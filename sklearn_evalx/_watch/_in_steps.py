@@ -9,15 +9,14 @@ from functools import cache
 from typing import Any
 
 import numpy as np
-from sklearn.base import clone, is_classifier, is_regressor
+from sklearn.base import clone
 from sklearn.compose import ColumnTransformer
-from sklearn.feature_selection import SelectorMixin, VarianceThreshold
 from sklearn.pipeline import FeatureUnion, Pipeline
 from sklearn.preprocessing import OneHotEncoder, OrdinalEncoder, PolynomialFeatures
 from sklearn.utils import get_tags
 
 from .._engine._seeding import seeded_globals
-from .._models._structure import estimators_in
+from .._models._structure import estimators_in, learns_from_labels
 from .._utils._text import counted
 from ._faults import Fault, as_code, then_tests
 from ._fingerprints import fingerprint
@@ -68,8 +67,7 @@ def _label_learner(step: Step) -> Any:
     if step.fit is None or step.fit.y is None:
         return None
     for leaf in filter(_is_sklearns, leaves := _leaves(step.template)):
-        selects = isinstance(leaf, SelectorMixin) and not isinstance(leaf, VarianceThreshold)
-        if selects or get_tags(leaf).target_tags.required or is_classifier(leaf) or is_regressor(leaf):
+        if learns_from_labels(leaf):
             return leaf
     others = [leaf for leaf in leaves if not _is_sklearns(leaf)]
     return others[0] if others and _changes_with_labels(step) else None
@@ -159,6 +157,8 @@ class InSteps:
         else:
             return
         message, remedy = f"{name} {did} {then_tests(step.fit, score)}", f"Put it in the model: {pipeline}."
+        if type(step.template).__module__.startswith("sklearn.cross_decomposition"):  # which fails in a Pipeline
+            remedy = "Fit it on the training rows of each split, and call only transform on the test rows."
         yield Fault(code, step.fit.site, name, message, remedy, score, replay, f"with {what} {inside}", is_minor)
 
     def _of_refit(self, step: Step, score: Score, replay: Replay) -> Iterator[Fault]:

@@ -66,7 +66,8 @@ class InTuning:
 
     def _is_tested_apart(self, kind: type, after: int, seen: Sequence[Trace]) -> bool:
         """Whether such a model is later tested on rows that took no part in the choice. That is then its score."""
-        later = (other.first for other in self.held_out if other.kind is kind and other.first.position > after)
+        alike = (s for s in self.held_out if s.kind is kind or any(step.name == kind.__name__ for step in s.frozen))
+        later = (other.first for other in alike if other.first.position > after)
         return any(not any(map(trial.test.was_seen_by, (*seen, *trial.fit.stopped_on))) for trial in later)
 
     def of_stopping(self, score: Score) -> Iterator[Fault]:

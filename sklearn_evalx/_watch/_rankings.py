@@ -142,6 +142,18 @@ def _by_tests(X: Data, fit: Fit, has_classes: bool, tested: Mapping[int, Tested]
     return Ranking(some.name, fit, some.site, strengths, rank, is_inferred=True)
 
 
+def _of_one_sign(ranking: Ranking, sign: int, X: Data, y: Array) -> Ranking:
+    """The same among the columns that rise with the target, or among those that fall, as `r > 0.3` keeps them."""
+
+    def masked(strengths: FloatArray, X: Data, y: Array) -> FloatArray:
+        values, target = np.asarray(X, dtype=float), rankdata(y)
+        return np.where(sign * np.nansum(values * (target - target.mean())[:, None], axis=0) > 0, strengths, -np.inf)
+
+    rank = ranking.rank
+    assert rank is not None
+    return replace(ranking, strengths=masked(ranking.strengths, X, y), rank=lambda X, y: masked(rank(X, y), X, y))
+
+
 def unseen_ranking(
     pick: Picked, score: Score, X: Data, y: Array, called: Site | None, tested: Mapping[int, Tested]
 ) -> Ranking | None:
@@ -156,11 +168,14 @@ def unseen_ranking(
     names = [name for name, values in columns.items() if values.dtype.kind in "biuf" and not np.array_equal(values, y)]
     numbers, fit = X[names] if names else X, replace(score.first.fit, form=Form(issparse(X), names))
     by_tests = _by_tests(numbers, fit, has_classes, tested)
-    for ranking in filter(None, (by_tests, *_by_association(numbers, y, fit, has_classes, called or fit.site))):
+    rankings = list(filter(None, (by_tests, *_by_association(numbers, y, fit, has_classes, called or fit.site))))
+    if (called or by_tests) and not issparse(X) and y.dtype.kind in "biuf":
+        rankings += [_of_one_sign(each, sign, numbers, y) for each in rankings for sign in (1, -1)]
+    for ranking in rankings:
         if len(ranking.strengths) < _FEWEST_COLUMNS or k < 2 or (n_missed := ranking.n_missed(pick)) > k // 10:
             continue
         for rows in (trial.fit.rows.rows[trial.fit.rows.rows >= 0] for trial in score.trials[:20]):
             n_changed = len(np.setdiff1d(pick.columns, ranking.chosen(pick, safe_indexing(X, rows), y[rows])))
-            if n_changed >= n_missed + (1 if called or ranking is by_tests else 2):
+            if n_changed >= n_missed + (1 if called or (by_tests and ranking.name == by_tests.name) else 2):
                 return ranking
     return None

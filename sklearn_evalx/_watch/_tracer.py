@@ -3,17 +3,20 @@
 import copy
 import weakref
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from dataclasses import replace
+from itertools import product
 from typing import Any
 
 import numpy as np
 from scipy.sparse import csr_array, issparse
+from sklearn.preprocessing import StandardScaler
 
 from .._inputs import column_names
 from .._utils._compat import safe_indexing
 from .._utils._typing import Array, BoolArray, Data, IntArray
-from ._fingerprints import Fingerprint, bits_of, fingerprint, is_array, is_flat, shape_of
-from ._traces import BY_HAND, TIED, Inserted, Picked, Resampled, Site, Source, Step, Trace
+from ._fingerprints import Fingerprint, bits_of, fingerprint, is_array, is_flat, orders_of, shape_of
+from ._traces import BY_HAND, TIED, Fit, Form, Inserted, Picked, Resampled, Site, Source, Step, Trace
 
 _MOST_TABLES, _MOST_ROWS = 64, 6_000_000  # that are remembered; those used longest ago are forgotten first
 _MOST_CELLS_KEPT, _MOST_CELLS_COPIED = 30_000_000, 5_000_000
@@ -22,6 +25,14 @@ _MOST_CELLS_SEARCHED, _MOST_VARIABLES, _FEWEST_IN_A_SLICE = 10_000_000, 12, 20
 
 def _n_cells(X: Data) -> int:
     return 2 * X.nnz if issparse(X) else int(np.prod(shape_of(X) or 0))
+
+
+def _is_standardized(X: Data) -> bool:
+    with suppress(TypeError, ValueError):  # it holds text
+        values = np.asarray(X, dtype=float)
+        is_centred = np.allclose(values.mean(axis=0), 0, atol=1e-5)
+        return is_centred and np.allclose(values.var(axis=0), 1, atol=2 / len(values))
+    return False
 
 
 def _columns_by_value(narrow: Data, wide: Data) -> IntArray | None:
@@ -105,10 +116,15 @@ class Tracer:
         if known := self.known.get(table.digest):
             self.remember(*known)
             return table, known[1]
-        trace = self._part_of_known(table, variables) or self._assembled(X, table, site) or self._rescaled(table)
+        trace = (
+            self._part_of_known(table, variables) or self._assembled(X, table, site) or self._rescaled(X, table, site)
+        )
         for parent in () if trace else self._larger(table, variables):
             if trace := self._part_of(X, table, parent, site, variables):
                 break
+        if not trace and table.order and (part := self._with_order_of(X, table, variables)) is not None:
+            self.trace(part, site, variables)
+            trace = self._rescaled(X, table, site)
         return table, self.remember(table, trace or Trace.of(self.source_of(X, table, site)))
 
     def _is_selection_of(self, output: Fingerprint, table: Fingerprint) -> bool:
@@ -151,12 +167,29 @@ class Tracer:
         trace = Trace.of(self.source_of(X, table, site))
         return replace(trace, steps=dict.fromkeys(parts, ~trace.is_sure))
 
-    def _rescaled(self, table: Fingerprint) -> Trace | None:
-        """The output of a step that had labels, after arithmetic that keeps the order in each column."""
-        for output, trace in self._outputs(len(table.rows)):
-            had_labels = any(step.fit and step.fit.y is not None for step in trace.steps)
-            if had_labels and output.shape == table.shape and output.order == table.order != b"":
-                return trace.through(BY_HAND)
+    def _rescaled(self, X: Data, table: Fingerprint, site: Site) -> Trace | None:
+        """Columns that may have been made or chosen with labels, after arithmetic that keeps the order in each."""
+        for known, trace in reversed(self.known.values()):
+            if known.shape != table.shape or not known.order == table.order != b"":
+                continue
+            picks = (step for step in trace.steps if isinstance(step, Picked))
+            is_selection = any(pick.wide and 2 * len(pick.columns) <= len(pick.wide.columns) for pick in picks)
+            if is_selection or any(step.fit and step.fit.y is not None for step in trace.steps):
+                fit = Fit(site, trace, None, Form(False, table.names), 0.0)
+                return trace.through(Step(fit, "A z-score", StandardScaler()) if _is_standardized(X) else BY_HAND)
+        return None
+
+    def _with_order_of(self, X: Data, table: Fingerprint, variables: Callable[[], Iterable[Any]]) -> Data:
+        """The part of a variable, at positions that the script holds, that `X` may be a rescaled copy of."""
+        arrays = (np.asarray(each) for each in variables() if is_array(each) and np.shape(each) == table.shape[:1])
+        positions = [rows for rows in arrays if rows.dtype.kind in "iu" and len(np.unique(rows)) == len(rows) >= 10]
+        for parent, rows in product(self._larger(table, variables) if positions else (), positions):
+            if issparse(parent) or not 0 <= rows.min() <= rows.max() < len(parent):
+                continue
+            places = {order: place for place, order in enumerate(orders_of(parent, rows))}
+            if None not in (columns := list(map(places.get, orders_of(X, np.arange(len(rows)))))):
+                part = safe_indexing(safe_indexing(parent, rows), columns, axis=1)
+                return None if fingerprint(part).digest == table.digest else part
         return None
 
     def _larger(self, table: Fingerprint, variables: Callable[[], Iterable[Any]]) -> list[Data]:

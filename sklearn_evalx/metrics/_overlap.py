@@ -161,6 +161,7 @@ def dice(
     average: str | None = "binary",
     labels: Data = None,
     sample_weight: Data = None,
+    prevalence: float | None = None,
     zero_division: float | str = "warn",
 ) -> float | FloatArray:
     """Compute the Dice coefficient of two label arrays, masks or sets.
@@ -213,6 +214,7 @@ def dice(
         pos_label=pos_label,
         average=average,
         labels=labels,
+        prevalence=prevalence,
         zero_division=zero_division,
     )
 
@@ -227,6 +229,7 @@ def jaccard(
     average: str | None = "binary",
     labels: Data = None,
     sample_weight: Data = None,
+    prevalence: float | None = None,
     zero_division: float | str = "warn",
 ) -> float | FloatArray:
     """Compute the Jaccard index of two label arrays, masks or sets.
@@ -275,6 +278,7 @@ def jaccard(
         pos_label=pos_label,
         average=average,
         labels=labels,
+        prevalence=prevalence,
         zero_division=zero_division,
     )
 

@@ -31,7 +31,7 @@ from .._inputs import (
 from .._inputs._arrays import is_missing
 from .._inputs._options import suggestion
 from .._record._declared import Declared
-from .._record._history import refuse_contradicting
+from .._record._history import refuse_contradicting, refuse_gaps
 from .._record._record import History, Model, Record
 from .._record._replicates import stack
 from .._record._splits import Splits, the_rest
@@ -42,9 +42,13 @@ from .._utils._typing import Array, Data, IntArray, Label
 from ._from_predictions import record_of_predictions
 from ._long_table import Lines, check_same_for_each_row, order_of_folds, pair_lines
 
-_MOST_MODELS = 10  # or runs, where each has fewer than three lines
-_OF_ITEMS = ("item_score", "item_loss")
-_MARKS = {"pass": 1.0, "true": 1.0, "yes": 1.0, "correct": 1.0, "fail": 0.0, "false": 0.0, "no": 0.0, "incorrect": 0.0}
+_MOST_MODELS = 10  # or runs, where each has fewer than three lines, or a tenth as many lines as there are runs
+
+_LOSSES = {"true": 1.0, "yes": 1.0, "false": 0.0, "no": 0.0}  # to fail is no loss of 0
+WORDS_FOR_MARKS = {
+    "item_score": _LOSSES | {"pass": 1.0, "correct": 1.0, "fail": 0.0, "incorrect": 0.0},
+    "item_loss": _LOSSES,
+}
 
 
 class NamedArrays(dict[str, Array]):
@@ -94,15 +98,16 @@ class _Frame:
         return as_array(self.take(name, argument), argument)
 
 
-def _read_marks(values: Array, name: str, lines: Lines, missing_score: float | None) -> tuple[Array, int]:
+def _read_marks(
+    values: Array, name: str, words: Mapping[str, float], lines: Lines, missing_score: float | None
+) -> tuple[Array, int]:
     """The marks, with words such as 'pass' and 'fail' as 1 and 0; and how many were missing.
 
     A missing one is `missing_score`, or an error.
     """
     if values.dtype.kind not in "biuf":
         texts = [
-            _MARKS.get(value.strip().casefold(), value) if isinstance(value, str) else value
-            for value in values.tolist()
+            words.get(value.strip().casefold(), value) if isinstance(value, str) else value for value in values.tolist()
         ]
         values = np.array([np.nan if is_missing(value) else value for value in texts], dtype=object)
     if not (is_absent := values != values).any():
@@ -158,9 +163,11 @@ def _predictions(frame: _Frame, lines: Lines, columns: Mapping[str, Any], missin
                     values: Any = {level: frame.take(name, argument, entries) for level, name in by_level.items()}
                 else:
                     values = frame.take(names, argument, entries)
-                if argument in _OF_ITEMS:
+                if argument in WORDS_FOR_MARKS:
                     name = f"{argument} of {key!r}"
-                    values, n_missing = _read_marks(as_array(values, argument), name, lines, missing_score)
+                    values, n_missing = _read_marks(
+                        as_array(values, argument), name, WORDS_FOR_MARKS[argument], lines, missing_score
+                    )
                     n_filled[model] += n_missing
                 arguments.setdefault(argument, {})[key] = values
     filled = [f"{count:,} of {model}" for model, count in n_filled.items() if count]
@@ -263,11 +270,12 @@ def with_history(record: Record, table: Data, y_true: Any, time: Any, series: An
     is_known = codes >= 0
     history = History(codes[is_known], times.by_row[is_known], values[is_known])
     refuse_contradicting(history, record)
+    refuse_gaps(history, record)
     return replace(record, history=history)
 
 
 def _check_arguments(y_true: Any, predictions: Mapping[str, Any], missing_score: Any) -> None:
-    if marks := next((argument for argument in _OF_ITEMS if argument in predictions), None):
+    if marks := next((argument for argument in WORDS_FOR_MARKS if argument in predictions), None):
         if y_true is not None or len(predictions) > 1:
             raise ValueError(
                 f"{marks} is a mark that needs no truth. Leave out y_true and the predictions, or {marks}."
@@ -326,7 +334,9 @@ def record_of_frame(
     _check_arguments(y_true, predictions, missing_score)
     encoded = {key: None if name is None else encode(frame.take(name, key), key) for key, name in keys.items()}
     for key in ("model", "run"):
-        if (column := encoded[key]) is not None and len(column.labels) > max(_MOST_MODELS, frame.n_lines / 3):
+        if (column := encoded[key]) is not None and len(column.labels) > max(
+            _MOST_MODELS, min(frame.n_lines / 3, (10 * frame.n_lines) ** 0.5)
+        ):
             raise ValueError(
                 f"{key}={keys[key]!r} has {len(column.labels):,} different values in {frame.n_lines:,} lines, so it "
                 "looks like an ID. Pass it as row=."

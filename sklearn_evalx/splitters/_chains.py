@@ -3,12 +3,13 @@
 import math
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator
+from itertools import product
 from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.sparse import coo_array, issparse
 from scipy.sparse.csgraph import connected_components, minimum_spanning_tree
-from scipy.spatial import Delaunay
+from scipy.spatial import KDTree
 from sklearn.neighbors import NearestNeighbors
 
 from .._utils._typing import Array, BoolArray, FloatArray, IntArray
@@ -22,7 +23,7 @@ class Edges(NamedTuple):
     second: Array
     length: Array
 
-    def where(self, is_kept: BoolArray) -> "Edges":
+    def where(self, is_kept: BoolArray | IntArray) -> "Edges":
         return Edges(*(column[is_kept] for column in self))
 
     def graph(self, n_rows: int) -> Any:
@@ -52,22 +53,28 @@ def along_surface(chords: FloatArray) -> FloatArray:
     return 2 * EARTH_RADIUS * np.arcsin(np.minimum(chords / 2 / EARTH_RADIUS, 1))
 
 
-def _on_a_map(points: FloatArray) -> Edges:
-    """Delaunay's edges, which hold the shortest chain between any two points of a plane or of the sphere."""
-    plane = points - points.mean(axis=0)
-    if points.shape[1] == 3:  # a stereographic projection keeps circles, and so those edges
-        axes = np.linalg.svd(points[:1])[2]
-        height = points @ axes[0]
-        plane = points @ axes[1:].T / np.maximum(EARTH_RADIUS + height * np.sign(height[0]), 1e-9)[:, None]
-    _, first, same = np.unique(plane, axis=0, return_index=True, return_inverse=True)
-    if len(first) < 4:
-        pairs = first[np.array(np.triu_indices(len(first), 1))]
-    else:
-        triangles = first[Delaunay(plane[first], qhull_options="QJ").simplices]
-        pairs = np.unique(np.sort([triangles.ravel(), np.roll(triangles, 1, axis=1).ravel()], axis=0), axis=1)
-    a, b = np.hstack([pairs, [np.arange(len(points)), first[same.ravel()]]])
-    length = np.linalg.norm(points[a] - points[b], axis=1)
-    return Edges(a, b, along_surface(length) if points.shape[1] == 3 else length)
+def _to_other_groups(points: FloatArray, groups: IntArray, limit: float) -> Edges:
+    """From each point to the nearest of another group. Any two groups differ in some bit of their codes."""
+    partner, length = np.zeros(len(points), dtype=np.intp), np.full(len(points), np.inf)
+    for bit, side in product(range(int(groups.max()).bit_length()), (0, 1)):
+        is_own = (groups >> bit) & 1 == side
+        own, others = np.flatnonzero(is_own), np.flatnonzero(~is_own)
+        found, place = KDTree(points[others], balanced_tree=False).query(points[own], distance_upper_bound=limit)
+        is_nearer = found < length[own]
+        partner[own[is_nearer]], length[own[is_nearer]] = others[place[is_nearer]], found[is_nearer]
+    return Edges(np.arange(len(points)), partner, length).where(length <= limit)
+
+
+def _shortest_links(points: FloatArray, limit: float) -> Iterator[Edges]:
+    """The minimum spanning tree, up to the limit. In each round, every group joins its nearest neighbour."""
+    rows, groups = np.arange(len(points)), np.arange(len(points))
+    while len(rows) and len((edges := _to_other_groups(points[rows], groups, limit)).length):
+        order = np.argsort(edges.length)
+        links = edges.where(order[np.unique(groups[edges.first[order]], return_index=True)[1]])
+        yield Edges(rows[links.first], rows[links.second], links.length)
+        joined = Edges(groups[links.first], groups[links.second], links.length).groups(groups.max() + 1)
+        # A point that has no other group within the limit never will.
+        rows, groups = rows[edges.first], np.unique(joined[groups[edges.first]], return_inverse=True)[1]
 
 
 def edges_within(X: Any, metric: Any, limit: float) -> Iterator[Edges]:
@@ -77,10 +84,17 @@ def edges_within(X: Any, metric: Any, limit: float) -> Iterator[Edges]:
         stored = coo_array(X)
         yield Edges(stored.row, stored.col, stored.data).where(stored.data <= limit)
         return
-    if metric == "haversine" or (metric == "euclidean" and X.shape[1] == 2 and not issparse(X)):
-        edges = _on_a_map(on_sphere(X) if metric == "haversine" else X)
-        yield edges.where(edges.length <= limit)
-        return
+    if metric != "precomputed" and not issparse(X):  # rounding must not part equal rows
+        _, first, same = np.unique(X, axis=0, return_index=True, return_inverse=True)
+        yield Edges(np.arange(n_rows), first[same.ravel()], np.zeros(n_rows))
+        if metric == "haversine":
+            chord = 2 * EARTH_RADIUS * math.sin(min(limit / 2 / EARTH_RADIUS, math.pi / 2))
+            for a, b, length in _shortest_links(on_sphere(X[first]), chord):
+                yield Edges(first[a], first[b], along_surface(length))
+            return
+        if metric == "euclidean" and X.shape[1] <= 3:
+            yield from (Edges(first[a], first[b], length) for a, b, length in _shortest_links(X[first], limit))
+            return
     if metric == "correlation":  # as a cosine, it is a product of matrices
         X, metric = X - X.mean(axis=1, keepdims=True), "cosine"
     if metric == "jaccard":

@@ -7,8 +7,10 @@ from typing import Any
 import numpy as np
 from scipy.cluster.hierarchy import fcluster, linkage
 from scipy.sparse import issparse
+from scipy.spatial.distance import squareform
 from scipy.stats import wasserstein_distance
 from sklearn.cluster import MiniBatchKMeans
+from sklearn.metrics import pairwise_distances
 from sklearn.neighbors import NearestNeighbors
 from sklearn.preprocessing import normalize
 from sklearn.utils import check_array
@@ -66,9 +68,10 @@ def _cuts(points: FloatArray, metric: Any, rng: np.random.Generator) -> Iterator
             _MOST_LEAVES, init="random", n_init=1, batch_size=8192, max_iter=5, random_state=int(rng.integers(2**31))
         ).fit(points)
         leaves, leaf_of = merged.cluster_centers_, merged.labels_
-    tree = linkage(
-        leaves, "ward" if metric == "euclidean" else "average", {"manhattan": "cityblock"}.get(metric, metric)
-    )
+    if metric == "euclidean":
+        tree = linkage(leaves, "ward")
+    else:
+        tree = linkage(squareform(pairwise_distances(leaves, metric=metric), checks=False), "average")
     for n_groups in np.unique(np.geomspace(_FEWEST_GROUPS, len(leaves) * 0.8, _N_CUTS).astype(int))[::-1]:
         groups = np.unique(fcluster(tree, n_groups, "maxclust")[leaf_of], return_inverse=True)[1]
         if groups.max() + 1 >= _FEWEST_GROUPS:
@@ -133,8 +136,8 @@ def make_groups(
     from the data. That is the idea of nearest-neighbour distance matching (Linnenbrink et al., 2024). Our version cuts
     Ward's tree, and is for ten folds, which :func:`evaluate` then takes by default.
 
-    Two coordinates take seconds for 100,000 rows. Under ``within``, the time for many columns grows with the square of
-    the rows. Under ``like``, a cut has at most 3,000 groups, unless each row is alone.
+    Up to three coordinates take seconds for 100,000 rows. Under ``within``, the time for more columns grows with the
+    square of the rows. Under ``like``, a cut has at most 3,000 groups, unless each row is alone.
 
     Parameters
     ----------

@@ -47,6 +47,14 @@ def _before(moment: Any, duration: Any) -> Any:
     return np.where(is_last, last, np.minimum(first + (day - month.astype("datetime64[D]")), last)) + (moment - day)
 
 
+def _on_scale_of(size: Any, times: Any) -> Any:
+    """Beside a size in months, monthly times count by their month, on whichever day each falls."""
+    if np.datetime_data(size.dtype)[0] != "M" or times.dtype.kind != "M":
+        return times
+    months = times.astype("datetime64[M]")
+    return months.astype(times.dtype) if np.diff(months).all() else times
+
+
 def _read_size(size: Any, name: str, least: int) -> Any:
     """Check a size, and return it as a count of times or as a `timedelta64`. `least` is 0 if it may be zero, else 1."""
     if isinstance(size, Integral) and not isinstance(size, np.timedelta64):
@@ -123,7 +131,8 @@ class RollingOriginCV(BaseCrossValidator):
         """Where each test period starts among the different times, and where the last one ends."""
         periods_back = np.arange(self.n_splits, -1, -1)
         if isinstance(test_size, np.timedelta64):
-            return times.values.searchsorted(_before(times.values[-1], periods_back * test_size), "right").tolist()
+            values = _on_scale_of(test_size, times.values)
+            return values.searchsorted(_before(values[-1], periods_back * test_size), "right").tolist()
         return (len(times.values) - periods_back * (test_size or len(times.values) // (self.n_splits + 1))).tolist()
 
     def _periods(self, times: Times) -> Iterator[tuple[slice, slice]]:
@@ -139,7 +148,8 @@ class RollingOriginCV(BaseCrossValidator):
             if isinstance(gap, int):
                 end = start - gap
             else:
-                end = int(values.searchsorted(_before(values.take(start, mode="clip"), gap)))
+                clock = _on_scale_of(gap, values)
+                end = int(clock.searchsorted(_before(clock.take(start, mode="clip"), gap)))
             if start == stop or min(start, end) < 1:
                 raise ValueError(
                     f"{self!r} leaves a split with no {'test' if start == stop else 'training'} rows: there are "
@@ -147,10 +157,8 @@ class RollingOriginCV(BaseCrossValidator):
                     "n_splits or gap, or change test_size. A number as cv= sets n_splits."
                 )
             if isinstance(longest, np.timedelta64):
-                yield (
-                    slice(int(values.searchsorted(_before(values[end - 1], longest), "right")), end),
-                    slice(start, stop),
-                )
+                clock = _on_scale_of(longest, values)
+                yield slice(int(clock.searchsorted(_before(clock[end - 1], longest), "right")), end), slice(start, stop)
             else:
                 yield slice(max(end - (longest or end), 0), end), slice(start, stop)
 

@@ -10,7 +10,7 @@ from sklearn.utils.metadata_routing import MetadataRouter, MethodMapping
 from .._checks import with_scores_on_other_rows
 from .._checks._custom import CustomCheck
 from .._engine._assembly import assemble
-from .._engine._features import signatures_of
+from .._engine._features import feature_names, signatures_of
 from .._engine._fit import Fit, Job, final_job, jobs_for, make_recipe
 from .._engine._runner import require_success
 from .._engine._scoring import Plan, read_scoring
@@ -84,7 +84,7 @@ def _with_descriptions(record: Record, estimators: dict[str, Any], finals: dict[
         models[name] = replace(
             models[name],
             final=fit.model,
-            signatures=signatures_of(fit.model, X),
+            signatures=tuple(signatures_of(fit.model, np.array(feature_names(X), dtype=object))),
             final_choices={"chosen": fit.chosen, "selected": fit.selected},
         )
     return replace(record, models=models)

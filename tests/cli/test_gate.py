@@ -131,3 +131,37 @@ def test_forecasts_are_paired_by_their_series_and_times(evalx):
     assert "paired by their order" not in evalx(line).err
     expected = (new.p - new.y).abs().mean() - (old.p - old.y).abs().mean()
     assert evalx.records(line)[0]["difference"] == pytest.approx(expected)
+
+
+@pytest.mark.parametrize(
+    ("rule", "message"),
+    [
+        ("--item-score s --margin 1", "can lose only 1"),
+        ("--item-score s --require mean_score>=0", "any model"),
+        ("--item-loss s --margin 0.01", "'pass', which is no number"),
+    ],
+)
+def test_marks_cannot_pass_by_accident(evalx, rule, message):
+    for name, mark in (("old", "pass"), ("new", "fail")):
+        pd.DataFrame({"id": range(50), "s": mark}).to_csv(f"{name}.csv", index=False)
+    assert message in evalx.error(f"compare old.csv new.csv --row id {rule}")
+
+
+def test_a_subgroup_without_any_positive_call_fails_a_ratio(evalx, rng):
+    y, site = np.arange(900) % 2, np.arange(900) % 3
+    old = y ^ (rng.random(900) < 0.1)
+    pd.DataFrame({"y": y, "site": site, "old": old, "new": old * (site > 0)}).to_csv("p.csv", index=False)
+    line = "compare p.csv p.csv --y-true y --y-pred old=old --y-pred new=new --require positive_likelihood_ratio>=3"
+    assert [evalx(line + by).status for by in ("", " --by site")] == [0, 1]
+
+
+def test_leads_are_crossed_with_a_column_and_flat_series_are_named(evalx):
+    rows = [(s, t + lead, t, s * np.sin(t + lead) + 0.5) for s in (0, 1) for t in range(40) for lead in (1, 2)]
+    frame = pd.DataFrame(rows, columns=["shop", "ds", "cutoff", "y"]).assign(old=0.2, new=0.3)
+    frame[frame.cutoff >= 10].to_csv("p.csv", index=False)
+    frame.drop_duplicates(["shop", "ds"]).to_csv("history.csv", index=False)
+    out = evalx(
+        "compare p.csv p.csv --y-true y --y-pred old=old --y-pred new=new --time ds --origin cutoff --series shop "
+        "--history history.csv --measure mase --margin 0.5 --by lead --by shop"
+    ).out
+    assert "mase in lead=2, shop=1" in out and "leave out 60 forecasts of 0" in out

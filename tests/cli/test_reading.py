@@ -155,3 +155,46 @@ def test_a_footer_of_several_statistics_is_refused(evalx, rng, statistics):
     rows = pd.DataFrame(rng.normal(size=(50, 2)), columns=["truth", "guess"])
     pd.concat([rows, rows.describe().loc[statistics]]).round(4).to_csv("p.csv", index_label="id")
     assert "other statistics from line 52 on" in evalx.error(f"report p.csv {OPTIONS}")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "# truth guess other\n1.5 2.5 9\n4.5 4.5 7\n",
+        '"age"\t"truth"\t"guess"\t"note"\n"1"\t30\t1.5\t2.5\t\n"2"\t41\t4.5\t4.5\t\n',
+        '"truth" "guess" "note"\n"1" 1.5 2.5 "a 5\\" nail"\n"2" 4.5 4.5 "b c"\n',
+    ],
+    ids=["savetxt", "write.table with an empty column", "write.table with a quote"],
+)
+def test_no_column_is_shifted(evalx, text):
+    write(text)
+    assert evalx.records("report p.csv --y-true truth --y-pred guess --measure mae")[0]["estimate"] == 0.5
+
+
+def test_an_empty_cell_between_spaces_is_refused(evalx):
+    write("site truth guess other\na 1.5 2.5 9\n 4.5 4.5 7\n")
+    assert "line 3: there are 3 cells" in evalx.error("report p.csv --y-true truth --y-pred guess")
+
+
+@pytest.mark.parametrize(("place", "n_rows", "line"), [(0, 60, 2), (10, 10, 12)])
+def test_a_row_of_means_at_the_top_or_below_a_block(evalx, rng, place, n_rows, line):
+    rows = pd.DataFrame(rng.normal(50, 10, size=(60, 2)).round(1), columns=["truth", "guess"])
+    pd.concat([rows[:place], rows[:n_rows].mean().to_frame().T, rows[place:]]).to_csv("p.csv", index=False)
+    assert f"line {line}: this row holds the means" in evalx.error("report p.csv --y-true truth --y-pred guess")
+
+
+def test_weeks_after_a_point_are_no_decimals(evalx):
+    write("week,truth,guess\n" + "".join(f"2019.{week},{week}.5,2\n" for week in range(1, 53)))
+    assert "looks like a date" in evalx.error("report p.csv --y-true truth --y-pred guess --time week")
+
+
+def test_infinite_bounds_and_lists_of_numpy_s_floats(evalx):
+    write('truth,low,high,class,p\n1.5,-inf,inf,0,"[np.float64(0.8), np.float64(0.2)]"\n2.5,0,1,1,"[0.4, 0.6]"\n')
+    line = "report p.csv --y-true truth --y-quantiles 0.05=low --y-quantiles 0.95=high --measure interval_coverage"
+    assert evalx.records(line)[0]["estimate"] == 0.5
+    assert evalx.records("report p.csv --y-true class --y-proba p --measure brier")[0]["estimate"] == pytest.approx(0.1)
+
+
+def test_an_id_with_a_few_lines_is_no_run(evalx):
+    write("id,mark\n" + "".join(f"{line % 100},{line % 7}\n" for line in range(300)))
+    assert "looks like an ID" in evalx.error("report p.csv --item-score mark --run id")

@@ -1,13 +1,18 @@
 """Two factors, closeness, strata and prevalence, against hand-made values."""
 
+from functools import partial
+
 import numpy as np
 import pandas as pd
 import pytest
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components
+from scipy.spatial.distance import pdist, squareform
 from scipy.special import expit
 from sklearn import metrics as sk
 from sklearn.linear_model import LogisticRegression, Ridge
+from sklearn.metrics import adjusted_rand_score
+from sklearn.metrics.pairwise import haversine_distances
 from sklearn.model_selection import GridSearchCV, GroupKFold
 from sklearn.neighbors import KNeighborsRegressor
 
@@ -164,3 +169,36 @@ def test_the_levels_of_an_index_are_crossed_groups():
     X = np.random.default_rng(0).normal(size=(400, 3))
     result = ex.evaluate(Ridge(), X[:, 1:], X[:, 0], groups=pd.MultiIndex.from_arrays([drug, line]), cv=3)
     assert not any(np.isin(each[train], each[test]).any() for train, test in result.splits for each in (drug, line))
+
+
+@pytest.mark.parametrize("metric", ["euclidean", "haversine"])
+def test_a_far_point_splits_no_close_rows(metric):
+    near = 40 + np.random.default_rng(0).random((400, 2)) / 1e4
+    X, within = np.vstack([near, [-40, -140]]), 4e-6 if metric == "euclidean" else 4e-4
+    apart = squareform(pdist(X)) if metric == "euclidean" else 6371.0088 * haversine_distances(np.radians(X))
+    expected = connected_components(apart <= within)[1]
+    assert adjusted_rand_score(expected, ex.make_groups(X, within=within, metric=metric)) == 1 and expected.max() < 200
+
+
+def test_equal_rows_of_many_columns_are_no_distance_apart():
+    X = np.random.default_rng(0).normal(size=(100, 30)).repeat(3, axis=0)
+    assert ex.make_groups(X, within=0).max() == 99
+
+
+@pytest.mark.parametrize(("measure", "expected"), [("accuracy", 0.95), ("brier", 0.05 * 0.95), ("jaccard", 0)])
+def test_no_skill_knows_the_prevalence(measure, expected):
+    y = (np.arange(80) < 50).astype(int)
+    result = ex.Evaluation.from_predictions(y, y_proba=0.3 + 0.4 * y)
+    (row,) = result.summary([partial(getattr(ex.metrics, measure), prevalence=0.05)])
+    assert row["no_skill"] == pytest.approx(expected)
+
+
+def test_scores_by_group_keep_the_weights_of_their_strata():
+    groups, errors = np.arange(100) // 5, np.random.default_rng(0).random(100) + (np.arange(100) < 50)
+    weights = np.where(groups < 10, 1.0, 20.0)
+    result = ex.Evaluation.from_predictions(
+        errors, y_pred=0 * errors, groups=groups, strata=groups < 10, sample_weight=weights
+    )
+    assert result.score_groups("mae").estimate("mean_score").estimate == pytest.approx(
+        np.average(errors, weights=weights)
+    )

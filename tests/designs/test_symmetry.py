@@ -186,3 +186,13 @@ def test_the_winner_does_not_depend_on_the_order_of_the_models():
         for items in (models.items(), reversed(models.items()))
     )
     assert first == second and first.estimate < first.naive
+
+
+@pytest.mark.parametrize("argument", ["groups", "strata"])
+def test_renamed_units_are_joined(argument):
+    y, units = np.arange(60) % 2, np.arange(60) // 6
+    first, second = (
+        ex.Evaluation.from_predictions(y, y_pred={name: y}, **{argument: codes})
+        for name, codes in (("a", units), ("b", (19 - units).astype(str)))
+    )
+    assert first.join(second).models == ["a", "b"]

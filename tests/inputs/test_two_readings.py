@@ -145,3 +145,32 @@ def test_a_custom_ratio_is_pooled_as_ours_are():
 def test_an_offset_that_predict_would_lack_is_refused(key):
     with pytest.raises(ValueError, match="would reach fit alone"):
         ex.evaluate(Ridge(), X, AMOUNT, params={key: X[:, 0]})
+
+
+@pytest.mark.parametrize("name", ["class_0", "P(y=0)", ".pred_0", "y_0_PROBABILITY", "proba_False", "prob_negative"])
+def test_other_names_for_the_column_of_class_0(name):
+    with pytest.raises(ValueError, match="names the class 0"):
+        ex.metrics.roc_auc(Y, pd.Series(0.9 - Y / 2, name=name))
+
+
+def test_minus_one_beside_zero_is_another_coding():
+    y = np.arange(100) % 2
+    with pytest.raises(ValueError, match="coded differently"):
+        ex.metrics.accuracy(2 * y - 1, y)
+
+
+def test_a_survival_target_keeps_the_order_of_its_index():
+    rows = pd.DataFrame({"time": np.arange(1.0, 21), "risk": -np.arange(20.0)}, index=np.arange(20) + 100)
+    y = ex.survival_target(rows["time"], np.ones(20, dtype=bool))
+    assert ex.metrics.harrell_c(y, rows["risk"]) == ex.metrics.harrell_c(y[::-1], rows["risk"][::-1]) == 1
+    with pytest.raises(ValueError, match="in a different order"):
+        ex.metrics.harrell_c(y, rows["risk"][::-1])
+
+
+def test_counts_with_a_missing_rating_or_an_id_are_no_labels():
+    counts = np.random.default_rng(0).multinomial(5, [0.6, 0.3, 0.1], 40)
+    with pytest.raises(ValueError, match="as an ID does"):
+        ex.metrics.fleiss_kappa(np.column_stack([np.arange(40), counts]))
+    counts[0, counts[0].argmax()] -= 1
+    with pytest.raises(ValueError, match="Nearly every row"):
+        ex.metrics.fleiss_kappa(counts)

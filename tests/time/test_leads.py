@@ -1,5 +1,7 @@
 """Forecasts several steps ahead, against plain loops."""
 
+from functools import partial
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -225,3 +227,37 @@ def test_leads_need_not_start_at_one():
     rows = pd.DataFrame([(t, t + lead, t + lead + 0.5, t + 0.5) for t in range(0, 180, 12) for lead in (2, 3, 7)])
     result = ex.Evaluation.from_frame(rows.set_axis(list("otyp"), axis=1), y_true="y", y_pred="p", time="t", origin="o")
     assert result.summary("mae", by="lead")["subgroup"] == [2, 3, 7]
+
+
+def forecasts_and_history(origins):
+    months = pd.date_range("1995", periods=300, freq="MS")
+    history = pd.DataFrame({"ds": months, "y": np.random.default_rng(0).normal(size=300).cumsum()})
+    rows = pd.concat(history[origin + 1 : origin + 4].assign(cutoff=months[origin], p=0.5) for origin in origins)
+    return partial(ex.Evaluation.from_frame, rows, y_true="y", y_pred="p", time="ds", origin="cutoff"), history
+
+
+def test_one_missing_month_before_the_forecasts_is_refused():
+    evaluation, history = forecasts_and_history(range(288, 297))
+    with pytest.raises(ValueError, match="out of step"):
+        evaluation(history=history.drop(287), season=12).summary("mae")
+
+
+def test_windows_that_lie_apart_need_the_history_between_them():
+    evaluation, history = forecasts_and_history(origins := range(240, 296, 6))
+    with pytest.raises(ValueError, match="At 9 origins, the latest value is neither"):
+        evaluation(history=history[:241])
+    errors = [abs(history.y[origin + lead] - history.y[origin]) for origin in origins for lead in (1, 2, 3)]
+    assert evaluation(history=history).summary("mae")["last_value"] == pytest.approx([np.mean(errors)])
+
+
+def test_dates_that_are_written_as_numbers_have_seasons():
+    days = pd.DataFrame({"ds": pd.date_range("2021", periods=120).strftime("%Y%m%d").astype(int), "p": 0.5})
+    days["y"] = np.arange(120) % 7 + 0.5
+    result = ex.Evaluation.from_frame(days[80:], y_true="y", y_pred="p", time="ds", history=days[:80], season=7)
+    assert result.summary("mae")["last_season"] == [0]
+
+
+def test_the_last_working_days_of_months_are_split_by_month():
+    days = pd.bdate_range("2018", "2021-02-28").to_series().groupby(lambda day: (day.year, day.month)).max()
+    splits = ex.RollingOriginCV(6, test_size="1 month", max_train_size="12 months").split(days, groups=days)
+    assert [tuple(map(len, split)) for split in splits] == [(12, 1)] * 6

@@ -10,9 +10,11 @@ import pytest
 from sklearn import model_selection as ms
 from sklearn.calibration import CalibratedClassifierCV
 from sklearn.compose import TransformedTargetRegressor
+from sklearn.dummy import DummyClassifier, DummyRegressor
 from sklearn.ensemble import GradientBoostingClassifier, RandomForestClassifier
 from sklearn.feature_selection import SelectKBest
 from sklearn.linear_model import Lasso, LinearRegression, LogisticRegression, Ridge
+from sklearn.metrics import accuracy_score, make_scorer, pairwise_distances
 from sklearn.multiclass import OneVsRestClassifier
 from sklearn.naive_bayes import GaussianNB
 from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
@@ -257,3 +259,54 @@ def test_explain_tells_of_all_that_moved_the_estimate():
     assert "combined by their mean" in result.per_group().estimate("roc_auc").explain()
     assert "prevalence of 0.01" in result.estimate("ppv", prevalence=0.01).explain()
     assert "beta=2" in result.estimate("fbeta", beta=2).explain()
+
+
+@pytest.mark.parametrize("form", ["one date missing", "written dates", "a panel", "a panel in the index"])
+def test_dated_rows_are_refused_in_any_form(form):
+    X, y = pd.DataFrame(WALKS).add_prefix("x").assign(date=DAYS), WALK
+    if form == "one date missing":
+        X["date"] = X["date"].mask(X.index == 5)
+    elif form == "written dates":
+        X["date"] = DAYS.strftime("%m/%d/%Y")
+    else:
+        X = X.assign(date=np.tile(DAYS[:60], 5), shop=np.repeat(list("abcde"), 60))
+        X = X.set_index(["shop", "date"]) if "index" in form else X
+    order = np.random.default_rng(0).permutation(300)
+    with pytest.raises(ValueError, match="looks like a time series"):
+        ex.evaluate(DummyRegressor(), X.iloc[order], y[order])
+
+
+def test_a_date_of_birth_is_no_time():
+    age = np.random.default_rng(0).uniform(2, 16, 300)
+    X = pd.DataFrame({"birth_date": DAYS[0] - pd.to_timedelta((age * 365).round(), "D"), "age": age})
+    assert not ex.evaluate(DummyRegressor(), X, 6 * age + 5 * np.diff(WALK, prepend=0)).findings
+
+
+def test_copies_are_kept_together_within_strata_and_in_a_kernel():
+    X, y = NOISE[COPIES, :6], COIN[COPIES]
+    for result in (
+        ex.evaluate(KNeighborsClassifier(1), X, y, strata=y, random_state=0),
+        ex.evaluate(KNeighborsClassifier(1, metric="precomputed"), pairwise_distances(X), y, random_state=0),
+    ):
+        assert not result.leaks and result.estimate("accuracy").estimate < 0.7
+
+
+def test_a_forest_shows_its_training_rows_in_any_order():
+    X, y = np.random.default_rng(0).normal(size=(1000, 6)), np.arange(1000) % 2
+    for table, expected in ((X, [1, 0, 0, 0, 0]), (X.round(1), [0] * 5)):  # rounded values prove nothing
+        model, parts = RandomForestClassifier(20).fit(table[:200], y[:200]), np.arange(1000).reshape(5, -1)[:, ::-1]
+        assert [len(ex.evaluate(model, table[rows], y[rows], cv="prefit").leaks) for rows in parts] == expected
+
+
+def test_folds_of_one_row_give_no_auc_however_they_are_listed():
+    result = ex.evaluate(DummyClassifier(), NOISE[:, :2], COIN, cv=ms.ShuffleSplit(200, test_size=1, random_state=0))
+    assert np.isnan(result.estimate("roc_auc").estimate)
+
+
+def test_weights_that_a_scorer_was_made_with_follow_their_rows():
+    amounts, folds = np.exp(NOISE[:, 5]), ms.KFold(2, shuffle=True, random_state=0)
+    scoring = {"by amount": make_scorer(accuracy_score, sample_weight=amounts)}
+    result = ex.evaluate(GaussianNB(), NOISE[:, :2], COIN, cv=folds, scoring=scoring)
+    predicted = ms.cross_val_predict(GaussianNB(), NOISE[:, :2], COIN, cv=folds)
+    by_hand = [accuracy_score(COIN[b], predicted[b], sample_weight=amounts[b]) for _, b in folds.split(COIN)]
+    assert result.scores("by amount") == pytest.approx(by_hand) and result.estimate("by amount").low < np.mean(by_hand)

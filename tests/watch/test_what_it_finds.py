@@ -9,12 +9,13 @@ from joblib import parallel_config
 from scipy import sparse, stats
 from sklearn import model_selection as ms
 from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.calibration import CalibratedClassifierCV
 from sklearn.cross_decomposition import PLSRegression
 from sklearn.datasets import load_diabetes, load_digits
 from sklearn.decomposition import PCA
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.ensemble import ExtraTreesRegressor, HistGradientBoostingClassifier
-from sklearn.feature_extraction.text import CountVectorizer
+from sklearn.feature_extraction.text import CountVectorizer, HashingVectorizer
 from sklearn.feature_selection import SelectFromModel, SelectKBest, chi2, f_classif
 from sklearn.frozen import FrozenEstimator
 from sklearn.linear_model import LogisticRegression, Ridge
@@ -23,6 +24,7 @@ from sklearn.naive_bayes import GaussianNB, MultinomialNB
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler, TargetEncoder
+from sklearn.semi_supervised import LabelSpreading
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor, ExtraTreeClassifier
 
 import sklearn_evalx as ex
@@ -507,3 +509,61 @@ def test_the_best_of_many_splits(pick):
         score(int(pick(scores)))
     expected = [(max(scores), pytest.approx(np.mean(scores)))] * (pick is np.argmax)
     assert [(leak["reported"], leak["honest"]) for leak in watched.leaks] == expected
+
+
+def test_columns_that_rise_with_the_target():
+    with ex.watch() as watched:
+        correlations = FRAME.corrwith(pd.Series(Y))
+        ms.cross_val_score(GaussianNB(), FRAME.loc[:, correlations > 0.25], Y)
+    (leak,) = watched.leaks
+    assert leak["reported"] > 0.85 and leak["honest"] < 0.65
+
+
+def test_a_z_score_by_hand_after_the_split_keeps_the_trail():
+    with ex.watch() as watched:
+        chosen = NOISE[:, top(f_classif(NOISE, Y)[0])]
+        X, X_test, y, y_test = ms.train_test_split(chosen, Y, random_state=0, test_size=0.5)
+        X, X_test = ((each - X.mean(axis=0)) / X.std(axis=0) for each in (X, X_test))
+        LogisticRegression().fit(X, y).score(X_test, y_test)
+    X, X_test, y, y_test = ms.train_test_split(NOISE, Y, random_state=0, test_size=0.5)
+    honest = make_pipeline(SelectKBest(k=20), StandardScaler(), LogisticRegression()).fit(X, y).score(X_test, y_test)
+    assert [(leak["code"], leak["honest"]) for leak in watched.leaks] == [("preselected_features", honest)]
+
+
+def test_a_step_that_learns_nothing_is_replayed():
+    documents = [" ".join(f"w{word}" for word in np.flatnonzero(row > 1)) for row in NOISE]
+    steps = HashingVectorizer(n_features=512, alternate_sign=False), SelectKBest(chi2, k=20)
+    with ex.watch() as watched:
+        ms.cross_val_score(MultinomialNB(), steps[1].fit_transform(steps[0].transform(documents), Y), Y)
+    honest = ms.cross_val_score(make_pipeline(*steps, MultinomialNB()), documents, Y).mean()
+    assert watched.leaks["honest"] == pytest.approx([honest])
+
+
+def test_rows_whose_labels_were_hidden_are_held_out():
+    is_hidden = np.arange(200) % 4 > 0
+    with ex.watch() as watched:
+        LabelSpreading().fit(X_REAL, np.where(is_hidden, -1, Y_REAL)).score(X_REAL[is_hidden], Y_REAL[is_hidden])
+        GaussianNB().fit(X_REAL, Y_REAL, sample_weight=1.0 - is_hidden).score(X_REAL[is_hidden], Y_REAL[is_hidden])
+    assert not watched.findings and len(watched.evaluations) == 2
+
+
+def test_a_calibrated_model_s_test_serves_the_model_inside():
+    xgboost = pytest.importorskip("xgboost")
+    train, valid, test = ((X_REAL[start::3], Y_REAL[start::3]) for start in range(3))
+    with ex.watch() as watched:
+        model = xgboost.XGBClassifier(n_estimators=20, early_stopping_rounds=3)
+        model.fit(*train, eval_set=[valid], verbose=False).score(*valid)
+        CalibratedClassifierCV(FrozenEstimator(model)).fit(*valid).score(*test)
+    assert not watched.leaks
+
+
+@pytest.mark.parametrize("is_honest", [False, True])
+def test_folds_that_are_scaled_by_hand_keep_the_trail(is_honest):
+    with ex.watch() as watched:
+        chosen = top(f_classif(NOISE, Y)[0])
+        for train, test in ms.StratifiedKFold(5).split(NOISE, Y):
+            chosen = top(f_classif(NOISE[train], Y[train])[0]) if is_honest else chosen
+            mean, sd = NOISE[train][:, chosen].mean(axis=0), NOISE[train][:, chosen].std(axis=0)
+            model = GaussianNB().fit((NOISE[train][:, chosen] - mean) / sd, Y[train])
+            model.score((NOISE[test][:, chosen] - mean) / sd, Y[test])
+    assert watched.leaks["honest"] == pytest.approx([] if is_honest else [HONEST])

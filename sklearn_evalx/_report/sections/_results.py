@@ -197,7 +197,7 @@ class FinalModel(Section):
             yield text
             for selector, names in model.signatures:
                 yield Titled(
-                    f"The signature of {name}",
+                    f"The signature of {name}, at a false discovery rate of {selector.fdr:g}",
                     selector._summary(names if names is None else without_names_of_groups(names, report.record)),
                 )
                 yield figure_of(

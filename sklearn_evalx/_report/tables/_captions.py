@@ -6,19 +6,18 @@ from typing import Any
 import numpy as np
 
 from ..._analysis._estimates import FEWEST_EVENTS, FEWEST_GROUPS, FEWEST_ROWS, NOT_AVAILABLE, NOT_ESTIMABLE
+from ..._analysis._measures import costs_in_words
 from ..._analysis._ranking import failure_notes
 from ..._designs._dependence import dependence_of
 from ..._designs._scheme import scheme_of
 from ..._inference._method import Method, Methods
 from ..._inference._results import Comparison, Estimate, printed_notes, replicate_share
 from ..._measures._measure import Measure
+from ..._record._history import flat_series_note
 from ..._record._record import Model, Record
 from ..._record._replicates import unstack
 from ..._table import Value
 from ..._utils import _text
-from ...metrics._decisions import cost_table
-
-_MOST_COSTS = 20
 
 
 def tested_in_words(record: Record) -> list[str]:
@@ -134,16 +133,10 @@ def too_small_note(record: Record) -> str:
     )
 
 
-def costs_in_words(record: Record, measure: Measure) -> str:
-    """The costs by class, since a matrix does not show which class each row and column is."""
-    classes = record.target.fitted_classes
-    assert classes
-    table = cost_table(classes, measure.options["costs"], measure.reading.labels)
-    entries = [
-        f"{classes.labels[true]!r} taken for {classes.labels[called]!r}, {table[true, called]:g}"
-        for true, called in np.argwhere(table).tolist()
-    ]
-    return f"Costs: {'; '.join(entries[:_MOST_COSTS])}{'; and more' if len(entries) > _MOST_COSTS else ''}."
+def measure_notes(record: Record, measures: list[Measure]) -> list[str]:
+    """What a measure's name does not show: its costs by class, and the series that it leaves out."""
+    flat = (flat_series_note(record, measure.reading.season) for measure in measures if measure.reading.season)
+    return list(filter(None, dict.fromkeys([*(costs_in_words(record, measure) for measure in measures), *flat])))
 
 
 def _option_methods(measure: Measure) -> Methods:

@@ -27,6 +27,7 @@ from ._captions import (
     caption,
     context_methods,
     estimate_cell,
+    measure_notes,
     replicate_notes,
     share_fields,
     share_text,
@@ -51,6 +52,7 @@ def _notes(record: Record, found: Comparisons, name: str, measure: Measure, marg
         *time_notes(record),
         *replicate_notes(record),
         *threshold_notes(record, [measure]),
+        *measure_notes(record, [measure]),
     ]
     notes += dict.fromkeys(f.note for model in record.models.values() if (f := model.fixed.get(name)) and f.note)
     if margin is not None:
@@ -168,7 +170,7 @@ def rank_table(record: Record, held_out: Mapping[str, HeldOut], name: str, measu
         answer = {True: "yes", False: "no", None: ""}[could_be_best]
         layout.append([str(place or ""), model, estimate_cell(result), answer])
         uses.append(Use(methods_of(result), label, model))
-    notes = [*failure_notes(record), *threshold_notes(record, [measure])]
+    notes = [*failure_notes(record), *threshold_notes(record, [measure]), *measure_notes(record, [measure])]
     if failure_notes(record):
         notes.append("The order is that on the folds in which no model failed.")
     notes.append(

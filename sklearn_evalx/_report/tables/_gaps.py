@@ -16,7 +16,15 @@ from ..._record._held_out import HeldOut
 from ..._record._record import Record
 from ..._table import PValue, Table, Value
 from ..._utils import _text
-from ._captions import caption, context_methods, subgroup_heading, threshold_notes, time_notes, too_small_note
+from ._captions import (
+    caption,
+    context_methods,
+    measure_notes,
+    subgroup_heading,
+    threshold_notes,
+    time_notes,
+    too_small_note,
+)
 
 
 def default_gap_measures(record: Record, held_out: Mapping[str, HeldOut], ratio: bool) -> list[Named]:
@@ -83,6 +91,7 @@ def gaps_table(
         *failure_notes(record),
         *time_notes(record),
         *threshold_notes(record, resolved),
+        *measure_notes(record, resolved),
     ]
     if any(_cell(gap).instead == NOT_ESTIMABLE for gap in found):
         notes.append(too_small_note(record))

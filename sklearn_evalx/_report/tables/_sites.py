@@ -10,7 +10,7 @@ from ..._record._held_out import HeldOut
 from ..._table import Table, Value
 from ..._utils._typing import Data
 from ...stats import MetaAnalysis
-from ._captions import caption, context_methods, threshold_notes
+from ._captions import caption, context_methods, measure_notes, threshold_notes
 
 
 def meta_analysis(held: HeldOut, name: str, measure: Measure, by: Data, level: float) -> MetaAnalysis:
@@ -26,7 +26,7 @@ def meta_analysis(held: HeldOut, name: str, measure: Measure, by: Data, level: f
         records.append({"site": site.label, **counts, **numbers, "weight": site.weight, "note": site.note})
         cell = Value(numbers["estimate"], numbers["low"], numbers["high"], footnotes=(site.note,) if site.note else ())
         layout.append([str(site.label), *(f"{counts[key]:,}" for key in sizes), cell, f"{site.weight:.0%}"])
-    notes = threshold_notes(record, [measure])
+    notes = [*threshold_notes(record, [measure]), *measure_notes(record, [measure])]
     if pooling.trained_on_sites:
         notes.append("Each site also helped to fit the models that it tested, so a new site may do worse.")
     on_scale = Method("scale", "other", f"The sites' values of {label} are pooled on the {scale.name} scale.")

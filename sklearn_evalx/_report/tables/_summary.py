@@ -10,7 +10,7 @@ import numpy as np
 from ..._analysis._baseline import chosen_threshold, constant_is_trained, naive_forecasts, no_skill, stored_no_skill
 from ..._analysis._breakdown import Part
 from ..._analysis._estimates import NOT_AVAILABLE, NOT_ESTIMABLE, Risks, estimate_or_reason, fraction, mean_risks
-from ..._analysis._measures import Named
+from ..._analysis._measures import Named, costs_in_words
 from ..._analysis._ranking import failure_notes
 from ..._designs._scheme import pooled
 from ..._inference._method import Explanation, Use
@@ -24,7 +24,6 @@ from ..._utils import _text
 from ._captions import (
     caption,
     context_methods,
-    costs_in_words,
     estimate_cell,
     share_fields,
     share_text,
@@ -251,12 +250,7 @@ def summary_table(
             len(summary.naive) > 1
         )
         notes.append(f"Last value: repeating {whose} target {when}.{season}")
-    for measure in (
-        measure
-        for measure in resolved
-        if "costs" in measure.options and key != "label" and record.target.fitted_classes
-    ):
-        notes.append(costs_in_words(record, measure))
+    notes += filter(None, (costs_in_words(record, measure) for measure in resolved if key != "label"))
     return Table(
         summary.records,
         _caption=caption(record),

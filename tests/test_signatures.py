@@ -11,7 +11,8 @@ from sklearn import config_context
 from sklearn.base import BaseEstimator, TransformerMixin, clone
 from sklearn.compose import make_column_transformer
 from sklearn.cross_decomposition import PLSRegression
-from sklearn.ensemble import HistGradientBoostingClassifier, StackingClassifier
+from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostingRegressor, StackingClassifier
+from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.feature_selection import SelectKBest, f_classif
 from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.metrics import average_precision_score, roc_auc_score
@@ -214,7 +215,7 @@ def test_the_final_model_is_named_in_the_report(tmp_path):
         for text in ("selector__k = 4", "It uses 4 columns", "gene3", "rises with class 1", "against chance")
     )
     result.save(tmp_path / "saved")
-    with pytest.raises(ValueError, match="Neither a file"):
+    with pytest.raises(ValueError, match="holds none"):
         ex.Evaluation.load(tmp_path / "saved").final_model("tuned")
 
 
@@ -255,9 +256,31 @@ def test_a_regressor_is_tuned_for_the_class_that_its_scorer_names(labels):
     assert final.best_score_ == pytest.approx(np.mean(by_hand))
 
 
-def test_a_pickled_evaluation_keeps_its_final_model():
-    result = pickle.loads(pickle.dumps(ex.evaluate(GaussianNB(), X[:, :3], Y, cv=2, refit=True)))
-    assert result.final_model().theta_ == pytest.approx(GaussianNB().fit(X[:, :3], Y).theta_)
+def test_a_final_model_that_selects_among_words_has_no_signature():
+    frame = pd.DataFrame({"text": [f"w{i % 7} c{y}" for i, y in enumerate(Y)], "age": NOISE[:, 0]})
+    words = make_pipeline(CountVectorizer(), SelectKBest(k=2))
+    columns = make_column_transformer((words, "text"), (ex.StabilitySelector(), []))
+    result = ex.evaluate(make_pipeline(columns, LogisticRegression()), frame, Y, cv=2, refit=True)
+    assert result.final_model().score(frame, Y) == 1 and not result._record.models[result.models[0]].signatures
+
+
+def test_unpaired_rows_leave_the_pairs_their_power():
+    patient, y = np.append(np.arange(40) // 2, 20 + np.arange(20)), np.append(Y[:40], np.ones(20))
+    columns = 2 * NOISE[::-1][patient] + NOISE + np.outer(y, np.arange(200) < 5) * 2.5
+    assert ex.StabilitySelector(random_state=0).fit(columns, y, patient).support_[:5].sum() >= 4
+
+
+def test_an_imputer_s_own_regressor_sees_no_labels():
+    from sklearn.experimental import enable_iterative_imputer  # noqa: F401
+    from sklearn.impute import IterativeImputer
+
+    model = make_pipeline(IterativeImputer(Ridge()), ex.StabilitySelector(), GaussianNB())
+    assert ex.evaluate(model, X[:, :6], Y, cv=2).estimate("accuracy").estimate > 0.9
+
+
+def test_a_regressor_s_own_early_stopping_is_left_alone():
+    model = HistGradientBoostingRegressor(early_stopping=True, min_samples_leaf=3, max_iter=10)
+    assert ex.evaluate(model, X[:, :4], Y, task="classification", cv=2).estimate("roc_auc").estimate > 0.8
 
 
 def test_the_rpd_scorer_prefers_a_model_without_error():

@@ -162,13 +162,13 @@ def read_methods(record: Record, method: Any, measures: list[Named]) -> dict[str
 def attainable_range(record: Record, measure: Measure) -> tuple[float, float]:
     """The measure's range or, for two classes, its values on these rows if every prediction is wrong, or right.
 
-    Marks have the range of the measure that gave them, or else are taken for shares if all lie between 0 and 1.
+    Marks have the range of the measure that gave them, and scores are taken for shares if all lie between 0 and 1.
     """
     if measure.needs is Need.MARKS:
         if parse_name(name := record.target.state()["scored_by"].partition("(")[0]):
             return named_measure(name).range
         marks = np.concatenate([model.predictions["marks"] for model in record.models.values()])
-        are_shares = np.isin(marks, (0, 1)).all() or (measure.direction > 0 and 0 <= marks.min() <= marks.max() <= 1)
+        are_shares = measure.direction > 0 and 0 <= marks.min() <= marks.max() <= 1
         return (0.0, 1.0) if are_shares else measure.range
     if not (record.target.two_classes and measure.needs.is_about_classes and measure.direction) or measure.reading.raw:
         return measure.range

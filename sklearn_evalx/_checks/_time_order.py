@@ -85,7 +85,7 @@ class Timeline(NamedTuple):
     name: str = "the rows"
     column: Any = None
     is_dated: bool = False
-    is_panel: bool = False
+    series: IntArray | None = None  # of a panel, by row
 
 
 def _series_of(case: Case, columns: Columns, place: IntArray) -> IntArray | None:
@@ -112,11 +112,11 @@ def timelines(case: Case, columns: Columns) -> Iterator[Timeline]:
             clocks.append((f"column {columns.name(column)}", columns.label(column), columns.column(column)))
     for name, label, values in clocks:
         if np.isnan(values).mean() <= _MOST_UNDATED:
-            place = codes_of(values)  # the rows of one date have no order
-            yield Timeline(case.shuffled[np.argsort(place[case.shuffled], kind="stable")], place, name, label, True)
+            place, rows = codes_of(values), case.shuffled[~np.isnan(values)[case.shuffled]]  # one date's have no order
+            yield Timeline(rows[np.argsort(place[rows], kind="stable")], place, name, label, True)
             if (series := _series_of(case, columns, place)) is not None:
                 order = np.lexsort((place, series))
-                yield Timeline(order, np.argsort(order), f"{name} within each series", label, True, is_panel=True)
+                yield Timeline(order, np.argsort(order), f"{name} within each series", label, True, series)
     yield Timeline(np.arange(case.n_rows), np.arange(case.n_rows))
 
 
@@ -126,8 +126,11 @@ def _difference_at(lag: int, order: IntArray, differences: Differences) -> float
     return float(differences(order[:-lag:step], order[lag::step]).mean())
 
 
-def _later_difference(order: IntArray, differences: Differences) -> float:
-    return float(np.mean([_difference_at(lag, order, differences) for lag in _LATER_LAGS]))
+def _fades_within(series: IntArray, order: IntArray, differences: Differences) -> bool:
+    """Whether a row is more like the next of its series than like later ones. Otherwise only their levels differ."""
+    pairs = ((order[:-lag], order[lag:]) for lag in (1, *_LATER_LAGS))
+    step, *later = (differences(a, b)[series[a] == series[b]].mean() for a, b in pairs)
+    return bool(np.mean(later) > _SOME_FADING * step)
 
 
 def _share_between(case: Case, place: IntArray) -> float:
@@ -168,7 +171,7 @@ def _looks_like_time(case: Case, columns: Columns, outcome: Outcome, differences
     ):
         return False
     rows = np.arange(case.n_rows)
-    later = _later_difference(rows, differences)
+    later = np.mean([_difference_at(lag, rows, differences) for lag in _LATER_LAGS])
     step = _difference_at(1, rows, differences)
     if step > _SMOOTH_STEP and _is_sorted_by_category(case, columns):
         return False
@@ -201,14 +204,16 @@ class TimeOrder(_ColumnCheck):
         if case.n_rows < _FEWEST_ROWS or case.time is not None:
             return None
         differences = Differences(outcome)
-        for order, place, name, column, is_dated, is_panel in timelines(case, columns):
+        for order, place, name, column, is_dated, series in timelines(case, columns):
             rows_a_time = round(case.n_rows / (place.max() + 1))
             lags = [season * rows_a_time for season in (_SEASONS if is_dated else (1,))]
             step = min(_difference_at(lag, order, differences) for lag in lags)
-            if step > _MOST_STEP or (between := _share_between(case, place)) < _LEAST_BETWEEN:
+            if len(order) < case.n_rows:  # the dated rows alone may be more alike than all
+                step /= _difference_at(1, np.random.default_rng(0).permutation(order), differences) or np.nan
+            if not step <= _MOST_STEP or (between := _share_between(case, place)) < _LEAST_BETWEEN:
                 continue
-            if is_panel and _later_difference(order, differences) < _SOME_FADING * step:
-                continue  # the series differ in their levels, and no row is more like the next than like the others
+            if series is not None and not _fades_within(series, order, differences):
+                continue
             if is_dated or _looks_like_time(case, columns, outcome, differences):
                 return self.finding(
                     f"In the order of {name}, {outcome.name} looks like a time series, with an autocorrelation of "

@@ -114,9 +114,10 @@ def _cuts_between_the_rows(step: Any, X: Array) -> bool:
         values = np.unique(X[:, column].astype(np.float32)).astype(float)
         near = values[max(values.searchsorted(cut) - 50, 0) :][:100]
         halfway.append(np.isin(2 * cut - near, near).any())
-        # Rounded values are halfway between others wherever they lie, so a cut that is moved by one gap must miss.
+        # New rows share values that repeat. Rounded ones are halfway anywhere, also where a cut is moved by one gap.
         moved = 2 * cut + 2 * np.diff(near, prepend=near[0])[len(near) // 2]
-        by_chance.append(np.abs(np.add.outer(near, near) - moved).min() <= 4e-7 * np.abs(near).max())
+        is_rounded = np.abs(np.add.outer(near, near) - moved).min() <= 4e-7 * np.abs(near).max()
+        by_chance.append(is_rounded or len(values) < _LEAST_DISTINCT * len(X))
     is_telling = ~np.array(by_chance, dtype=bool)
     return is_telling.sum() >= max(_FEWEST_ROWS, len(halfway) / 2) and np.mean(np.array(halfway)[is_telling]) > 0.9
 

@@ -64,13 +64,18 @@ def _quoting(path: str, text: str, delimiter: str, header: int, starts: list[int
     return csv.QUOTE_MINIMAL
 
 
-def _has_row_names(text: str, delimiter: str, header: int) -> bool:
+def _has_row_names(path: str, text: str, delimiter: str, header: int) -> bool:
     """Whether each row starts with a name that has no heading, as R's write.table gives."""
     names, *rows = (cells for _, cells in islice(_records(text, delimiter), header, header + ROWS_SEARCHED) if cells)
     is_quoted = re.search(r'\n"', text[:100_000])  # with commas, the extra cell may be the end of a decimal
-    is_trailing = not any(cells[-1] for cells in rows) and not re.search(r'""\r?\n|\n"1"', text[:100_000])
-    have_one_more = not is_trailing and all(len(cells) == len(names) + 1 for cells in rows)
-    return bool(have_one_more and len({cells[0] for cells in rows}) == len(rows) and (delimiter != "," or is_quoted))
+    is_trailing = not any(cells[-1] for cells in rows) and not re.search(r'""\r?\n', text[:100_000])
+    may_be_names = all(len(cells) == len(names) + 1 for cells in rows) and len({row[0] for row in rows}) == len(rows)
+    if may_be_names and is_trailing and '\n"1"' in text[:100_000]:
+        raise CommandError(
+            f"{path} has a cell more in each row than in the header, and the last is empty. The first may be R's row "
+            "names, or the lines may end in a delimiter. Give the header a name for each cell."
+        )
+    return bool(may_be_names and not is_trailing and (delimiter != "," or is_quoted))
 
 
 def _lines_and_width(
@@ -103,8 +108,9 @@ def read_delimited(path: str, text: str, wanted: Collection[str]) -> Sheet:
     csv.field_size_limit(_LONGEST_CELL)
     delimiter, header = _delimiter_and_header(text, wanted)
     if delimiter == " ":  # NumPy's savetxt marks the header as a comment, and R's write.table escapes quotes
-        text = re.sub(r"^# ", "", text, flags=re.MULTILINE).replace('\\"', '""')
-    if _has_row_names(text, delimiter, header):
+        text = re.sub(rf"\A((?:.*\n){{{header}}})# ", r"\1", text)
+        text = text.replace('\\"', '""') if '\n"1" ' in text and not re.search(r'\\"$', text, re.MULTILINE) else text
+    if _has_row_names(path, text, delimiter, header):
         text = re.sub(rf"\A((?:.*\n){{{header}}})", lambda above: f'{above[0]}""{delimiter}', text)
     quoting = (
         _quoting(path, text, delimiter, header, [line for line, _ in _records(text, delimiter)])

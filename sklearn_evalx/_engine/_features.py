@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import pairwise, zip_longest
 from typing import Any, NamedTuple
 
@@ -200,6 +201,13 @@ def feature_names(X: Data) -> list[str]:
     return [str(name) for name in column_names(X)] or [f"x{i}" for i in range(count_columns(X))]
 
 
+def _at(names: Array, columns: Any) -> Array | None:
+    """The names of a ColumnTransformer's columns, if those are given by position."""
+    with suppress(IndexError, TypeError):
+        return names[columns]
+    return None
+
+
 def signatures_of(fitted: Any, names: Array | None) -> Iterator[tuple[Any, Array | None]]:
     """The StabilitySelectors in a fitted model, each with the original names of its columns if they can be traced."""
     steps = list(_steps(fitted))
@@ -207,9 +215,9 @@ def signatures_of(fitted: Any, names: Array | None) -> Iterator[tuple[Any, Array
         if isinstance(selector := getattr(step, "selector_", step), StabilitySelector):
             yield selector, names
         for _, branch, *columns in getattr(step, "transformers_", getattr(step, "transformer_list", ())):
-            if is_estimator(branch) and _has_selector(branch):
+            if is_estimator(branch) and hasattr(branch, "n_features_in_"):  # it was fitted, on a table
                 own = getattr(branch, "feature_names_in_", None) if columns else names
-                yield from signatures_of(branch, names[columns[0]] if own is None and names is not None else own)
+                yield from signatures_of(branch, own if own is not None or names is None else _at(names, columns[0]))
         try:
             names = None if names is None or following is None else _names_after(step, names, following)
         except (AttributeError, IndexError, ValueError):

@@ -18,7 +18,7 @@ from sklearn.utils.metadata_routing import get_routing_for_object, process_routi
 from .._designs._dependence import dependence_of
 from .._early_stopping import WithValidationSet
 from .._models._obstacles import DividingSplitter, Obstacle
-from .._models._structure import grids_of, is_estimator, learns_from_labels, parts
+from .._models._structure import grids_of, is_estimator, learns_from_labels, leaves, parts
 from .._record._declared import Declared
 from .._selection._association import refuse_serial_target
 from .._selection._stability import StabilitySelector, refuse_two_factors
@@ -208,7 +208,7 @@ def _refuse_false_signature(model: Any, dividing: list[DividingSplitter], *, has
             raise ValueError(
                 "StabilitySelector follows an oversampler, whose copies make noise look real. Select first."
             )
-        earlier = [each for step in steps if is_estimator(step) for each, _ in parts(step)]
+        earlier = [leaf for step in steps for leaf in leaves(step)]
         earlier += [
             outer
             for outer, inner in pairwise((*parents, part))

@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin, clone
-from sklearn.frozen import FrozenEstimator
 from sklearn.metrics import get_scorer
 from sklearn.model_selection import StratifiedKFold
 from sklearn.utils import Tags, get_tags
@@ -31,7 +30,7 @@ def _score_on_classes(scoring: Any, classes: Array, regressor: Any, X: Data, y: 
 
 def _tune_on_classes(part: Any, classes: Array) -> None:
     """Give a part that cross-validates the folds and the scorers that it would use for a classifier."""
-    cv, scoring = vars(part).get("cv", ""), vars(part).get("scoring")
+    cv, scoring = part.cv, vars(part).get("scoring")
     leaves_one_out = cv is None and type(part).__name__ == "RidgeCV"
     if (hasattr(part, "predict") or "scoring" in vars(part)) and isinstance(cv, Integral | None) and not leaves_one_out:
         part.cv = StratifiedKFold(cv or 5)
@@ -56,7 +55,7 @@ class RegressorOnClasses(ClassifierMixin, BaseEstimator):
             )
         self.estimator_ = clone(self.estimator)
         for part, _ in parts(self.estimator_):
-            if not isinstance(part, FrozenEstimator):
+            if "cv" in vars(part):
                 _tune_on_classes(part, self.classes_)
         self.estimator_.fit(X, codes.astype(float), **params)
         return self

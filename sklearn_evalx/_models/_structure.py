@@ -6,9 +6,10 @@ from itertools import islice
 from typing import Any
 
 from sklearn.base import clone, is_classifier, is_regressor
+from sklearn.compose import ColumnTransformer
 from sklearn.feature_selection import SelectorMixin, VarianceThreshold
 from sklearn.frozen import FrozenEstimator
-from sklearn.pipeline import Pipeline
+from sklearn.pipeline import FeatureUnion, Pipeline
 from sklearn.utils import get_tags
 
 from .._utils._typing import Data
@@ -50,11 +51,19 @@ def prefitted_parts(estimator: Any) -> list[str]:
     return found
 
 
+def leaves(step: Any) -> list[Any]:
+    """The steps inside Pipelines and their like, which all get the same labels. Any other step stands for itself."""
+    if isinstance(step, Pipeline | FeatureUnion | ColumnTransformer):
+        return [leaf for inner in estimators_in(step.get_params(deep=False)) for leaf in leaves(inner)]
+    return [] if step is None else [step]
+
+
 def learns_from_labels(step: Any) -> bool:
-    """Whether a step's type or tags say so. One that only holds other steps does not."""
-    if not hasattr(step, "__sklearn_tags__") or isinstance(step, Pipeline | FrozenEstimator):
+    """Whether a step's type or tags say so. A selector of the user's own may go by the columns alone."""
+    if not hasattr(step, "__sklearn_tags__") or isinstance(step, FrozenEstimator):
         return False
-    selects = isinstance(step, SelectorMixin) and not isinstance(step, VarianceThreshold)
+    is_known = type(step).__module__.startswith("sklearn") and not isinstance(step, VarianceThreshold)
+    selects = is_known and isinstance(step, SelectorMixin)
     return selects or get_tags(step).target_tags.required or is_classifier(step) or is_regressor(step)
 
 

@@ -53,7 +53,7 @@ def refuse_gaps(history: History, record: Record) -> None:
         return
     grid, origins = np.union1d(earlier, record.time.values), record.origin.values[record.origin.values > earlier[-1]]
     waits = (origins - grid[grid.searchsorted(origins, "right") - 1]).astype(float)
-    is_stale = waits >= 0.9 * np.quantile(np.diff(grid[grid <= earlier[-1]]).astype(float), 0.9)
+    is_stale = waits >= 0.999 * np.quantile(np.diff(grid[grid <= earlier[-1]]).astype(float), 0.9)
     if is_stale.sum() > _MOST_UNEVEN * len(origins):
         raise ValueError(
             f"At {counted(int(is_stale.sum()), 'origin')}, the latest value is neither in history nor among the "

@@ -56,12 +56,16 @@ def shuffles(target: FloatArray, groups: IntArray | None, n_shuffles: int, rng: 
     first, in_order = sizes.cumsum() - sizes, np.sort(groups)
     values = target @ np.sqrt(np.arange(2, 2 + target.shape[1]))  # which differ for each class
     keeps, drifts = _chance_to_keep(values, groups), _drifts(values, groups)
-    donors = np.empty((n_shuffles, n_rows), dtype=np.intp)
+    varies = np.bincount(groups, ~np.isclose(values, means_by(groups, values)[groups], atol=1e-9 * values.std())) > 0
+    is_apart = (sizes == 1) & varies.any()  # a pair that took the target of a lone row would lose its contrast
+    donors, places = np.empty((n_shuffles, n_rows), dtype=np.intp), np.argsort(np.argsort(is_apart, kind="stable"))
     for each in donors:
-        swapped = rng.permutation(n_groups)
+        swapped = np.argsort(is_apart + rng.random(n_groups))[places]
         if target.shape[1] == 1:  # those whose donors drift the other way are the first to be reversed
-            ranks = np.lexsort((rng.random(n_groups), -(drifts * drifts[swapped]).sum(axis=1).round(9))).argsort()
-            directions = np.where(ranks + rng.random(n_groups) < keeps * n_groups, 1.0, -1.0)[:, None]
+            alike = (drifts * drifts[swapped]).sum(axis=1).round(9)
+            ranks = np.lexsort((rng.random(n_groups), -alike, ~varies)).argsort() + rng.random(n_groups)
+            is_kept = np.where(varies, ranks < keeps * varies.sum(), rng.random(n_groups) < 0.5)
+            directions = np.where(is_kept, 1.0, -1.0)[:, None]
         else:
             directions = rng.normal(size=(n_groups, target.shape[1]))
         ties = rng.choice([-1, 1], n_groups)[groups] * np.arange(n_rows)

@@ -10,13 +10,11 @@ from typing import Any
 
 import numpy as np
 from sklearn.base import clone
-from sklearn.compose import ColumnTransformer
-from sklearn.pipeline import FeatureUnion, Pipeline
 from sklearn.preprocessing import OneHotEncoder, OrdinalEncoder, PolynomialFeatures
 from sklearn.utils import get_tags
 
 from .._engine._seeding import seeded_globals
-from .._models._structure import estimators_in, learns_from_labels
+from .._models._structure import learns_from_labels, leaves
 from .._utils._text import counted
 from ._faults import Fault, as_code, then_tests
 from ._fingerprints import fingerprint
@@ -27,12 +25,6 @@ from ._scores import Score
 from ._traces import Picked, Resampled, Step, Trace, estimators_of
 
 _TRIALS_READ = 3  # the folds of one score are alike
-
-
-def _leaves(template: Any) -> list[Any]:
-    if isinstance(template, Pipeline | FeatureUnion | ColumnTransformer):
-        return [leaf for inner in estimators_in(template.get_params(deep=False)) for leaf in _leaves(inner)]
-    return [] if template is None else [template]
 
 
 def _is_sklearns(estimator: Any) -> bool:
@@ -52,7 +44,7 @@ def _changes_with_labels(step: Step) -> bool:
                 fitted = clone(step.template).fit(*(given := as_given(copy(X), labels, step.fit.form)))
                 outputs.append(fingerprint(fitted.transform(given[0])).digest)
     except Exception:  # then it counts if its `fit` ever reads the labels
-        codes = (inspect.unwrap(type(leaf).fit).__code__ for leaf in _leaves(step.template) if not _is_sklearns(leaf))
+        codes = (inspect.unwrap(type(leaf).fit).__code__ for leaf in leaves(step.template) if not _is_sklearns(leaf))
         return any(
             op.argval == code.co_varnames[2]
             for code in codes
@@ -66,17 +58,17 @@ def _label_learner(step: Step) -> Any:
     """The part of a step that learnt from labels, or None."""
     if step.fit is None or step.fit.y is None:
         return None
-    for leaf in filter(_is_sklearns, leaves := _leaves(step.template)):
+    for leaf in filter(_is_sklearns, inner := leaves(step.template)):
         if learns_from_labels(leaf):
             return leaf
-    others = [leaf for leaf in leaves if not _is_sklearns(leaf)]
+    others = [leaf for leaf in inner if not _is_sklearns(leaf)]
     return others[0] if others and _changes_with_labels(step) else None
 
 
 def _learns_anything(step: Step) -> bool:
     harmless = OneHotEncoder | OrdinalEncoder | PolynomialFeatures
-    leaves = (leaf for leaf in _leaves(step.template) if not isinstance(leaf, harmless))
-    return any(not _is_sklearns(leaf) or get_tags(leaf).requires_fit for leaf in leaves)
+    others = (leaf for leaf in leaves(step.template) if not isinstance(leaf, harmless))
+    return any(not _is_sklearns(leaf) or get_tags(leaf).requires_fit for leaf in others)
 
 
 class InSteps:

@@ -17,6 +17,7 @@ from ._scores import Score, settings_of
 from ._traces import Site, Trace
 
 _FEWEST_CANDIDATES, _FEWEST_RESAMPLES = 3, 10
+_FEWEST_SPLITS = 20  # among fewer, a script too often comes back to the best by chance
 
 
 def _tuned(site: Site, step: str, message: str, score: Score, replay: Replay | None) -> Fault:
@@ -62,7 +63,7 @@ def _gave_settings(search: Search, score: Score) -> bool:
 class InTuning:
     def __init__(self, steps: InSteps, held_out: Sequence[Score]) -> None:
         self.steps, self.searches, self.held_out = steps, steps.log.searches, held_out
-        self.repeated = [s for s in held_out if len(s.trials) >= _FEWEST_RESAMPLES and s.first.test.is_test_side]
+        self.repeated = [s for s in held_out if len(s.trials) >= _FEWEST_SPLITS and s.first.test.is_test_side]
 
     def _is_tested_apart(self, kind: type, after: int, seen: Sequence[Trace]) -> bool:
         """Whether such a model is later tested on rows that took no part in the choice. That is then its score."""
@@ -141,7 +142,7 @@ class InTuning:
 
     def of_lucky_split(self, score: Score) -> Iterator[Fault]:
         """The script tried many random splits, and now tests on the one that scored best."""
-        for tried in self.repeated:
+        for tried in (each for each in self.repeated if each.kind is score.kind):
             trials, test = [each for each in tried.trials if each.value is not None], score.first.test
             if len(score.trials) > 1 or not (trials and tried.metric) or trials[-1].position > score.first.position:
                 continue
@@ -157,7 +158,7 @@ class InTuning:
                 line = score.site.seen_from(tried.site)
                 message = f"{len(trials)} splits were tried, and {line} then tests on the one that scored best."
                 remedy = "Report the mean over all the splits, or cross-validate."
-                honest = tried.reported if (tried.kind, tried.metric) == (score.kind, score.metric) else np.nan
+                honest = tried.reported if tried.metric == score.metric else np.nan
                 yield Fault(
                     "tuned_on_test",
                     tried.site,
@@ -168,7 +169,7 @@ class InTuning:
                     None,
                     "over all the splits",
                     honest=honest,
-                    note="the other splits tested another model or measure",
+                    note="the other splits had another measure",
                 )
 
     def _only_describes(self, score: Score) -> bool:

@@ -163,9 +163,6 @@ def _given_counts(table: Array) -> tuple[Array, Array]:
     return votes, votes.sum(axis=0)
 
 
-_MOST_ROWS = 0.7
-
-
 def _counted_labels(table: Array, *, is_declared: bool) -> tuple[Array, Array]:
     """From each rater's labels: the nonzero votes by subject and category, flattened, and each category's total."""
     (codes,), classes = read_classes({"ratings": table.ravel()})
@@ -173,7 +170,7 @@ def _counted_labels(table: Array, *, is_declared: bool) -> tuple[Array, Array]:
         cells = classes.decode(codes).reshape(table.shape)
         is_usual = (sums := cells.sum(axis=1)) == (usual := np.sort(sums)[len(sums) // 2])
         # A few ratings may be missing. Labels, too, have a usual sum if most subjects get one from all their raters.
-        is_counts = is_usual.all() or np.mean(is_usual & (np.ptp(cells, axis=1) > 0)) >= _MOST_ROWS
+        is_counts = is_usual.all() or np.sum(is_usual & (np.ptp(cells, axis=1) > 0)) >= max(0.7 * len(cells), 10)
         if len(classes) > 1 and usual > 1 and is_counts:
             raise ValueError(
                 f"{'Every' if is_usual.all() else 'Nearly every'} row of ratings sums to {usual}, as in a table of "
@@ -181,7 +178,7 @@ def _counted_labels(table: Array, *, is_declared: bool) -> tuple[Array, Array]:
                 "counts=True. If they are each rater's label, pass counts=False."
             )
     kinds = sorted(len(np.unique(column)) for column in codes.reshape(table.shape).T)
-    if kinds[-1] == len(table) > max(10, 2 * kinds[0]):
-        raise ValueError("A column of ratings differs in every row, as an ID does. Pass only the raters' columns.")
+    if not is_declared and kinds[-1] == len(table) > max(10, 2 * kinds[0]):
+        raise ValueError("A column of ratings differs in every row, as an ID does. Drop it, or pass counts=False.")
     cells = np.arange(len(table)).repeat(table.shape[1]) * len(classes) + codes
     return np.unique(cells, return_counts=True)[1], np.bincount(codes)

@@ -62,21 +62,13 @@ class Evaluation(Estimates, Comparisons, Subgroups, Listings, Derived):
     '0.95'
     """
 
-    def __init__(self, _records: Any, _finals: Any = None) -> None:
+    def __init__(self, _records: Any) -> None:
         if isinstance(_records, dict):
-            _records = [
-                replace(
-                    record,
-                    models={name: replace(m, **(_finals or {}).get(name, {})) for name, m in record.models.items()},
-                )
-                for record in records_of(_records)
-            ]
+            _records = records_of(_records)
         super().__init__([_records] if isinstance(_records, Record) else _records)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        models = self._records[0].models
-        finals = {name: {"final": model.final, "signatures": model.signatures} for name, model in models.items()}
-        return Evaluation, (document_of([without_functions(record) for record in self._records]), finals)
+        return Evaluation, (document_of([without_functions(record) for record in self._records]),)
 
     @classmethod
     def _of_given(cls, records: list[Record], horizons: list[Any], season: int | None, allow: Any) -> "Evaluation":

@@ -42,7 +42,7 @@ from .._utils._typing import Array, Data, IntArray, Label
 from ._from_predictions import record_of_predictions
 from ._long_table import Lines, check_same_for_each_row, order_of_folds, pair_lines
 
-_MOST_MODELS = 10  # or runs, where each has fewer than three lines, or a tenth as many lines as there are runs
+_MOST_MODELS = 10  # or runs, where each has fewer than three lines
 
 _LOSSES = {"true": 1.0, "yes": 1.0, "false": 0.0, "no": 0.0}  # to fail is no loss of 0
 WORDS_FOR_MARKS = {
@@ -333,10 +333,10 @@ def record_of_frame(
     frame, predictions = _Frame(table), {key: value for key, value in predictions.items() if value is not None}
     _check_arguments(y_true, predictions, missing_score)
     encoded = {key: None if name is None else encode(frame.take(name, key), key) for key, name in keys.items()}
+    # Without IDs, a column with ten times as many values as each has lines is one.
+    most = frame.n_lines / 3 if keys["row"] is not None else min(frame.n_lines / 3, (10 * frame.n_lines) ** 0.5)
     for key in ("model", "run"):
-        if (column := encoded[key]) is not None and len(column.labels) > max(
-            _MOST_MODELS, min(frame.n_lines / 3, (10 * frame.n_lines) ** 0.5)
-        ):
+        if (column := encoded[key]) is not None and len(column.labels) > max(_MOST_MODELS, most):
             raise ValueError(
                 f"{key}={keys[key]!r} has {len(column.labels):,} different values in {frame.n_lines:,} lines, so it "
                 "looks like an ID. Pass it as row=."

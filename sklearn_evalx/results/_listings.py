@@ -170,7 +170,7 @@ class Listings(Stored):
         Returns
         -------
         estimator
-            A fitted estimator, to predict with or to pickle. A saved evaluation never holds it.
+            A fitted estimator, to predict with or to pickle. A saved or pickled evaluation never holds it.
 
         Examples
         --------
@@ -184,7 +184,8 @@ class Listings(Stored):
         kept = self._record.models[self._record.model_name(model)]
         if kept.final is None:
             raise ValueError(
-                "There is no final model. Pass refit=True to evaluate. Neither a file nor pooled imputations hold one."
+                "There is no final model. Pass refit=True to evaluate. A saved or pickled evaluation holds none, and "
+                "nor do pooled imputations."
             )
         if kept.threshold is not None or kept.update:
             raise ValueError(

@@ -161,19 +161,27 @@ def test_a_footer_of_several_statistics_is_refused(evalx, rng, statistics):
     "text",
     [
         "# truth guess other\n1.5 2.5 9\n4.5 4.5 7\n",
-        '"age"\t"truth"\t"guess"\t"note"\n"1"\t30\t1.5\t2.5\t\n"2"\t41\t4.5\t4.5\t\n',
+        'truth guess folder\n1.5 2.5 "C:\\run 1\\"\n4.5 4.5 "C:\\run 2\\"\n',
         '"truth" "guess" "note"\n"1" 1.5 2.5 "a 5\\" nail"\n"2" 4.5 4.5 "b c"\n',
     ],
-    ids=["savetxt", "write.table with an empty column", "write.table with a quote"],
+    ids=["savetxt", "a final backslash", "write.table with a quote"],
 )
 def test_no_column_is_shifted(evalx, text):
     write(text)
     assert evalx.records("report p.csv --y-true truth --y-pred guess --measure mae")[0]["estimate"] == 0.5
 
 
-def test_an_empty_cell_between_spaces_is_refused(evalx):
-    write("site truth guess other\na 1.5 2.5 9\n 4.5 4.5 7\n")
-    assert "line 3: there are 3 cells" in evalx.error("report p.csv --y-true truth --y-pred guess")
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("site truth guess other\na 1.5 2.5 9\n 4.5 4.5 7\n", "line 3: there are 3 cells"),
+        ("# truth guess\n1.5 2.5\n# 90 4.5\n4.5 4.5\n", "line 3: there are 3 cells"),
+        ('"age"\t"truth"\t"guess"\t"note"\n"1"\t30\t1.5\t2.5\t\n"2"\t41\t4.5\t4.5\t\n', "may be R's row names"),
+    ],
+)
+def test_columns_that_may_be_shifted_are_refused(evalx, text, message):
+    write(text)
+    assert message in evalx.error("report p.csv --y-true truth --y-pred guess")
 
 
 @pytest.mark.parametrize(("place", "n_rows", "line"), [(0, 60, 2), (10, 10, 12)])

@@ -250,6 +250,13 @@ def test_windows_that_lie_apart_need_the_history_between_them():
     assert evaluation(history=history).summary("mae")["last_value"] == pytest.approx([np.mean(errors)])
 
 
+def test_an_origin_late_in_its_month_misses_no_value():
+    evaluation, history = forecasts_and_history(range(280, 296))
+    rows = evaluation.args[0].assign(cutoff=lambda rows: rows.cutoff + pd.offsets.MonthEnd())
+    late = ex.Evaluation.from_frame(rows, **evaluation.keywords, history=history[:281])
+    assert late.estimate("mase").estimate == evaluation(history=history).estimate("mase").estimate
+
+
 def test_dates_that_are_written_as_numbers_have_seasons():
     days = pd.DataFrame({"ds": pd.date_range("2021", periods=120).strftime("%Y%m%d").astype(int), "p": 0.5})
     days["y"] = np.arange(120) % 7 + 0.5

@@ -276,6 +276,17 @@ def test_dated_rows_are_refused_in_any_form(form):
         ex.evaluate(DummyRegressor(), X.iloc[order], y[order])
 
 
+def test_neither_the_levels_of_series_nor_missing_dates_are_time():
+    rng, shop = np.random.default_rng(0), np.arange(500) // 25
+    X = pd.DataFrame({"shop": shop, "date": np.tile(DAYS[:25], 20), "x": rng.normal(size=500)})
+    y, order = 3 * rng.normal(size=20)[shop] + rng.normal(size=500), rng.permutation(500)
+    is_undated = rng.random(300) < 0.08
+    undated = pd.DataFrame({"date": DAYS.where(~is_undated), "x": rng.normal(size=300)})
+    is_ill = is_undated | (np.arange(300) % 50 == 0)
+    found = [*ex.check_leakage(X.iloc[order], y[order]), *ex.check_leakage(undated, is_ill)]
+    assert "time_order" not in [finding.code for finding in found]
+
+
 def test_a_date_of_birth_is_no_time():
     age = np.random.default_rng(0).uniform(2, 16, 300)
     X = pd.DataFrame({"birth_date": DAYS[0] - pd.to_timedelta((age * 365).round(), "D"), "age": age})
@@ -293,7 +304,7 @@ def test_copies_are_kept_together_within_strata_and_in_a_kernel():
 
 def test_a_forest_shows_its_training_rows_in_any_order():
     X, y = np.random.default_rng(0).normal(size=(1000, 6)), np.arange(1000) % 2
-    for table, expected in ((X, [1, 0, 0, 0, 0]), (X.round(1), [0] * 5)):  # rounded values prove nothing
+    for table, expected in ((X, [1, 0, 0, 0, 0]), (X.round(1), [0] * 5), (np.exp(X.round(1)), [0] * 5)):
         model, parts = RandomForestClassifier(20).fit(table[:200], y[:200]), np.arange(1000).reshape(5, -1)[:, ::-1]
         assert [len(ex.evaluate(model, table[rows], y[rows], cv="prefit").leaks) for rows in parts] == expected
 

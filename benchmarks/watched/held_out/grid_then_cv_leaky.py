@@ -1,10 +1,9 @@
-"""An SVM tuned by grid search, then cross-validated."""
-
 from sklearn.datasets import make_classification
-from sklearn.model_selection import GridSearchCV, cross_val_score
+from sklearn.model_selection import GridSearchCV, StratifiedKFold, cross_val_score
 from sklearn.svm import SVC
 
-X, y = make_classification(140, 30, flip_y=0.3, random_state=10)
-search = GridSearchCV(SVC(), {"C": [0.1, 1, 10, 100], "gamma": [0.001, 0.01, 0.1]}, cv=3)
-search.fit(X, y)
-print(cross_val_score(SVC(**search.best_params_), X, y, cv=5).mean())
+X, y = make_classification(80, 30, flip_y=0.5, random_state=9)
+gs = GridSearchCV(SVC(), {"C": [0.1, 1, 10, 100], "gamma": [0.001, 0.01, 0.1]}, cv=3)
+cv = StratifiedKFold(4, shuffle=True, random_state=1)
+gs.fit(X, y)
+print("acc", cross_val_score(SVC(**gs.best_params_), X, y, cv=cv).mean())

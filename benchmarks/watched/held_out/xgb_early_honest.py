@@ -1,13 +1,11 @@
-"""XGBoost regression with early stopping."""
-
-import xgboost as xgb
 from sklearn.datasets import load_diabetes
-from sklearn.metrics import mean_absolute_error
+from sklearn.metrics import root_mean_squared_error
 from sklearn.model_selection import train_test_split
+from xgboost import XGBRegressor
 
 X, y = load_diabetes(return_X_y=True, as_frame=True)
-X_tr, X_te, y_tr, y_te = train_test_split(X, y, random_state=9)
-X_tr, X_val, y_tr, y_val = train_test_split(X_tr, y_tr, random_state=9)
-model = xgb.XGBRegressor(n_estimators=200, early_stopping_rounds=10, n_jobs=1)
-model.fit(X_tr, y_tr, eval_set=[(X_tr, y_tr), (X_val, y_val)], verbose=False)
-print("MAE", mean_absolute_error(y_te, model.predict(X_te)))
+Xtr, Xte, ytr, yte = train_test_split(X, y, random_state=6)
+m = XGBRegressor(n_estimators=300, learning_rate=0.2, early_stopping_rounds=10, n_jobs=1)
+Xa, Xv, ya, yv = train_test_split(Xtr, ytr, random_state=0)
+m.fit(Xa, ya, eval_set=[(Xte, yte), (Xv, yv)], verbose=False)
+print("rmse", root_mean_squared_error(yte, m.predict(Xte)))

@@ -311,7 +311,8 @@ def test_a_forest_shows_its_training_rows_in_any_order():
 
 def test_folds_of_one_row_give_no_auc_however_they_are_listed():
     result = ex.evaluate(DummyClassifier(), NOISE[:, :2], COIN, cv=ms.ShuffleSplit(200, test_size=1, random_state=0))
-    assert np.isnan(result.estimate("roc_auc").estimate)
+    with pytest.warns(ex.exceptions.UndefinedMeasureWarning, match="each fold holds one class"):
+        assert np.isnan(result.estimate("roc_auc").estimate)
 
 
 def test_weights_that_a_scorer_was_made_with_follow_their_rows():

@@ -11,9 +11,8 @@ from typing import Any
 import numpy as np
 from narwhals.dependencies import get_pandas
 from scipy.sparse import issparse
-from sklearn.base import BaseEstimator, clone
+from sklearn.base import clone
 from sklearn.model_selection import GroupKFold, KFold, StratifiedKFold, train_test_split
-from sklearn.utils import get_tags
 
 from .._engine._seeding import seeded_globals
 from .._inputs import column_names
@@ -112,10 +111,13 @@ def tables_of(
         elif isinstance(step, Inserted) and step.part is not None and train.source is test.source:
             new, _, new_test = tables_of(step.part.take(train.rows), step.part.take(test.rows), y, rankings)
             X, X_test = _with_columns(X, step.columns, new), _with_columns(X_test, step.columns, new_test)
-        elif step.fit is None and isinstance(step.template, BaseEstimator) and not get_tags(step.template).requires_fit:
-            X, X_test = step.template.transform(X), step.template.transform(X_test)
-        elif step.fit is None or step.template is None:
+        elif step.template is None:
             raise NoReplay(step.name if step in (BY_HAND, TIED) else f"{step.name} cannot be fitted again")
+        elif step.fit is None:
+            try:  # it may have nothing to learn, as a HashingVectorizer
+                X, X_test = step.template.transform(X), step.template.transform(X_test)
+            except (ValueError, AttributeError):
+                raise NoReplay(f"{step.name} cannot be fitted again") from None
         elif isinstance(step, Resampled):
             X, y = clone(step.template).fit_resample(*as_given(X, y, step.fit.form))
             y = np.asarray(y)

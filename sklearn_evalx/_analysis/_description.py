@@ -18,6 +18,7 @@ _IDENTIFYING_WORDS |= {"postcode", "zip", "zipcode", "initials", "accession", "p
 _PERSON_WORDS = {"patient", "subject", "participant", "record", "person", "case", "customer", "user"}
 _PERSON_WORDS |= {"pt", "donor", "resident", "student", "employee", "client", "respondent", "speaker", "who"}
 _NUMBER_WORDS = {"number", "no", "nr", "num", "code", "medical", "hospital"}
+BIRTH_WORDS = {"birth", "born", "birthday", "birthdate"}
 _MOST_KINDS = 20  # text with more values is as likely to be names as kinds, and eight lines would not describe it
 
 
@@ -76,7 +77,7 @@ def identifies(feature: Feature, groups: Encoded | None) -> bool:
     ):
         return True
     if feature.is_date:
-        return bool(words & {"birth", "born", "birthday", "birthdate"})
+        return bool(words & BIRTH_WORDS)
     is_label = feature.categories is not None or (not (values % 1).any() and not feature.unit)
     may_be_groups = groups is not None and is_label and len(values) == len(groups.labels) > 2
     if groups and may_be_groups and len(np.unique(groups.codes[is_known] * len(values) + codes)) == len(values):

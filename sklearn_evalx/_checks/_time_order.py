@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from .._analysis._description import BIRTH_WORDS
 from .._inputs import read_times
 from .._record._findings import Finding
 from .._targets._response import Outcome
@@ -22,7 +23,7 @@ from ._pairs import Differences
 
 _FEWEST_ROWS = 40
 _TIME_WORDS = {"date", "time", "timestamp", "datetime", "year", "month", "week", "day", "t"}
-_BIRTH_WORDS = {"birth", "born", "dob", "birthday", "birthdate"}  # such a date is an age, and not when a row was seen
+_BIRTH_WORDS = BIRTH_WORDS | {"dob"}  # such a date is an age, and not when a row was seen
 _MOST_UNDATED = 0.1  # of the rows
 _LEAST_DISTINCT = 0.5  # of the rows: a coarser number, such as the month, may be a season or a duration
 _FEWEST_DATES = 20  # fewer are batches or waves

@@ -4,6 +4,7 @@ import re
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from functools import cache
 from itertools import islice
 from typing import Any
 
@@ -57,10 +58,12 @@ def _has_the_means(step: Any, X: Array) -> bool:
     means = getattr(step, "mean_", getattr(step, "xbar_", None))
     if hasattr(step, "theta_") and hasattr(step, "class_count_"):
         means = np.average(step.theta_, axis=0, weights=step.class_count_)
+    if means is None or np.shape(means) != X.shape[1:]:
+        return False
     actual, spread = np.nanmean(X, axis=0), np.nanstd(X, axis=0)
     # Rows that were centred beforehand, or laid out on a grid, have the same means as any others.
     is_telling = (np.abs(actual) > 1e-4 * spread) & (np.abs(actual - np.nanmedian(X, axis=0)) > 1e-4 * spread)
-    if means is None or np.shape(means) != actual.shape or np.count_nonzero(is_telling) < 2:
+    if np.count_nonzero(is_telling) < 2:
         return False
     return bool((np.abs(means - actual) <= 1e-5 * spread + 1e-9).all())
 
@@ -110,8 +113,9 @@ def _cuts_between_the_rows(step: Any, X: Array) -> bool:
         for cut in zip(tree.feature[is_top], tree.threshold[is_top], strict=True)
     }
     halfway, by_chance = [], []
+    values_of = cache(lambda column: np.unique(X[:, column].astype(np.float32)).astype(float))
     for column, cut in list(cuts)[:100]:
-        values = np.unique(X[:, column].astype(np.float32)).astype(float)
+        values = values_of(column)
         near = values[max(values.searchsorted(cut) - 50, 0) :][:100]
         halfway.append(np.isin(2 * cut - near, near).any())
         # New rows share values that repeat. Rounded ones are halfway anywhere, also where a cut is moved by one gap.

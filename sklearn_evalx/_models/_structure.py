@@ -6,8 +6,6 @@ from itertools import islice
 from typing import Any
 
 from sklearn.base import clone, is_classifier, is_regressor
-from sklearn.compose import ColumnTransformer
-from sklearn.feature_selection import SelectorMixin, VarianceThreshold
 from sklearn.frozen import FrozenEstimator
 from sklearn.pipeline import FeatureUnion, Pipeline
 from sklearn.utils import get_tags
@@ -53,6 +51,8 @@ def prefitted_parts(estimator: Any) -> list[str]:
 
 def leaves(step: Any) -> list[Any]:
     """The steps inside Pipelines and their like, which all get the same labels. Any other step stands for itself."""
+    from sklearn.compose import ColumnTransformer  # slow to import, and the measures never need it
+
     if isinstance(step, Pipeline | FeatureUnion | ColumnTransformer):
         return [leaf for inner in estimators_in(step.get_params(deep=False)) for leaf in leaves(inner)]
     return [] if step is None else [step]
@@ -60,6 +60,8 @@ def leaves(step: Any) -> list[Any]:
 
 def learns_from_labels(step: Any) -> bool:
     """Whether a step's type or tags say so. A selector of the user's own may go by the columns alone."""
+    from sklearn.feature_selection import SelectorMixin, VarianceThreshold  # as above
+
     if not hasattr(step, "__sklearn_tags__") or isinstance(step, FrozenEstimator):
         return False
     is_known = type(step).__module__.startswith("sklearn") and not isinstance(step, VarianceThreshold)

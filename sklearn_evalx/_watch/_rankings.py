@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -169,9 +170,8 @@ def unseen_ranking(
     numbers, fit = X[names] if names else X, replace(score.first.fit, form=Form(issparse(X), names))
     by_tests = _by_tests(numbers, fit, has_classes, tested)
     rankings = list(filter(None, (by_tests, *_by_association(numbers, y, fit, has_classes, called or fit.site))))
-    if (called or by_tests) and not issparse(X) and y.dtype.kind in "biuf":
-        rankings += [_of_one_sign(each, sign, numbers, y) for each in rankings for sign in (1, -1)]
-    for ranking in rankings:
+    signs = (1, -1) if (called or by_tests) and not issparse(X) and y.dtype.kind in "biuf" else ()
+    for ranking in chain(rankings, (_of_one_sign(each, sign, numbers, y) for each in rankings for sign in signs)):
         if len(ranking.strengths) < _FEWEST_COLUMNS or k < 2 or (n_missed := ranking.n_missed(pick)) > k // 10:
             continue
         for rows in (trial.fit.rows.rows[trial.fit.rows.rows >= 0] for trial in score.trials[:20]):

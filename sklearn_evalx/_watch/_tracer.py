@@ -183,11 +183,12 @@ class Tracer:
         """The part of a variable, at positions that the script holds, that `X` may be a rescaled copy of."""
         arrays = (np.asarray(each) for each in variables() if is_array(each) and np.shape(each) == table.shape[:1])
         positions = [rows for rows in arrays if rows.dtype.kind in "iu" and len(np.unique(rows)) == len(rows) >= 10]
+        own = orders_of(X, np.arange(len(table.rows))) if positions else []
         for parent, rows in product(self._larger(table, variables) if positions else (), positions):
             if issparse(parent) or not 0 <= rows.min() <= rows.max() < len(parent):
                 continue
             places = {order: place for place, order in enumerate(orders_of(parent, rows))}
-            if None not in (columns := list(map(places.get, orders_of(X, np.arange(len(rows)))))):
+            if None not in (columns := list(map(places.get, own))):
                 part = safe_indexing(safe_indexing(parent, rows), columns, axis=1)
                 return None if fingerprint(part).digest == table.digest else part
         return None

@@ -174,11 +174,11 @@ def _counted_labels(table: Array, *, is_declared: bool) -> tuple[Array, Array]:
         if len(classes) > 1 and usual > 1 and is_counts:
             raise ValueError(
                 f"{'Every' if is_usual.all() else 'Nearly every'} row of ratings sums to {usual}, as in a table of "
-                "counts. If its cells count raters, pass "
-                "counts=True. If they are each rater's label, pass counts=False."
+                "counts. If its cells count raters, pass counts=True. If they are each rater's label, pass "
+                "counts=False."
             )
-    kinds = sorted(len(np.unique(column)) for column in codes.reshape(table.shape).T)
-    if not is_declared and kinds[-1] == len(table) > max(10, 2 * kinds[0]):
+    kinds = [] if is_declared else sorted(len(np.unique(column)) for column in codes.reshape(table.shape).T)
+    if kinds and kinds[-1] == len(table) > max(10, 2 * kinds[0]):
         raise ValueError("A column of ratings differs in every row, as an ID does. Drop it, or pass counts=False.")
     cells = np.arange(len(table)).repeat(table.shape[1]) * len(classes) + codes
     return np.unique(cells, return_counts=True)[1], np.bincount(codes)

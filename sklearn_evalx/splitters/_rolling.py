@@ -47,12 +47,15 @@ def _before(moment: Any, duration: Any) -> Any:
     return np.where(is_last, last, np.minimum(first + (day - month.astype("datetime64[D]")), last)) + (moment - day)
 
 
-def _on_scale_of(size: Any, times: Any) -> Any:
-    """Beside a size in months, monthly times count by their month, on whichever day each falls."""
-    if np.datetime_data(size.dtype)[0] != "M" or times.dtype.kind != "M":
-        return times
-    months = times.astype("datetime64[M]")
-    return months.astype(times.dtype) if np.diff(months).all() else times
+def _place_before(times: Any, place: int, duration: Any, side: str) -> Any:
+    """Where the moment falls among the sorted `times` that lies a `duration` before the one at `place`.
+
+    Beside a duration in months, monthly times count by their month, on whichever day each falls.
+    """
+    is_in_months = np.datetime_data(duration.dtype)[0] == times.dtype.kind == "M"
+    if is_in_months and np.diff(months := times.astype("datetime64[M]")).all():
+        times = months.astype(times.dtype)
+    return times.searchsorted(_before(times.take(place, mode="clip"), duration), side).tolist()
 
 
 def _read_size(size: Any, name: str, least: int) -> Any:
@@ -131,8 +134,7 @@ class RollingOriginCV(BaseCrossValidator):
         """Where each test period starts among the different times, and where the last one ends."""
         periods_back = np.arange(self.n_splits, -1, -1)
         if isinstance(test_size, np.timedelta64):
-            values = _on_scale_of(test_size, times.values)
-            return values.searchsorted(_before(values[-1], periods_back * test_size), "right").tolist()
+            return _place_before(times.values, len(times.values) - 1, periods_back * test_size, "right")
         return (len(times.values) - periods_back * (test_size or len(times.values) // (self.n_splits + 1))).tolist()
 
     def _periods(self, times: Times) -> Iterator[tuple[slice, slice]]:
@@ -145,11 +147,7 @@ class RollingOriginCV(BaseCrossValidator):
         gap = sizes.get("gap", 0)
         longest = sizes.get("max_train_size")
         for start, stop in pairwise(edges):
-            if isinstance(gap, int):
-                end = start - gap
-            else:
-                clock = _on_scale_of(gap, values)
-                end = int(clock.searchsorted(_before(clock.take(start, mode="clip"), gap)))
+            end = start - gap if isinstance(gap, int) else _place_before(values, start, gap, "left")
             if start == stop or min(start, end) < 1:
                 raise ValueError(
                     f"{self!r} leaves a split with no {'test' if start == stop else 'training'} rows: there are "
@@ -157,8 +155,7 @@ class RollingOriginCV(BaseCrossValidator):
                     "n_splits or gap, or change test_size. A number as cv= sets n_splits."
                 )
             if isinstance(longest, np.timedelta64):
-                clock = _on_scale_of(longest, values)
-                yield slice(int(clock.searchsorted(_before(clock[end - 1], longest), "right")), end), slice(start, stop)
+                yield slice(_place_before(values, end - 1, longest, "right"), end), slice(start, stop)
             else:
                 yield slice(max(end - (longest or end), 0), end), slice(start, stop)
 
